@@ -1,0 +1,104 @@
+//! Gathers a file's shapes into one array of each kind.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use raykiln_scene::{Cone, MaterialId, Mesh, Object, PerItem, Shape, Source, Sphere, Triangulator};
+
+use crate::tokens::{Result, Tokens};
+
+/// What a shape is made of, and the line that it stands on.
+#[derive(Clone, Copy)]
+pub struct Label {
+    pub material: MaterialId,
+    pub line: u32,
+}
+
+#[derive(Default)]
+struct Labelled<T> {
+    shapes: T,
+    materials: Vec<MaterialId>,
+    lines: Vec<u32>,
+}
+
+impl<T> Labelled<T> {
+    /// Labels the newest shapes, of `count` in all.
+    fn label(&mut self, count: usize, label: Label) {
+        self.materials.resize(count, label.material);
+        self.lines.resize(count, label.line);
+    }
+
+    fn into_object(
+        mut self,
+        shape: fn(T) -> Shape,
+        file: &Arc<Path>,
+        relabel: impl Fn(Label) -> Label,
+    ) -> Option<Object> {
+        for (material, line) in self.materials.iter_mut().zip(&mut self.lines) {
+            Label { material: *material, line: *line } = relabel(Label { material: *material, line: *line });
+        }
+        let first = *self.materials.first()?;
+        let is_uniform = self.materials.iter().all(|&material| material == first);
+        Some(Object {
+            material: if is_uniform { PerItem::All(first) } else { PerItem::Each(self.materials) },
+            source: Source { file: Some(Arc::clone(file)), line: PerItem::Each(self.lines) },
+            ..Object::new(shape(self.shapes))
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Bulk {
+    spheres: Labelled<Vec<Sphere>>,
+    cones: Labelled<Vec<Cone>>,
+    /// Flat, then smooth.
+    meshes: [Labelled<Mesh>; 2],
+    triangulator: Triangulator,
+    outline: Vec<u32>,
+}
+
+impl Bulk {
+    pub fn add_sphere(&mut self, sphere: Sphere, label: Label) {
+        self.spheres.shapes.push(sphere);
+        self.spheres.label(self.spheres.shapes.len(), label);
+    }
+
+    pub fn add_cone(&mut self, cone: Cone, label: Label) {
+        self.cones.shapes.push(cone);
+        self.cones.label(self.cones.shapes.len(), label);
+    }
+
+    /// The mesh that holds the flat or the smooth polygons.
+    pub fn mesh(&mut self, is_smooth: bool) -> &mut Mesh {
+        &mut self.meshes[usize::from(is_smooth)].shapes
+    }
+
+    /// Reads a polygon of one or more `corners`. `corner` reads each, and returns its vertex in the mesh.
+    pub fn read_polygon(
+        &mut self,
+        tokens: &mut Tokens,
+        corners: u32,
+        is_smooth: bool,
+        label: Label,
+        corner: impl Fn(&mut Tokens, &mut Mesh) -> Result<u32>,
+    ) -> Result<()> {
+        let mesh = &mut self.meshes[usize::from(is_smooth)];
+        self.outline.clear();
+        for _ in 0..corners {
+            self.outline.push(corner(tokens, &mut mesh.shapes)?);
+        }
+        self.triangulator.add_polygon(&mut mesh.shapes, &self.outline);
+        mesh.label(mesh.shapes.triangles.len(), label);
+        Ok(())
+    }
+
+    /// One object for each kind of shape that there is, with `relabel` applied to every label.
+    pub fn into_objects(self, file: &Arc<Path>, relabel: impl Fn(Label) -> Label) -> Vec<Object> {
+        let round = [
+            self.spheres.into_object(Shape::Spheres, file, &relabel),
+            self.cones.into_object(Shape::Cones, file, &relabel),
+        ];
+        let meshes = self.meshes.map(|mesh| mesh.into_object(Shape::Mesh, file, &relabel));
+        round.into_iter().chain(meshes).flatten().collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! The pair of files of Colorado State's CS510 ray tracing lab: a view and a scene.
+
+use std::collections::HashMap;
+use std::convert::identity;
+
+use glam::{DVec2, DVec3};
+use raykiln_scene::{
+    Antialias, Camera, Color, Falloff, Framing, Light, Material, Scene, Settings, Size, Sphere, limits,
+};
+
+use super::bulk::{Bulk, Label};
+use super::{Materials, check_aim, read_size};
+use crate::Diagnostic;
+use crate::text::Text;
+use crate::tokens::{Result, Syntax, Tokens};
+
+const KEYWORDS: &[&str] = &[
+    "VRP",
+    "lookat",
+    "VUP",
+    "PRP",
+    "window",
+    "pixels",
+    "light1",
+    "ambient",
+    "ics",
+    "fatt",
+    "phong",
+    "recursion",
+    "shadows",
+    "oversample",
+];
+
+/// Whether a word starts a line of a view file.
+pub fn is_view_keyword(word: &str) -> bool {
+    is_light(word) || KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+}
+
+fn is_light(word: &str) -> bool {
+    word.trim_end_matches(|c: char| c.is_ascii_digit()).eq_ignore_ascii_case("light")
+}
+
+pub fn read(view: &Text, model: &Text, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
+    let (view, camera) = View::read(view, warnings)?;
+    let (materials, bulk) = read_model(model, &view)?;
+    Ok(Scene {
+        camera,
+        lights: view.lights.iter().map(|&light| Light { falloff: view.falloff, ..light }).collect(),
+        ambient: view.ambient,
+        materials: materials.all,
+        objects: bulk.into_objects(&model.path, identity),
+        settings: view.settings,
+        ..Scene::default()
+    })
+}
+
+struct View {
+    reference_point: DVec3,
+    look_at: DVec3,
+    up: DVec3,
+    /// The eye, in the camera's axes about the reference point.
+    projection_point: DVec3,
+    window: [DVec2; 2],
+    lights: Vec<Light>,
+    ambient: Color,
+    /// Ambient, diffuse and specular.
+    coefficients: [f32; 3],
+    falloff: Falloff,
+    phong: f32,
+    settings: Settings,
+}
+
+impl View {
+    const DEFAULT: Self = Self {
+        reference_point: DVec3::new(0.0, 0.0, 10.0),
+        look_at: DVec3::ZERO,
+        up: DVec3::Y,
+        projection_point: DVec3::new(0.0, 0.0, 7.0),
+        window: [DVec2::NEG_ONE, DVec2::ONE],
+        lights: Vec::new(),
+        ambient: Color::ONE,
+        coefficients: [0.2, 0.5, 0.6],
+        falloff: Falloff::NONE,
+        phong: 8.0,
+        settings: Settings {
+            size: Size::new(512, 512),
+            antialias: Antialias::Uniform(1),
+            depth: 1,
+            shadows: true,
+        },
+    };
+
+    fn read(file: &Text, warnings: &mut Vec<Diagnostic>) -> Result<(Self, Camera)> {
+        let (tokens, mut view) = (&mut Tokens::new(file, Syntax::HASH_COMMENTS), Self::DEFAULT);
+        let mut spans = HashMap::new();
+        while !tokens.is_done() {
+            if is_light(tokens.peek()) {
+                tokens.word();
+                view.lights.push(Light::point(tokens.vector("a light's position")?, read_color(tokens)?));
+                continue;
+            }
+            let keyword = tokens.keyword(KEYWORDS)?;
+            if spans.insert(keyword, tokens.span()).is_some() && warnings.is_empty() {
+                warnings.push(
+                    tokens
+                        .error(format_args!("`{keyword}` is given more than once; the last is used"))
+                        .into_warning(),
+                );
+            }
+            view.read_value(keyword, tokens)?;
+        }
+        let span = |keys: [&str; 2]| keys.iter().find_map(|key| spans.get(key)).cloned().unwrap_or_default();
+        let forward = view.look_at - view.reference_point;
+        warnings.extend(check_aim(
+            file,
+            (forward, span(["lookat", "VRP"])),
+            (view.up, span(["VUP", "VRP"])),
+        )?);
+        let camera = view.camera();
+        Ok((view, camera))
+    }
+
+    fn read_value(&mut self, keyword: &str, tokens: &mut Tokens) -> Result<()> {
+        match keyword {
+            "VRP" => self.reference_point = tokens.vector("the view reference point")?,
+            "lookat" => self.look_at = tokens.vector("the point to look at")?,
+            "VUP" => self.up = tokens.vector("the up vector")?,
+            "PRP" => {
+                self.projection_point = tokens.vector("the perspective reference point")?;
+                if self.projection_point.z == 0.0 {
+                    return Err(tokens.error("the eye lies in the plane of the window; this must not be 0"));
+                }
+            }
+            "window" => {
+                let low = DVec2::new(tokens.number("umin")?, tokens.number("vmin")?);
+                let right = tokens.number_if("umax, other than umin", |u| u != low.x)?;
+                self.window =
+                    [low, DVec2::new(right, tokens.number_if("vmax, other than vmin", |v| v != low.y)?)];
+            }
+            "pixels" => self.settings.size = read_size(tokens)?,
+            "ambient" => self.ambient = read_color(tokens)?,
+            "ics" => self.coefficients = [tokens.weight("ka")?, tokens.weight("kd")?, tokens.weight("ks")?],
+            "fatt" => {
+                let mut term = |name| tokens.number_if(format_args!("{name}, 0 or more"), |term| term >= 0.0);
+                let (scale, c1, c2, c3) =
+                    (term("the scale of distances")?, term("c1")?, term("c2")?, term("c3")?);
+                self.falloff = Falloff { constant: c1, linear: c2 * scale, quadratic: c3 * scale * scale };
+            }
+            "phong" => self.phong = tokens.magnitude("the Phong exponent")?,
+            "recursion" => {
+                self.settings.depth = tokens.integer("the depth of recursion", 0..=limits::DEPTH)?
+            }
+            "shadows" => {
+                self.settings.shadows =
+                    matches!(tokens.keyword(&["0", "1", "off", "on", "false", "true"])?, "1" | "on" | "true");
+            }
+            _ => {
+                self.settings.antialias = Antialias::Subdivide(
+                    tokens.integer("how often to split a pixel", 0..=limits::SUBDIVISIONS)?,
+                )
+            }
+        }
+        Ok(())
+    }
+
+    /// After Foley and van Dam: the window lies in the plane through the reference point.
+    fn camera(&self) -> Camera {
+        let n = (self.reference_point - self.look_at).normalize();
+        let [u, v] = Camera::axes(-n, self.up);
+        let axes = glam::DMat3::from_cols(u, v, n);
+        let [low, high] = self.window;
+        Camera {
+            position: self.reference_point + axes * self.projection_point,
+            forward: axes * (low.midpoint(high).extend(0.0) - self.projection_point),
+            right: u * (high.x - low.x) / 2.0,
+            up: v * (high.y - low.y) / 2.0,
+            framing: Framing::Stretched(self.settings.size),
+        }
+    }
+
+    fn material(&self, color: [f32; 3]) -> Material {
+        let (color, [ambient, diffuse, specular]) = (Color::from(color), self.coefficients);
+        let specular = color * specular;
+        Material {
+            ambient,
+            diffuse,
+            specular,
+            shininess: self.phong,
+            reflect: specular,
+            ..Material::matte(color)
+        }
+    }
+}
+
+fn read_color(tokens: &mut Tokens) -> Result<Color> {
+    Ok(tokens.color("a colour")? / 255.0)
+}
+
+fn read_model(file: &Text, view: &View) -> Result<(Materials, Bulk)> {
+    let tokens = &mut Tokens::new(file, Syntax::HASH_COMMENTS);
+    let (mut materials, mut bulk) = (Materials::default(), Bulk::default());
+    let mut read_material =
+        |tokens: &mut Tokens| Ok(materials.id(read_color(tokens)?.into(), |color| view.material(color)));
+
+    let vertices = tokens.count("the number of vertices", 0)?;
+    for _ in 0..vertices {
+        bulk.mesh(false).vertices.push(tokens.vector("a vertex")?);
+    }
+    for _ in 0..tokens.count("the number of faces", 0)? {
+        let (line, corners) = (tokens.line(), tokens.count("the number of a face's vertices", 1)?);
+        let label = Label { line, material: read_material(tokens)? };
+        bulk.read_polygon(tokens, corners, false, label, |tokens, _| tokens.vertex_index(vertices))?;
+    }
+    for _ in 0..tokens.count("the number of spheres", 0)? {
+        let label = Label { line: tokens.line(), material: read_material(tokens)? };
+        let center = bulk.mesh(false).vertices[tokens.vertex_index(vertices)? as usize];
+        bulk.add_sphere(Sphere { center, radius: tokens.number("a radius")?.abs() }, label);
+    }
+    if !tokens.is_done() {
+        return Err(tokens.unexpected("the end of the file", "; is one of the counts too small?"));
+    }
+    Ok((materials, bulk))
+}

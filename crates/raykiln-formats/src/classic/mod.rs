@@ -1,0 +1,61 @@
+//! The formats of the classic renderers, and what their readers share.
+
+mod bulk;
+pub mod cs510;
+pub mod gems;
+pub mod nff;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::DVec3;
+use raykiln_scene::{Camera, Material, MaterialId, Size, limits};
+
+use crate::Diagnostic;
+use crate::text::Text;
+use crate::tokens::{Result, Tokens};
+
+/// A scene's materials, each stored once however often a file repeats it.
+#[derive(Default)]
+struct Materials {
+    all: Vec<Material>,
+    ids: HashMap<[u32; 9], MaterialId>,
+}
+
+impl Materials {
+    /// The id of the material that some numbers in the file stand for.
+    fn id<const N: usize>(
+        &mut self,
+        numbers: [f32; N],
+        meaning: impl FnOnce([f32; N]) -> Material,
+    ) -> MaterialId {
+        let key = std::array::from_fn(|at| numbers.get(at).map_or(0, |number| number.to_bits()));
+        *self.ids.entry(key).or_insert_with(|| {
+            self.all.push(meaning(numbers));
+            MaterialId(self.all.len() as u32 - 1)
+        })
+    }
+}
+
+/// A value and the bytes of the keyword that gave it.
+type Placed<T> = (T, Range<usize>);
+
+fn read_size(tokens: &mut Tokens) -> Result<Size> {
+    let size = Size::new(
+        tokens.integer("a width", 1..=limits::SIDE)?,
+        tokens.integer("a height", 1..=limits::SIDE)?,
+    );
+    size.validate().map_err(|invalid| tokens.error(invalid))?;
+    Ok(size)
+}
+
+/// Refuses a camera with no direction, and warns of one with no way up.
+fn check_aim(file: &Text, forward: Placed<DVec3>, up: Placed<DVec3>) -> Result<Option<Diagnostic>> {
+    if forward.0.try_normalize().is_none() {
+        return Err(file.error_at(forward.1, "the camera looks at the point where it stands"));
+    }
+    let warning = || {
+        file.error_at(up.1, "the up vector is zero or lies along the view, so another is used").into_warning()
+    };
+    Ok((!Camera::is_usable_up(forward.0, up.0)).then(warning))
+}

@@ -1,0 +1,102 @@
+//! Picture file formats.
+
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
+use image::codecs::{jpeg::JpegEncoder, openexr::OpenExrEncoder, png, tga::TgaEncoder, tiff::TiffEncoder};
+use image::{ExtendedColorType, ImageEncoder, ImageError};
+use raykiln_scene::{Picture, Pixels};
+
+use crate::Diagnostic;
+use crate::diagnostic::one_of;
+use crate::load::extension;
+
+/// High enough that sharp edges do not ring.
+const JPEG_QUALITY: u8 = 95;
+
+/// A picture file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImageFormat {
+    /// Portable Network Graphics.
+    Png,
+    /// The binary portable pixmap.
+    Ppm,
+    /// Tagged Image File Format.
+    Tiff,
+    /// JPEG, which is lossy.
+    Jpeg,
+    /// Truevision Targa.
+    Tga,
+    /// OpenEXR, which holds floats.
+    Exr,
+}
+
+impl ImageFormat {
+    const EXTENSIONS: [(&str, Self); 8] = [
+        ("png", Self::Png),
+        ("ppm", Self::Ppm),
+        ("tif", Self::Tiff),
+        ("tiff", Self::Tiff),
+        ("jpg", Self::Jpeg),
+        ("jpeg", Self::Jpeg),
+        ("tga", Self::Tga),
+        ("exr", Self::Exr),
+    ];
+
+    /// The format that a path's extension names.
+    pub fn of(path: &Path) -> Result<Self, Diagnostic> {
+        let extension = extension(path);
+        Self::EXTENSIONS.iter().find(|it| it.0 == extension).map(|it| it.1).ok_or_else(|| {
+            let known = one_of(&Self::EXTENSIONS.map(|it| it.0));
+            Diagnostic::new(
+                path,
+                format_args!("the extension picks the picture's format, and must be {known}"),
+            )
+        })
+    }
+
+    /// Whether it takes [`Pixels::Floats`] and not bytes.
+    pub fn holds_floats(self) -> bool {
+        self == Self::Exr
+    }
+
+    /// Writes a picture, whose pixels must be of the kind that the format holds.
+    pub fn encode(self, picture: &Picture, writer: impl Write + Seek) -> io::Result<()> {
+        let (bytes, color): (&[u8], _) = match (&picture.pixels, self.holds_floats()) {
+            (Pixels::Bytes(bytes), false) => (bytes, ExtendedColorType::Rgb8),
+            (Pixels::Floats(floats), true) => (bytemuck::cast_slice(floats), ExtendedColorType::Rgb32F),
+            _ => {
+                return Err(io::Error::other(
+                    "EXR takes a picture of floats, and every other format one of bytes",
+                ));
+            }
+        };
+        if bytes.len() as u64 * 8 != picture.size.area().saturating_mul(color.bits_per_pixel().into()) {
+            return Err(io::Error::other("the picture's pixels do not match its size"));
+        }
+        let (width, height) = (picture.size.width, picture.size.height);
+        let result = match self {
+            // The default compression would take longer than most renders.
+            Self::Png => png::PngEncoder::new_with_quality(
+                writer,
+                png::CompressionType::Fast,
+                png::FilterType::Adaptive,
+            )
+            .write_image(bytes, width, height, color),
+            Self::Ppm => PnmEncoder::new(writer)
+                .with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary))
+                .write_image(bytes, width, height, color),
+            Self::Tiff => TiffEncoder::new(writer).write_image(bytes, width, height, color),
+            Self::Jpeg => {
+                JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(bytes, width, height, color)
+            }
+            Self::Tga => TgaEncoder::new(writer).write_image(bytes, width, height, color),
+            Self::Exr => OpenExrEncoder::new(writer).write_image(bytes, width, height, color),
+        };
+        result.map_err(
+            |error| if let ImageError::IoError(error) = error { error } else { io::Error::other(error) },
+        )
+    }
+}

@@ -1,0 +1,127 @@
+//! Writing a file such that an older one survives any failure.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Cursor, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use raykiln_scene::Picture;
+use tempfile::NamedTempFile;
+
+use crate::{Diagnostic, ImageFormat};
+
+/// Writes a picture in the format that the path's extension names.
+pub fn save(picture: &Picture, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
+    let format = ImageFormat::of(path.as_ref())?;
+    Output::check(path.as_ref())?.stage(|writer| format.encode(picture, writer))?.commit()
+}
+
+/// Somewhere to write that seems to be writable.
+#[derive(Clone, Debug)]
+pub struct Output {
+    path: PathBuf,
+    /// The file that will be replaced, past any links. `None` for a stream, which cannot be.
+    target: Option<PathBuf>,
+}
+
+/// What [`Output::stage`] hands out.
+pub trait Writer: Write + Seek {}
+
+impl<T: Write + Seek> Writer for T {}
+
+impl Output {
+    /// Finds out before the work what would stop its being written. The path `-` is standard output.
+    pub fn check(path: &Path) -> Result<Self, Diagnostic> {
+        let target = Self::target(path).map_err(|error| Diagnostic::new(path, error))?;
+        Ok(Self { path: path.to_owned(), target })
+    }
+
+    fn target(path: &Path) -> io::Result<Option<PathBuf>> {
+        if path == Path::new("-") {
+            return Ok(None);
+        }
+        let target = match fs::metadata(path) {
+            Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Ok(found) if !found.is_file() => return Ok(None),
+            // Renaming over a file would get past its own permissions, so ask them.
+            Ok(_) => File::options().append(true).open(path).and_then(|_| fs::canonicalize(path))?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let name =
+                    path.file_name().filter(|_| !path.to_string_lossy().ends_with('/')).ok_or(error)?;
+                let folder = fs::canonicalize(folder(path))?;
+                folder.join(fs::read_link(path).unwrap_or_else(|_| name.into()))
+            }
+            Err(error) => return Err(error),
+        };
+        tempfile::tempfile_in(folder(&target))?;
+        Ok(Some(target))
+    }
+
+    /// The path as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The full path of the file that will be written, or `None` for a stream or a device.
+    pub fn file(&self) -> Option<&Path> {
+        self.target.as_deref()
+    }
+
+    /// Writes the contents beside their destination. A stream gets them at once.
+    pub fn stage(
+        &self,
+        contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>,
+    ) -> Result<Staged<'_>, Diagnostic> {
+        let file = match &self.target {
+            Some(target) => write_beside(target, contents).map(Some),
+            None => self.write_stream(contents).map(|()| None),
+        };
+        Ok(Staged { output: self, file: file.map_err(|error| Diagnostic::new(&self.path, error))? })
+    }
+
+    fn write_stream(&self, contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>) -> io::Result<()> {
+        let mut buffer = Cursor::new(Vec::new());
+        contents(&mut buffer)?;
+        if self.path == Path::new("-") {
+            io::stdout().write_all(buffer.get_ref()).and_then(|()| io::stdout().flush())
+        } else {
+            fs::write(&self.path, buffer.get_ref())
+        }
+    }
+}
+
+/// A finished file that has not yet taken its name. Dropping it leaves no trace.
+#[derive(Debug)]
+#[must_use = "nothing is saved until it is committed"]
+pub struct Staged<'a> {
+    output: &'a Output,
+    file: Option<NamedTempFile>,
+}
+
+impl Staged<'_> {
+    /// Replaces any older file, in one step.
+    pub fn commit(self) -> Result<(), Diagnostic> {
+        let Some((file, target)) = self.file.zip(self.output.file()) else { return Ok(()) };
+        file.persist(target).map(drop).map_err(|failure| Diagnostic::new(&self.output.path, failure.error))
+    }
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn write_beside(
+    target: &Path,
+    contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
+    // Made as any new file is, where `tempfile` by itself would make it private.
+    let file = tempfile::Builder::new()
+        .prefix(".raykiln-")
+        .make_in(folder(target), |path| File::create_new(path))?;
+    if let Ok(older) = fs::metadata(target) {
+        file.as_file().set_permissions(older.permissions())?;
+    }
+    let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
+    contents(&mut writer)?;
+    writer.into_inner()?;
+    Ok(file)
+}

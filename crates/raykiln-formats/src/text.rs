@@ -1,0 +1,51 @@
+//! A text file in memory.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::Diagnostic;
+
+/// The bytes of a file, or of standard input for the path `-`.
+pub struct Bytes {
+    path: Arc<Path>,
+    bytes: Vec<u8>,
+}
+
+impl Bytes {
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let mut piped = Vec::new();
+        let bytes = if path == Path::new("-") {
+            std::io::stdin().read_to_end(&mut piped).map(|_| piped)
+        } else {
+            std::fs::read(path)
+        };
+        Ok(Self { path: path.into(), bytes: bytes.map_err(|error| Diagnostic::new(path, error))? })
+    }
+
+    /// UTF-8, or whatever a byte-order mark says.
+    pub fn decode(&self) -> Text<'_> {
+        Text { path: Arc::clone(&self.path), text: encoding_rs::UTF_8.decode(&self.bytes).0 }
+    }
+}
+
+/// The text of a file.
+pub struct Text<'a> {
+    pub path: Arc<Path>,
+    pub text: Cow<'a, str>,
+}
+
+impl Text<'_> {
+    /// An error about the file as a whole.
+    pub fn error(&self, message: impl Display) -> Diagnostic {
+        Diagnostic::new(&self.path, message)
+    }
+
+    /// An error about some bytes of the text.
+    pub fn error_at(&self, span: Range<usize>, message: impl Display) -> Diagnostic {
+        self.error(message).marking(&self.text, span)
+    }
+}

@@ -1,0 +1,62 @@
+//! Axis-aligned boxes, before rounding.
+
+use glam::{DAffine3, DVec3};
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: DVec3,
+    /// The highest corner.
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// The box that holds nothing.
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    /// The box that reaches `reach` to either side of `center`.
+    pub fn around(center: DVec3, reach: DVec3) -> Self {
+        Self { min: center - reach, max: center + reach }
+    }
+
+    /// The box of a triangle.
+    pub fn of_triangle([a, b, c]: [DVec3; 3]) -> Self {
+        Self { min: a.min(b).min(c), max: a.max(b).max(c) }
+    }
+
+    /// The smallest box that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether it holds nothing.
+    pub fn is_empty(self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// The middle.
+    pub fn center(self) -> DVec3 {
+        (self.min + self.max) / 2.0
+    }
+
+    /// From the middle to the highest corner.
+    pub fn reach(self) -> DVec3 {
+        (self.max - self.min) / 2.0
+    }
+
+    /// The point of the box that is nearest to `point`.
+    pub fn nearest(self, point: DVec3) -> DVec3 {
+        point.max(self.min).min(self.max)
+    }
+
+    /// A box that holds this one after a transform.
+    #[must_use]
+    pub fn transformed(self, transform: &DAffine3) -> Self {
+        if self.is_empty() {
+            return self;
+        }
+        Self::around(transform.transform_point3(self.center()), transform.matrix3.abs() * self.reach())
+    }
+}

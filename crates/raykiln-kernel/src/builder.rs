@@ -1,0 +1,236 @@
+//! Rounds shapes to `f32` where that serves, and gathers them into a geometry.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
+
+use crate::bvh::{Bvh, Leaf};
+use crate::geometry::{Tagged, kind};
+use crate::instance::Instance;
+use crate::precise::{Precise, Shape};
+use crate::{Bounds, Cone, Geometry, Placement, SmoothTriangle, Sphere, Tag, Triangle};
+
+/// A shape is vast when it is this many times larger than its distance from the region of interest.
+/// The error of `f32` on it would then pass a ten-thousandth of that distance.
+const VAST: f64 = 64.0;
+
+/// The most boxes that one cone is cut into, and the most that such cuts add to a geometry.
+const MAX_PIECES: usize = 64;
+const MAX_EXTRA_LEAVES: usize = 1 << 19;
+
+/// Fewer items than this do not repay waking another thread.
+const ITEMS_PER_TASK: usize = 2048;
+
+/// A shape that can be added to a [`Builder`] in bulk.
+pub trait Primitive: sealed::Storage {}
+
+mod sealed {
+    use super::{Bounds, Geometry, Shape, Tagged};
+
+    pub trait Storage: Copy {
+        type Narrow: Default + Send;
+        const KIND: u32;
+
+        fn array(geometry: &mut Geometry) -> &mut Vec<Tagged<Self::Narrow>>;
+        fn rounded(&self) -> (Self::Narrow, Bounds);
+        fn precise(self) -> Shape;
+    }
+}
+
+macro_rules! primitives {
+    ($($shape:ident: $kind:ident in $array:ident),*) => {$(
+        impl Primitive for $shape {}
+
+        impl sealed::Storage for $shape {
+            type Narrow = $shape<f32>;
+            const KIND: u32 = kind::$kind;
+
+            fn array(geometry: &mut Geometry) -> &mut Vec<Tagged<Self::Narrow>> {
+                &mut geometry.$array
+            }
+
+            #[inline]
+            fn rounded(&self) -> (Self::Narrow, Bounds) {
+                (self.narrow(), self.bounds())
+            }
+
+            fn precise(self) -> Shape {
+                Shape::$shape(self)
+            }
+        }
+    )*};
+}
+
+primitives!(
+    Sphere: SPHERE in spheres,
+    Cone: CONE in cones,
+    Triangle: TRIANGLE in triangles,
+    SmoothTriangle: SMOOTH_TRIANGLE in smooth_triangles
+);
+
+/// The items of one call that were left out for having no surface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Skipped {
+    /// How many.
+    pub count: usize,
+    /// The index of the first.
+    pub first: Option<usize>,
+}
+
+impl Skipped {
+    fn add(&mut self, item: usize) {
+        self.count += 1;
+        self.first.get_or_insert(item);
+    }
+}
+
+/// Gathers shapes and instances into a [`Geometry`], on all threads.
+#[derive(Debug, Default)]
+pub struct Builder {
+    geometry: Geometry,
+    leaves: Vec<Leaf>,
+    /// Cones that several boxes would fit better than one, with the place of that one in `leaves`.
+    thin_cones: Vec<(Cone, usize)>,
+}
+
+impl Builder {
+    /// The most primitives of one kind that a geometry can hold.
+    pub const CAPACITY: usize = 1 << kind::INDEX_BITS;
+
+    /// Adds `count` shapes. `item` makes each from its index, or `None` for a degenerate one.
+    pub fn add<P: Primitive>(
+        &mut self,
+        count: usize,
+        item: impl Fn(usize) -> Option<(P, Tag)> + Sync,
+    ) -> Skipped {
+        let first_leaf = self.leaves.len();
+        fill(P::array(&mut self.geometry), &mut self.leaves, P::KIND, count, |index| {
+            let rounded = item(index).map(|(shape, tag)| (shape.rounded(), tag));
+            match rounded.filter(|((_, bounds), _)| !is_vast(*bounds)) {
+                Some(((shape, bounds), tag)) => {
+                    (Tagged { shape, tag, extent: extent(bounds) as f32 }, bounds)
+                }
+                None => (Tagged::default(), Bounds::EMPTY),
+            }
+        });
+        let mut skipped = Skipped::default();
+        for index in 0..count {
+            let is_held = !self.leaves[first_leaf + index].is_empty();
+            if is_held && P::KIND != kind::CONE {
+                continue;
+            }
+            match item(index).map(|(shape, tag)| (shape.precise(), tag)) {
+                None => skipped.add(index),
+                Some((shape, tag)) if !is_held => self.add_vast(shape, tag),
+                Some((Shape::Cone(cone), _)) if cone.useful_pieces() > 1 => {
+                    self.thin_cones.push((cone, first_leaf + index))
+                }
+                Some(_) => {}
+            }
+        }
+        skipped
+    }
+
+    /// Adds `count` shapes under a transform that may stretch or shear them.
+    pub fn add_transformed<P: Primitive>(
+        &mut self,
+        transform: DAffine3,
+        count: usize,
+        item: impl Fn(usize) -> Option<(P, Tag)>,
+    ) -> Skipped {
+        let mut skipped = Skipped::default();
+        for index in 0..count {
+            if item(index)
+                .and_then(|(shape, tag)| self.add_precise(shape.precise(), transform, tag))
+                .is_none()
+            {
+                skipped.add(index);
+            }
+        }
+        skipped
+    }
+
+    /// Adds `count` instances of one geometry.
+    pub fn add_instances(
+        &mut self,
+        geometry: &Arc<Geometry>,
+        count: usize,
+        item: impl Fn(usize) -> (Option<Placement>, Tag) + Sync,
+    ) -> Skipped {
+        self.geometry.inner_stack = self.geometry.inner_stack.max(geometry.stack_size());
+        let first_leaf = self.leaves.len();
+        fill(&mut self.geometry.instances, &mut self.leaves, kind::INSTANCE, count, |index| {
+            let (placement, tag) = item(index);
+            let (shape, bounds) = Instance::new(geometry, placement);
+            (Tagged { shape, tag, extent: 0.0 }, bounds)
+        });
+        let mut skipped = Skipped::default();
+        (0..count)
+            .filter(|index| self.leaves[first_leaf + index].is_empty())
+            .for_each(|index| skipped.add(index));
+        skipped
+    }
+
+    fn add_vast(&mut self, shape: Shape, tag: Tag) {
+        // A neighbour in `f32` rounds the edge that they share, so overlap it by more than that.
+        let margin = VAST * f64::from(4.0 * f32::EPSILON);
+        let shape = match shape {
+            Shape::Triangle(triangle) => Shape::Triangle(triangle.grown(margin)),
+            Shape::SmoothTriangle(triangle) => Shape::SmoothTriangle(triangle.grown(margin)),
+            other => other,
+        };
+        self.add_precise(shape, DAffine3::IDENTITY, tag);
+    }
+
+    fn add_precise(&mut self, shape: Shape, transform: DAffine3, tag: Tag) -> Option<()> {
+        let (shape, bounds) = Precise::new(shape, transform)?;
+        let extent = (extent(bounds) * f64::EPSILON) as f32 / f32::EPSILON;
+        self.leaves.push(Leaf::new(id(kind::PRECISE, self.geometry.precise.len()), bounds));
+        self.geometry.precise.push(Tagged { shape, tag, extent });
+        Some(())
+    }
+
+    /// Builds the hierarchy.
+    pub fn finish(mut self) -> Geometry {
+        let most_pieces = MAX_PIECES.min(1 + MAX_EXTRA_LEAVES / self.thin_cones.len().max(1));
+        for (cone, leaf) in self.thin_cones {
+            let (id, pieces) = (self.leaves[leaf].id(), cone.useful_pieces().min(most_pieces));
+            self.leaves[leaf] = Leaf::new(id, cone.piece_bounds(0, pieces));
+            self.leaves.extend((1..pieces).map(|piece| Leaf::new(id, cone.piece_bounds(piece, pieces))));
+        }
+        self.leaves.retain(|leaf| !leaf.is_empty());
+        Geometry { bvh: Bvh::new(&mut self.leaves), ..self.geometry }
+    }
+}
+
+/// Appends `count` primitives and their leaves, in order.
+fn fill<P: Send>(
+    array: &mut Vec<P>,
+    leaves: &mut Vec<Leaf>,
+    kind: u32,
+    count: usize,
+    item: impl Fn(usize) -> (P, Bounds) + Sync,
+) {
+    let first = array.len();
+    let with_leaf = |index| {
+        let (primitive, bounds) = item(index);
+        (primitive, Leaf::new(id(kind, first + index), bounds))
+    };
+    let mut both = (take(array), take(leaves));
+    both.par_extend((0..count).into_par_iter().with_min_len(ITEMS_PER_TASK).map(with_leaf));
+    (*array, *leaves) = both;
+}
+
+fn id(kind: u32, index: usize) -> u32 {
+    kind << kind::INDEX_BITS | index as u32
+}
+
+fn extent(bounds: Bounds) -> f64 {
+    (bounds.max - bounds.min).max_element()
+}
+
+fn is_vast(bounds: Bounds) -> bool {
+    bounds.reach().max_element() > VAST * (1.0 + bounds.nearest(DVec3::ZERO).abs().max_element())
+}

@@ -1,0 +1,32 @@
+//! The boxes that the builder works with.
+
+use glam::Vec3A;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Aabb {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Aabb {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    pub fn point(point: Vec3A) -> Self {
+        Self { min: point, max: point }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Twice the centre, which orders boxes just as well.
+    pub fn middle(self) -> Vec3A {
+        self.min + self.max
+    }
+
+    /// Half the surface area, in proportion to the chance that a ray meets the box.
+    pub fn area(self) -> f32 {
+        let size = self.max - self.min;
+        size.x * size.y + size.y * size.z + size.z * size.x
+    }
+}

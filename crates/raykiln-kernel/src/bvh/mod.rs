@@ -1,0 +1,55 @@
+//! A bounding volume hierarchy with sixteen children a node. It sees only boxes and ids.
+
+mod aabb;
+mod beam;
+mod build;
+mod split;
+mod walk;
+
+pub use build::Leaf;
+pub use walk::Walk;
+
+use self::aabb::Aabb;
+use crate::Bounds;
+use crate::lanes::LANES;
+
+/// The bit that tells a leaf's id from a node's index.
+const LEAF: u32 = 1 << 31;
+
+/// The margin, relative to the magnitude of their coordinates, by which boxes and rays are widened.
+/// It covers the rounding of box tests and shape tests alike, so no box hides a hit.
+const MARGIN: f32 = 3.0 * f32::EPSILON;
+
+/// Children, stored plane by plane so that one vector step tests them all.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+struct Node {
+    /// The lowest x, y and z, then the highest. An unused slot is inside out.
+    planes: [[f32; LANES]; 6],
+    children: [u32; LANES],
+}
+
+/// The hierarchy. Its root is the first node.
+#[derive(Clone, Debug)]
+pub struct Bvh {
+    nodes: Vec<Node>,
+    bounds: Aabb,
+    levels: usize,
+}
+
+impl Bvh {
+    pub fn bounds(&self) -> Bounds {
+        Bounds { min: self.bounds.min.as_dvec3(), max: self.bounds.max.as_dvec3() }
+    }
+
+    /// The most entries that a walk puts on its stack.
+    pub fn stack_size(&self) -> usize {
+        self.levels * LANES
+    }
+}
+
+impl Default for Bvh {
+    fn default() -> Self {
+        Self::new(&mut [])
+    }
+}

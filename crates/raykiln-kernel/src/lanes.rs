@@ -1,0 +1,165 @@
+//! Sixteen numbers at a time, at every CPU level.
+//!
+//! A function over lanes is either `#[inline(always)]` or `#[simd]`: any other is compiled for the
+//! baseline CPU, and calls out for each instruction.
+
+use std::fmt::Debug;
+use std::ops::Index;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8, i32x16, mask32x16, u32x16};
+use glam::{DVec3, Vec3};
+
+/// The rays in a packet, and the children of a node.
+pub const LANES: usize = 16;
+
+/// A number for each lane.
+pub type Floats<S> = f32x16<S>;
+/// An id or a bit pattern for each lane.
+pub type Words<S> = u32x16<S>;
+/// A truth for each lane.
+pub type Mask<S> = mask32x16<S>;
+
+/// `f32` or `f64`: the precision in which a shape is stored.
+pub trait Scalar: SimdFloatElement {
+    /// Three of them.
+    type Point: Copy + Debug + Default + Send + Sync + Index<usize, Output = Self>;
+
+    /// The nearest value to a constant.
+    fn of(value: f64) -> Self;
+}
+
+impl Scalar for f32 {
+    type Point = Vec3;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Scalar for f64 {
+    type Point = DVec3;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value
+    }
+}
+
+/// Lanes of either precision, so that each shape test is written once for both.
+pub trait Real: SimdFloat<Self::Level, Element: Scalar> {
+    /// The CPU level.
+    type Level: Simd;
+
+    /// `value` in every lane, at the CPU level of `self`.
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::splat(self.token(), Scalar::of(value))
+    }
+}
+
+impl<S: Simd> Real for f32x16<S> {
+    type Level = S;
+}
+
+impl<S: Simd> Real for f64x8<S> {
+    type Level = S;
+}
+
+/// A single point in the precision of the lanes `F`.
+pub type Point<F> = <<F as SimdBase<<F as Real>::Level>>::Element as Scalar>::Point;
+
+/// 0, 1, 2 and so on.
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> Words<S> {
+    Words::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+}
+
+/// A mask of the first `count` lanes, or of all.
+#[inline(always)]
+pub fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
+    lane_numbers(simd).simd_lt(count.min(LANES) as u32)
+}
+
+/// How many lanes are set.
+#[inline(always)]
+pub fn count<S: Simd>(mask: Mask<S>) -> usize {
+    mask.to_bitmask().count_ones() as usize
+}
+
+/// The numbers of the lanes that are set, rising.
+#[inline(always)]
+pub fn each<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
+    let mut bits = mask.to_bitmask() as u32;
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES)?;
+            bits &= bits - 1;
+            Some(lane)
+        },
+    )
+}
+
+/// `base` to the power `exponent`, to about five digits. A base at or below zero counts as tiny.
+#[inline(always)]
+pub fn pow<S: Simd>(base: Floats<S>, exponent: Floats<S>) -> Floats<S> {
+    exp2(log2(base.max(f32::MIN_POSITIVE)) * exponent)
+}
+
+/// The binary logarithm of a positive number.
+#[inline(always)]
+fn log2<S: Simd>(x: Floats<S>) -> Floats<S> {
+    // Centring the mantissa on 1 keeps the error relative there, which large exponents need.
+    const ROOT_HALF: i32 = std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32;
+    let bits = x.bitcast::<i32x16<S>>() - ROOT_HALF;
+    let mantissa: Floats<S> = ((bits & 0x7f_ffff) + ROOT_HALF).bitcast();
+    // ln(m) = 2 atanh(z), whose series converges fast.
+    let z = (mantissa - 1.0) / (mantissa + 1.0);
+    let series = polynomial(z * z, [1.0 / 7.0, 1.0 / 5.0, 1.0 / 3.0, 1.0]);
+    (z * (2.0 * std::f32::consts::LOG2_E)).mul_add(series, (bits >> 23).to_float::<Floats<S>>())
+}
+
+/// Two to the power `x`, held between 2^-60 and 2^60 so that products stay normal numbers.
+#[inline(always)]
+pub fn exp2<S: Simd>(x: Floats<S>) -> Floats<S> {
+    let x = x.max(-60.0).min(60.0);
+    let whole = x.round_ties_even();
+    let taylor = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 1.0 / 2.0, 1.0, 1.0];
+    let fraction = polynomial((x - whole) * std::f32::consts::LN_2, taylor);
+    (fraction.bitcast::<i32x16<S>>() + (whole.to_int::<i32x16<S>>() << 23)).bitcast()
+}
+
+/// Horner's rule, with the highest power first.
+#[inline(always)]
+fn polynomial<S: Simd, const N: usize>(x: Floats<S>, coefficients: [f32; N]) -> Floats<S> {
+    let mut sum = Floats::splat(x.token(), coefficients[0]);
+    for &coefficient in &coefficients[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    fn pow_agrees_with_the_standard_library() {
+        for exponent in [0.0, 1.0 / 2.4, 1.0, 3.0827, 30.0, 1e5] {
+            for base in (1..=1000).map(|step| step as f32 / 1000.0).chain([0.99999]) {
+                let ours = dispatch!(Level::new(), simd => {
+                    pow(Floats::splat(simd, base), Floats::splat(simd, exponent))[0]
+                });
+                let exact = f64::from(base).powf(exponent.into());
+                assert!(
+                    (f64::from(ours) - exact).abs() <= 2e-5 * exact + 1e-17,
+                    "{base}^{exponent} = {ours}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Carrying rays into an object's own coordinates, and its normals back out.
+
+use glam::DAffine3;
+
+use crate::lanes::{Point, Real, Scalar};
+use crate::{FAR, Rays, Vector};
+
+/// An object's own coordinates.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LocalSpace<T: Scalar> {
+    /// Where the object's origin lies outside.
+    position: T::Point,
+    /// The rows of the matrix that takes outer vectors to local ones.
+    rows: [T::Point; 3],
+}
+
+impl LocalSpace<f64> {
+    /// `None` if the transform flattens the object.
+    pub fn new(outer_from_local: DAffine3) -> Option<Self> {
+        let rows = outer_from_local.matrix3.try_inverse()?.transpose();
+        Some(Self { position: outer_from_local.translation, rows: [rows.x_axis, rows.y_axis, rows.z_axis] })
+    }
+
+    pub fn narrow(&self) -> LocalSpace<f32> {
+        LocalSpace { position: self.position.as_vec3(), rows: self.rows.map(|row| row.as_vec3()) }
+    }
+}
+
+impl<T: Scalar> LocalSpace<T> {
+    /// The rays in local coordinates, and the local length of one outer unit along each.
+    #[inline(always)]
+    pub fn rays<F: Real<Element = T>>(&self, rays: &Rays<F>) -> (Rays<F>, F) {
+        let direction = self.vector(rays.direction);
+        let stretch = direction.length();
+        let local = Rays {
+            origin: self.point(rays.origin),
+            direction: direction * stretch.recip(),
+            start: rays.start * stretch,
+            end: (rays.end * stretch).min(stretch.constant(FAR.into())),
+            live: rays.live,
+        };
+        (local, stretch)
+    }
+
+    #[inline(always)]
+    pub fn point<F: Real<Element = T>>(&self, point: Vector<F>) -> Vector<F> {
+        self.vector(point - Vector::splat(point.x.token(), self.position))
+    }
+
+    /// Takes a local normal outside. It stays on the same side of its surface, even in a mirror.
+    #[inline(always)]
+    pub fn outer_normal<F: Real<Element = T>>(&self, normal: Vector<F>) -> Vector<F> {
+        normal.combine(splat_rows(normal.x.token(), &self.rows))
+    }
+
+    #[inline(always)]
+    fn vector<F: Real<Element = T>>(&self, vector: Vector<F>) -> Vector<F> {
+        let [x, y, z] = splat_rows(vector.x.token(), &self.rows);
+        Vector::new(vector.dot(x), vector.dot(y), vector.dot(z))
+    }
+}
+
+#[inline(always)]
+fn splat_rows<F: Real>(simd: F::Level, rows: &[Point<F>; 3]) -> [Vector<F>; 3] {
+    [Vector::splat(simd, rows[0]), Vector::splat(simd, rows[1]), Vector::splat(simd, rows[2])]
+}

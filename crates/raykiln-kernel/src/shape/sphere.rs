@@ -1,0 +1,48 @@
+//! Spheres.
+
+use fearless_simd::prelude::*;
+use glam::DVec3;
+
+use super::{Crossing, Surface};
+use crate::lanes::{Real, Scalar};
+use crate::ray::RaySpace;
+use crate::{Bounds, Vector};
+
+/// A sphere.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sphere<T: Scalar = f64> {
+    center: T::Point,
+    radius: T,
+}
+
+impl Sphere {
+    /// `None` if it has no surface.
+    pub fn new(center: DVec3, radius: f64) -> Option<Self> {
+        (radius > 0.0).then_some(Self { center, radius })
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds::around(self.center, DVec3::splat(self.radius))
+    }
+
+    pub(crate) fn narrow(&self) -> Sphere<f32> {
+        Sphere { center: self.center.as_vec3(), radius: self.radius as f32 }
+    }
+}
+
+impl<T: Scalar> Surface<T> for Sphere<T> {
+    #[inline(always)]
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let Vector { x, y, z } = rays.point(self.center);
+        let half_chord_squared = -x.mul_add(x, y.mul_sub(y, self.radius * self.radius));
+        let live = live & half_chord_squared.simd_gt(x.constant(0.0));
+        if !live.any_true() {
+            return None;
+        }
+        let half_chord = half_chord_squared.sqrt();
+        let past_center = (z - half_chord).simd_gt(rays.start).select(-half_chord, half_chord);
+        let distance = z + past_center;
+        let normal = rays.outer_vector(Vector::new(-x, -y, past_center));
+        Some(Crossing::new(live & distance.simd_gt(rays.start), distance, normal))
+    }
+}

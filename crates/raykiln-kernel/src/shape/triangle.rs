@@ -1,0 +1,115 @@
+//! Triangles, flat and smooth, that leave no cracks between them.
+
+use fearless_simd::prelude::*;
+use glam::DVec3;
+
+use super::{Crossing, Surface};
+use crate::lanes::{Real, Scalar};
+use crate::ray::RaySpace;
+use crate::{Bounds, Vector};
+
+/// A flat triangle.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Triangle<T: Scalar = f64> {
+    corners: [T::Point; 3],
+    /// The plane is `normal · p = offset`. It is found before the corners are rounded, so distances
+    /// are as exact on a sliver or a vast floor as on any other triangle.
+    normal: T::Point,
+    offset: T,
+}
+
+impl Triangle {
+    /// `None` if it has no area. The outward side sees the corners counter-clockwise.
+    pub fn new(corners: [DVec3; 3]) -> Option<Self> {
+        let [a, b, c] = corners;
+        let normal = (b - a).cross(c - a).try_normalize()?;
+        Some(Self { corners, normal, offset: normal.dot(a) })
+    }
+
+    /// The same triangle, shaded by blending a normal from each corner.
+    pub fn smooth(self, normals: [DVec3; 3]) -> SmoothTriangle {
+        SmoothTriangle { flat: self, normals: normals.map(|normal| normal.normalize_or(self.normal)) }
+    }
+
+    /// The same triangle with every corner moved outward by about `margin`.
+    pub(crate) fn grown(self, margin: f64) -> Self {
+        let corners = std::array::from_fn(|at| {
+            let [corner, next, last] = [0, 1, 2].map(|step| self.corners[(at + step) % 3]);
+            corner + ((corner - next).normalize_or_zero() + (corner - last).normalize_or_zero()) * margin
+        });
+        Self { corners, ..self }
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds::of_triangle(self.corners)
+    }
+
+    pub(crate) fn narrow(&self) -> Triangle<f32> {
+        let corners = self.corners.map(|corner| corner.as_vec3());
+        Triangle { corners, normal: self.normal.as_vec3(), offset: self.offset as f32 }
+    }
+}
+
+impl<T: Scalar> Triangle<T> {
+    /// The crossing, and each corner's share in it. The shares have a common factor of either sign.
+    #[inline(always)]
+    fn cross_with_shares<F: Real<Element = T>>(
+        &self,
+        rays: &RaySpace<F>,
+        live: F::Mask,
+    ) -> Option<(Crossing<F>, Vector<F>)> {
+        let (a, b, c) =
+            (rays.point(self.corners[0]), rays.point(self.corners[1]), rays.point(self.corners[2]));
+        // Never fused: two triangles must get exactly opposite values on the edge that they share.
+        let (u, v, w) = (b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
+        let zero = u.constant(0.0);
+        let live = live & (u.min(v).min(w).simd_ge(zero) | u.max(v).max(w).simd_le(zero));
+        if !live.any_true() {
+            return None;
+        }
+        let normal = rays.splat(self.normal);
+        let distance = -(normal.dot(rays.origin) - self.offset) / normal.dot(rays.direction());
+        Some((Crossing::new(live & distance.simd_gt(rays.start), distance, normal), Vector::new(u, v, w)))
+    }
+}
+
+impl<T: Scalar> Surface<T> for Triangle<T> {
+    #[inline(always)]
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        Some(self.cross_with_shares(rays, live)?.0)
+    }
+}
+
+/// A triangle with a unit normal at each corner.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SmoothTriangle<T: Scalar = f64> {
+    flat: Triangle<T>,
+    normals: [T::Point; 3],
+}
+
+impl SmoothTriangle {
+    pub(crate) fn grown(self, margin: f64) -> Self {
+        Self { flat: self.flat.grown(margin), ..self }
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.flat.bounds()
+    }
+
+    pub(crate) fn narrow(&self) -> SmoothTriangle<f32> {
+        SmoothTriangle { flat: self.flat.narrow(), normals: self.normals.map(|normal| normal.as_vec3()) }
+    }
+}
+
+impl<T: Scalar> Surface<T> for SmoothTriangle<T> {
+    #[inline(always)]
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let (crossing, shares) = self.flat.cross_with_shares(rays, live)?;
+        let shares = shares * (shares.x + shares.y + shares.z).recip();
+        let [a, b, c] = self.normals;
+        Some(Crossing {
+            shading_normal: shares.combine([rays.splat(a), rays.splat(b), rays.splat(c)]),
+            ..crossing
+        })
+    }
+}

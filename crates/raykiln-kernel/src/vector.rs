@@ -1,0 +1,162 @@
+//! A vector, point or colour in each lane.
+
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+
+use fearless_simd::prelude::*;
+
+use crate::lanes::{Floats, Point, Real};
+
+/// Three sets of lanes, with the operators of a vector.
+#[derive(Clone, Copy, Debug)]
+pub struct Vector<F> {
+    /// The first component, or red.
+    pub x: F,
+    /// The second component, or green.
+    pub y: F,
+    /// The third component, or blue.
+    pub z: F,
+}
+
+/// A vector for each ray of a packet.
+pub type Vectors<S> = Vector<Floats<S>>;
+
+impl<F: Real> Vector<F> {
+    /// A vector from its components.
+    #[inline(always)]
+    pub fn new(x: F, y: F, z: F) -> Self {
+        Self { x, y, z }
+    }
+
+    /// One vector in every lane.
+    #[inline(always)]
+    pub fn splat(simd: F::Level, point: Point<F>) -> Self {
+        Self::new(F::splat(simd, point[0]), F::splat(simd, point[1]), F::splat(simd, point[2]))
+    }
+
+    /// The same lanes for all three components.
+    #[inline(always)]
+    pub fn uniform(value: F) -> Self {
+        Self::new(value, value, value)
+    }
+
+    /// `chosen` in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn select(mask: F::Mask, chosen: Self, other: Self) -> Self {
+        Self::new(
+            mask.select(chosen.x, other.x),
+            mask.select(chosen.y, other.y),
+            mask.select(chosen.z, other.z),
+        )
+    }
+
+    /// The components, in order.
+    #[inline(always)]
+    pub fn to_array(self) -> [F; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    /// The dot product.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> F {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    /// `self * factor + addend`, fused where the CPU can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: F, addend: Self) -> Self {
+        let Self { x, y, z } = self;
+        Self::new(x.mul_add(factor, addend.x), y.mul_add(factor, addend.y), z.mul_add(factor, addend.z))
+    }
+
+    /// The sum of three vectors, weighted by the components of `self`: a matrix product.
+    #[inline(always)]
+    pub fn combine(self, [x, y, z]: [Self; 3]) -> Self {
+        x.mul_add(self.x, y.mul_add(self.y, z * self.z))
+    }
+
+    /// The squared length.
+    #[inline(always)]
+    pub fn length_squared(self) -> F {
+        self.dot(self)
+    }
+
+    /// The length.
+    #[inline(always)]
+    pub fn length(self) -> F {
+        self.length_squared().sqrt()
+    }
+
+    /// The same direction at unit length.
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * self.length().recip()
+    }
+
+    /// The largest magnitude of any component, which rounding errors are proportional to.
+    #[inline(always)]
+    pub fn magnitude(self) -> F {
+        self.x.abs().max(self.y.abs()).max(self.z.abs())
+    }
+
+    /// The mirror image in the plane with this unit normal.
+    #[inline(always)]
+    pub fn reflect(self, normal: Self) -> Self {
+        let along = self.dot(normal);
+        normal.mul_add(-(along + along), self)
+    }
+
+    /// Two unit vectors perpendicular to this unit vector and to each other, after Duff and others,
+    /// "Building an Orthonormal Basis, Revisited" (2017).
+    #[inline(always)]
+    pub fn perpendiculars(self) -> [Self; 2] {
+        let Self { x, y, z } = self;
+        let one = x.constant(1.0);
+        let sign = one.copysign(z);
+        let factor = -(sign + z).recip();
+        let skew = x * y * factor;
+        [
+            Self::new((sign * x * x).mul_add(factor, one), sign * skew, -sign * x),
+            Self::new(skew, (y * y).mul_add(factor, sign), -y),
+        ]
+    }
+}
+
+macro_rules! componentwise {
+    ($($operator:ident $method:ident),*) => {$(
+        impl<F: Real> $operator for Vector<F> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self::new(self.x.$method(other.x), self.y.$method(other.y), self.z.$method(other.z))
+            }
+        }
+    )*};
+}
+
+componentwise!(Add add, Sub sub, Mul mul);
+
+impl<F: Real> Mul<F> for Vector<F> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: F) -> Self {
+        self * Self::uniform(factor)
+    }
+}
+
+impl<F: Real> Neg for Vector<F> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
+    }
+}
+
+impl<F: Real> AddAssign for Vector<F> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}

@@ -1,0 +1,17 @@
+//! Turns a [`Scene`](raykiln_scene::Scene) into a picture.
+//!
+//! [`Prepared::new`] does the work that every view shares. [`Prepared::render`] then cuts a picture
+//! into tiles, and each thread samples, traces and develops one tile at a time.
+
+mod eye;
+mod film;
+mod level;
+mod prepare;
+mod render;
+mod sample;
+mod trace;
+
+pub use level::SimdLevel;
+pub use prepare::{Degenerate, Prepared};
+pub use render::{Options, Progress, RenderError, Rendered};
+pub use trace::RayCounts;

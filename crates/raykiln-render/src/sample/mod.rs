@@ -1,0 +1,62 @@
+//! Decides where in each pixel the eye rays go, and averages what they bring back.
+
+mod adaptive;
+mod pattern;
+mod subdivide;
+
+use fearless_simd::Simd;
+use glam::{Vec2, Vec4};
+use raykiln_scene::Antialias;
+
+use self::adaptive::Adaptive;
+use self::subdivide::Subdivider;
+use crate::film::{Rect, TILE, TileLight};
+use crate::trace::{Points, Tracer};
+
+/// Neighbouring samples differ when a channel does by more than this, on a scale of 0 to 1.
+const CONTRAST: f32 = 0.03;
+
+fn differ(a: Vec4, b: Vec4) -> bool {
+    let visible = |light: Vec4| light.clamp(Vec4::ZERO, Vec4::ONE);
+    (visible(a) - visible(b)).abs().cmpgt(Vec4::splat(CONTRAST)).any()
+}
+
+enum Method {
+    Uniform(Vec<Vec2>),
+    Adaptive(Adaptive),
+    Subdivide(Subdivider),
+}
+
+/// One thread's sampling method and its scratch memory.
+pub struct Sampler {
+    method: Method,
+    points: Points,
+    light: Box<TileLight>,
+}
+
+impl Sampler {
+    pub fn new(antialias: Antialias) -> Self {
+        let method = match antialias {
+            Antialias::Subdivide(0) | Antialias::Adaptive(1) => Method::Uniform(pattern::stratified(1)),
+            Antialias::Uniform(samples) => Method::Uniform(pattern::stratified(samples)),
+            Antialias::Adaptive(samples) => Method::Adaptive(Adaptive::new(samples)),
+            Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times)),
+        };
+        Self { method, points: Points::default(), light: Box::new([[Vec4::ZERO; TILE]; TILE]) }
+    }
+
+    /// The light in each pixel of a tile.
+    pub fn tile<S: Simd>(&mut self, tracer: &mut Tracer<S>, tile: Rect) -> &TileLight {
+        let Self { method, points, light } = self;
+        light.as_flattened_mut().fill(Vec4::ZERO);
+        match method {
+            Method::Uniform(pattern) => {
+                points.set_grid(tracer.simd(), tile, TILE);
+                tracer.add_mean(points, pattern, light.as_flattened_mut());
+            }
+            Method::Adaptive(adaptive) => adaptive.tile(tracer, tile, points, light),
+            Method::Subdivide(subdivider) => subdivider.tile(tracer, tile, points, light),
+        }
+        light
+    }
+}

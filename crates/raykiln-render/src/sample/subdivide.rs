@@ -1,0 +1,95 @@
+//! Whitted's oversampling: samples the corners of each pixel, and splits it in four where they differ.
+
+use fearless_simd::Simd;
+use glam::{Vec2, Vec4, vec2};
+
+use super::differ;
+use crate::film::{Rect, TILE, TileLight};
+use crate::trace::{Points, Tracer};
+
+/// The squares split in one batch. Taking the newest first bounds the memory on a noisy picture.
+const BATCH: usize = 256;
+
+/// The samples that splitting adds to a square: the top, left, middle, right and bottom.
+const NEW_SAMPLES: [Vec2; 5] =
+    [vec2(0.5, 0.0), vec2(0.0, 0.5), vec2(0.5, 0.5), vec2(1.0, 0.5), vec2(0.5, 1.0)];
+
+/// A pixel, or part of one.
+#[derive(Clone, Copy)]
+struct Square {
+    /// Top left, top right, bottom left, bottom right.
+    corners: [Vec4; 4],
+    top_left: Vec2,
+    side: f32,
+    pixel: (usize, usize),
+}
+
+pub struct Subdivider {
+    smallest_side: f32,
+    pending: Vec<Square>,
+    samples: Vec<Vec4>,
+}
+
+impl Subdivider {
+    pub fn new(times: u32) -> Self {
+        Self { smallest_side: 0.5_f32.powi(times as i32), pending: Vec::new(), samples: Vec::new() }
+    }
+
+    pub fn tile<S: Simd>(
+        &mut self,
+        tracer: &mut Tracer<S>,
+        tile: Rect,
+        points: &mut Points,
+        light: &mut TileLight,
+    ) {
+        const SPAN: usize = TILE + 1;
+        points.set_grid(tracer.simd(), Rect { width: tile.width + 1, height: tile.height + 1, ..tile }, SPAN);
+        self.sample(tracer, points, SPAN * SPAN);
+        for (x, y) in tile.pixels() {
+            let corners = [0, 1, SPAN, SPAN + 1].map(|step| self.samples[y * SPAN + x + step]);
+            self.settle(Square { corners, top_left: tile.corner(x, y), side: 1.0, pixel: (x, y) }, light);
+        }
+        while !self.pending.is_empty() {
+            let batch = self.pending.split_off(self.pending.len().saturating_sub(BATCH));
+            points.clear();
+            let places =
+                batch.iter().flat_map(|square| NEW_SAMPLES.map(|at| square.top_left + at * square.side));
+            places.enumerate().for_each(|(slot, place)| points.push(place, slot));
+            self.sample(tracer, points, batch.len() * NEW_SAMPLES.len());
+            for (index, square) in batch.into_iter().enumerate() {
+                let quarters = square.quarters(self.samples.as_chunks().0[index]);
+                quarters.into_iter().for_each(|quarter| self.settle(quarter, light));
+            }
+        }
+    }
+
+    fn sample<S: Simd>(&mut self, tracer: &mut Tracer<S>, points: &Points, slots: usize) {
+        self.samples.clear();
+        self.samples.resize(slots, Vec4::ZERO);
+        tracer.add_mean(points, &[Vec2::ZERO], &mut self.samples);
+    }
+
+    /// Adds a square to its pixel, or sets it aside to be split.
+    fn settle(&mut self, square: Square, light: &mut TileLight) {
+        let ([a, b, c, d], (x, y)) = (square.corners, square.pixel);
+        if square.side > self.smallest_side && differ(a.min(b).min(c).min(d), a.max(b).max(c).max(d)) {
+            self.pending.push(square);
+        } else {
+            light[y][x] += (a + b + c + d) * (square.side * square.side / 4.0);
+        }
+    }
+}
+
+impl Square {
+    fn quarters(self, [top, left, middle, right, bottom]: [Vec4; 5]) -> [Self; 4] {
+        let ([top_left, top_right, bottom_left, bottom_right], side) = (self.corners, self.side / 2.0);
+        let quarter =
+            |x, y, corners| Self { corners, top_left: self.top_left + vec2(x, y) * side, side, ..self };
+        [
+            quarter(0.0, 0.0, [top_left, top, left, middle]),
+            quarter(1.0, 0.0, [top, top_right, middle, right]),
+            quarter(0.0, 1.0, [left, middle, bottom_left, bottom]),
+            quarter(1.0, 1.0, [middle, right, bottom, bottom_right]),
+        ]
+    }
+}

@@ -1,0 +1,84 @@
+//! The geometry at a packet's hits, as shading sees it.
+
+use fearless_simd::prelude::*;
+use raykiln_kernel::lanes::{Floats, Mask};
+use raykiln_kernel::{Hits, Rays, Vector, Vectors};
+
+/// Both normals are unit vectors on the side that the ray came from.
+pub struct Surface<S: Simd> {
+    pub live: Mask<S>,
+    pub point: Vectors<S>,
+    /// The direction of the ray that arrived.
+    pub incoming: Vectors<S>,
+    pub true_normal: Vectors<S>,
+    pub normal: Vectors<S>,
+    /// The rays that met the outward side.
+    pub entering: Mask<S>,
+    /// From `point` to a point that is surely on the near side. Its opposite leads to the far side.
+    pub clearance: Vectors<S>,
+}
+
+impl<S: Simd> Surface<S> {
+    #[inline(always)]
+    pub fn new(rays: &Rays<Floats<S>>, hits: &Hits<S>) -> Self {
+        let facing = -hits.normal.dot(rays.direction);
+        let true_normal = unit_toward(hits.normal, facing, -rays.direction);
+        Self {
+            live: hits.mask,
+            point: rays.at(hits.distance),
+            incoming: rays.direction,
+            true_normal,
+            normal: unit_toward(hits.shading_normal, hits.shading_normal.dot(true_normal), true_normal),
+            entering: facing.simd_gt(0.0),
+            // Backing along the ray as well keeps clear of the other wall in a corner.
+            clearance: (true_normal - rays.direction) * hits.error(rays),
+        }
+    }
+
+    /// The mirror image of the incoming direction.
+    #[inline(always)]
+    pub fn mirrored(&self) -> Vectors<S> {
+        self.incoming.reflect(self.normal)
+    }
+
+    /// The direction that Snell's law gives, and the lanes where there is one. `ior` is the index
+    /// behind the outward side over that in front.
+    #[inline(always)]
+    pub fn refracted(&self, ior: Floats<S>) -> (Vectors<S>, Mask<S>) {
+        let ratio = self.entering.select(ior.recip(), ior);
+        let cos_in = -self.incoming.dot(self.normal);
+        let cos_out_squared = (ratio * ratio).mul_add(cos_in.mul_sub(cos_in, 1.0), 1.0);
+        // A smooth normal may face away from the ray; the ray then keeps to its own side of it.
+        let cos_out = cos_out_squared.max(0.0).sqrt().copysign(cos_in);
+        (
+            self.normal.mul_add(ratio.mul_sub(cos_in, cos_out), self.incoming * ratio),
+            cos_out_squared.simd_ge(0.0),
+        )
+    }
+
+    /// Rays that leave on the near side.
+    #[inline(always)]
+    pub fn rays_back(&self, direction: Vectors<S>, live: Mask<S>) -> Rays<Floats<S>> {
+        Rays::new(self.point + self.clearance, keep_to_side(direction, self.true_normal), live)
+    }
+
+    /// Rays that go on from the far side.
+    #[inline(always)]
+    pub fn rays_through(&self, direction: Vectors<S>, live: Mask<S>) -> Rays<Floats<S>> {
+        Rays::new(self.point - self.clearance, keep_to_side(direction, -self.true_normal), live)
+    }
+}
+
+/// `vector` at unit length and with the sign of `side`, or `fallback` if it has no direction.
+#[inline(always)]
+fn unit_toward<S: Simd>(vector: Vectors<S>, side: Floats<S>, fallback: Vectors<S>) -> Vectors<S> {
+    let squared = vector.length_squared();
+    let has_direction = squared.simd_ge(f32::MIN_POSITIVE) & squared.simd_le(f32::MAX);
+    Vector::select(has_direction, vector * squared.sqrt().recip().copysign(side), fallback)
+}
+
+/// Folds back a direction that a smooth normal has sent to the wrong side of the true surface.
+#[inline(always)]
+fn keep_to_side<S: Simd>(direction: Vectors<S>, side: Vectors<S>) -> Vectors<S> {
+    side.mul_add(direction.dot(side).min(0.0) * -2.0, direction)
+}

@@ -1,0 +1,99 @@
+//! Triangle meshes, and the cutting of polygons into them.
+
+use earcut::{Earcut, Refiner};
+use glam::DVec3;
+
+/// Triangles over shared vertices. The outward side is the one that sees them counter-clockwise.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// The corners.
+    pub vertices: Vec<DVec3>,
+    /// One normal a vertex for smooth shading, or none for flat.
+    pub normals: Vec<DVec3>,
+    /// Indices into `vertices`.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// Cuts polygons into triangles, keeping its scratch memory from one to the next.
+#[derive(Default)]
+pub struct Triangulator {
+    earcut: Earcut<f64>,
+    refiner: Refiner,
+    flat: Vec<[f64; 2]>,
+    corners: Vec<u32>,
+}
+
+impl Triangulator {
+    /// Adds to `mesh` the polygon whose `outline` lists some of its vertices.
+    ///
+    /// It may be concave or slightly out of plane, and keeps its winding. One with no area leaves a
+    /// single degenerate triangle, so that it is reported like any other degenerate shape.
+    ///
+    /// # Panics
+    ///
+    /// If the outline is empty or names a vertex that the mesh lacks.
+    pub fn add_polygon(&mut self, mesh: &mut Mesh, outline: &[u32]) {
+        if let &[a, b, c] = outline {
+            return mesh.triangles.push([a, b, c]);
+        }
+        self.flatten(&mesh.vertices, outline);
+        self.earcut.earcut_slice(&self.flat, &[], &mut self.corners);
+        if self.corners.is_empty() {
+            return mesh.triangles.push([outline[0]; 3]);
+        }
+        // Ear clipping leaves long slivers, whose boxes overlap and slow every ray near them.
+        if outline.len() > 4 {
+            self.refiner.refine(&mut self.corners, &self.flat);
+        }
+        let (triangles, _) = self.corners.as_chunks::<3>();
+        mesh.triangles.extend(triangles.iter().map(|corners| corners.map(|at| outline[at as usize])));
+    }
+
+    /// Projects the outline along the main axis of its normal, such that it runs counter-clockwise
+    /// like the triangles that ear clipping makes. Dropping an axis keeps straight runs straight.
+    fn flatten(&mut self, vertices: &[DVec3], outline: &[u32]) {
+        let offset = |&vertex: &u32| vertices[vertex as usize] - vertices[outline[0] as usize];
+        let normal: DVec3 = outline.windows(2).map(|edge| offset(&edge[0]).cross(offset(&edge[1]))).sum();
+        let axis = normal.abs().max_position();
+        let (x, y) = ((axis + 1) % 3, (axis + 2) % 3);
+        self.flat.clear();
+        self.flat.extend(outline.iter().map(offset).map(|p| [p[x] * normal[axis].signum(), p[y]]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DQuat, dvec3};
+
+    use super::*;
+
+    /// The summed vector area of the triangles, and the sum of their areas.
+    fn areas(vertices: Vec<DVec3>) -> (DVec3, f64) {
+        let outline: Vec<u32> = (0..vertices.len() as u32).collect();
+        let mut mesh = Mesh { vertices, ..Mesh::default() };
+        Triangulator::default().add_polygon(&mut mesh, &outline);
+        let corners = mesh.triangles.iter().map(|triangle| triangle.map(|at| mesh.vertices[at as usize]));
+        let areas: Vec<_> = corners.map(|[a, b, c]| (b - a).cross(c - a) / 2.0).collect();
+        (areas.iter().sum(), areas.iter().map(|area| area.length()).sum())
+    }
+
+    #[test]
+    fn a_concave_polygon_keeps_its_area_and_winding_from_any_first_vertex() {
+        let letter_u = [[0, 0], [2, 0], [4, 0], [4, 4], [4, 4], [3, 4], [3, 1], [1, 1], [1, 4], [0, 4]];
+        let mut random = fastrand::Rng::with_seed(1);
+        for first in (0..letter_u.len()).cycle().take(200) {
+            let turn = DQuat::from_scaled_axis(DVec3::from([(); 3].map(|()| 6.0 * random.f64() - 3.0)));
+            let mut outline = letter_u.map(|[x, y]| turn * dvec3(x.into(), y.into(), 0.0) + 1e3).to_vec();
+            outline.rotate_left(first);
+            let (vector, sum) = areas(outline);
+            assert!((sum - 10.0).abs() < 1e-9, "area {sum}");
+            assert!(vector.abs_diff_eq(turn * DVec3::Z * 10.0, 1e-9));
+        }
+    }
+
+    #[test]
+    fn a_quad_out_of_plane_survives() {
+        let (_, sum) = areas(vec![DVec3::ZERO, DVec3::X, dvec3(1.0, 1.0, 0.001), DVec3::Y]);
+        assert!((sum - 1.0).abs() < 1e-5);
+    }
+}

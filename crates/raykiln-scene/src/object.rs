@@ -1,0 +1,128 @@
+//! A shape with its material, its place in the world and its place in a file.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+use crate::{MaterialId, Shape};
+
+/// A thing to draw.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// Its geometry.
+    pub shape: Shape,
+    /// Its material. Where unset, that of the group or instance that holds it.
+    pub material: PerItem<MaterialId>,
+    /// From its own coordinates to those of whatever holds it.
+    pub transform: DAffine3,
+    /// Where it was read.
+    pub source: Source,
+}
+
+impl Object {
+    /// An object with no material or transform of its own.
+    pub fn new(shape: impl Into<Shape>) -> Self {
+        Self {
+            shape: shape.into(),
+            material: PerItem::Unset,
+            transform: DAffine3::IDENTITY,
+            source: Source::default(),
+        }
+    }
+
+    /// Gives the whole object one material.
+    #[must_use]
+    pub fn with_material(self, material: MaterialId) -> Self {
+        Self { material: PerItem::All(material), ..self }
+    }
+
+    /// Applies `transform` after any that the object already has.
+    #[must_use]
+    pub fn transformed(self, transform: DAffine3) -> Self {
+        Self { transform: transform * self.transform, ..self }
+    }
+}
+
+/// A property of the items of a [`Shape`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum PerItem<T> {
+    /// No item has it.
+    #[default]
+    Unset,
+    /// All share one value.
+    All(T),
+    /// One value an item.
+    Each(Vec<T>),
+}
+
+impl<T: Copy> PerItem<T> {
+    /// The value for one item.
+    pub fn get(&self, item: usize) -> Option<T> {
+        match self {
+            Self::Unset => None,
+            Self::All(value) => Some(*value),
+            Self::Each(values) => values.get(item).copied(),
+        }
+    }
+
+    /// The values that are stored.
+    pub fn values(&self) -> &[T] {
+        match self {
+            Self::Unset => &[],
+            Self::All(value) => std::slice::from_ref(value),
+            Self::Each(values) => values,
+        }
+    }
+}
+
+/// Where an object was read, so that messages can point there.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Source {
+    /// The file, unless a program built the object.
+    pub file: Option<Arc<Path>>,
+    /// The line, counted from 1.
+    pub line: PerItem<u32>,
+}
+
+/// How many shapes of each kind a scene stores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    /// Spheres.
+    pub spheres: usize,
+    /// Cones and cylinders.
+    pub cones: usize,
+    /// Triangles, polygons included.
+    pub triangles: usize,
+    /// Placements of shared objects.
+    pub instances: usize,
+}
+
+impl Census {
+    pub(crate) fn of(objects: &[Object]) -> Self {
+        let (mut census, mut seen) = (Self::default(), HashSet::new());
+        let mut pending: Vec<&Object> = objects.iter().collect();
+        while let Some(object) = pending.pop() {
+            let items = object.shape.item_count();
+            match &object.shape {
+                Shape::Spheres(_) => census.spheres += items,
+                Shape::Cones(_) => census.cones += items,
+                Shape::Mesh(_) => census.triangles += items,
+                Shape::Group(members) => pending.extend(members),
+                Shape::Instances(instances) => {
+                    census.instances += items;
+                    if seen.insert(Arc::as_ptr(&instances.object)) {
+                        pending.push(&instances.object);
+                    }
+                }
+            }
+        }
+        census
+    }
+
+    /// All of them together.
+    pub fn total(&self) -> usize {
+        self.spheres + self.cones + self.triangles + self.instances
+    }
+}

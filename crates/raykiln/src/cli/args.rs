@@ -1,0 +1,131 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, value_parser};
+use raykiln::{Antialias, Format, Settings, SimdLevel, Size, limits};
+
+/// The most samples that `--adaptive` spends on a pixel, unless `--samples` says.
+const ADAPTIVE_SAMPLES: u32 = 16;
+
+/// A fast ray tracer: a text scene goes in, and a picture comes out.
+#[derive(Parser)]
+#[command(name = "raykiln", version)]
+pub struct Program {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render a scene to a picture
+    #[command(after_help = "Examples:\n  raykiln render mine.view\n  \
+        raykiln render balls.nff --size 1920x1080 --adaptive -o balls.jpg")]
+    Render(RenderArgs),
+    /// Render as the CS510 lab's program does
+    Cs510(Cs510Args),
+    /// Validate a scene and summarise it
+    Check(InputArgs),
+}
+
+#[derive(Args, Default)]
+pub struct InputArgs {
+    /// The scene file, or `-` for standard input. A CS510 pair goes in either order, or as just one
+    #[arg(value_name = "INPUT", required = true, num_args = 1..=2)]
+    pub paths: Vec<PathBuf>,
+    /// The scene's format [default: by its extension or first word]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = named(Format::ALL.to_vec(), Format::name))]
+    pub format: Option<Format>,
+}
+
+#[derive(Args, Default)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// The picture: .png, .ppm, .tif, .jpg, .tga or .exr, or `-` for PNG on standard output
+    /// [default: the input's stem plus .png, in the current folder]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// The picture's size in pixels [default: the scene's]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// Samples in each pixel, in all
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::SAMPLES)))]
+    pub samples: Option<u32>,
+    /// Spend the samples (16 by default) only where neighbouring pixels differ
+    #[arg(long)]
+    pub adaptive: bool,
+    /// Bounces after the eye ray
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(limits::DEPTH)))]
+    pub depth: Option<u32>,
+    /// Whether surfaces block light
+    #[arg(long, value_name = "on|off", hide_possible_values = true, value_parser = BoolishValueParser::new())]
+    pub shadows: Option<bool>,
+    /// Threads to work on [default: one a core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// The vector instructions to use, of those that this CPU has [default: the fastest]
+    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = named(SimdLevel::available(), SimdLevel::name))]
+    pub simd: Option<SimdLevel>,
+    /// Write the time of each phase and the ray counts, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+    /// Print only warnings and errors
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+impl RenderArgs {
+    /// The scene's settings, overridden by those given here.
+    pub fn settings(&self, scene: Settings) -> Settings {
+        let antialias = match (self.adaptive, self.samples) {
+            (true, samples) => Antialias::Adaptive(samples.unwrap_or(ADAPTIVE_SAMPLES)),
+            (false, Some(samples)) => Antialias::Uniform(samples),
+            (false, None) => scene.antialias,
+        };
+        Settings {
+            size: self.size.unwrap_or(scene.size),
+            antialias,
+            depth: self.depth.unwrap_or(scene.depth),
+            shadows: self.shadows.unwrap_or(scene.shadows),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Cs510Args {
+    /// The viewing parameters
+    view: PathBuf,
+    /// The object model
+    scene: PathBuf,
+    /// The picture
+    #[arg(default_value = "lab01.ppm")]
+    out: PathBuf,
+}
+
+impl From<Cs510Args> for RenderArgs {
+    fn from(Cs510Args { view, scene, out }: Cs510Args) -> Self {
+        let input = InputArgs { paths: vec![view, scene], format: Some(Format::Cs510) };
+        Self { input, output: Some(out), ..Self::default() }
+    }
+}
+
+fn parse_size(text: &str) -> Result<Size, String> {
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    let (width, height) = sides.ok_or("expected a width and a height, such as 1920x1080")?;
+    let size = Size::new(width, height);
+    size.validate().map(|()| size).map_err(|invalid| invalid.to_string())
+}
+
+/// Parses one of some choices by its name.
+fn named<T: Copy + Send + Sync + 'static>(
+    choices: Vec<T>,
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(move |word| {
+        choices.iter().copied().find(|&it| name(it).eq_ignore_ascii_case(&word)).ok_or("no such choice")
+    })
+}

@@ -1,0 +1,26 @@
+//! `raykiln check`.
+
+use raykiln::{Census, Loaded};
+
+use crate::args::InputArgs;
+use crate::console::{self, counted};
+use crate::{Failure, input};
+
+pub fn run(args: &InputArgs) -> Result<(), Failure> {
+    let loaded = input::load(args)?;
+    input::prepare(&loaded)?;
+    let Loaded { scene, format, files, .. } = &loaded;
+    let Census { spheres, cones, triangles, instances } = scene.census();
+    let shapes = [(spheres, "sphere"), (cones, "cone"), (triangles, "triangle"), (instances, "instance")];
+    let rest = [(scene.lights.len(), "light"), (scene.materials.len(), "material")];
+    let contents: Vec<_> = shapes
+        .into_iter()
+        .filter(|it| it.0 > 0)
+        .chain(rest)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    let size = scene.settings.size;
+    console::say(&format!("{}: valid {format}, {size}, {}", files.join(" + "), contents.join(", ")), false);
+    Ok(())
+}

@@ -1,0 +1,27 @@
+//! Reading and preparing a scene, with their warnings, for every command.
+
+use raykiln::{Diagnostic, Loaded, Prepared};
+
+use crate::args::InputArgs;
+use crate::console;
+
+pub fn load(args: &InputArgs) -> Result<Loaded, Diagnostic> {
+    let loaded = raykiln::load_as(&args.paths[0], args.paths.get(1).map(AsRef::as_ref), args.format)?;
+    loaded.warnings.iter().for_each(console::report);
+    Ok(loaded)
+}
+
+pub fn prepare(loaded: &Loaded) -> Result<Prepared, Diagnostic> {
+    let file = &loaded.files[0];
+    let prepared = Prepared::new(&loaded.scene).map_err(|invalid| Diagnostic::new(file, invalid))?;
+    if let Some(degenerate) = prepared.degenerate() {
+        let first =
+            degenerate.first.as_ref().map(|(file, line)| format!(", the first at {}:{line}", file.display()));
+        let shapes = console::counted(degenerate.count, "degenerate shape");
+        console::warning(&format!("skipped {shapes}{}", first.unwrap_or_default()));
+    }
+    if loaded.scene.objects.is_empty() {
+        console::report(&Diagnostic::new(file, "the scene has no shapes").into_warning());
+    }
+    Ok(prepared)
+}

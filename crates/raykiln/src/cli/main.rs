@@ -1,0 +1,54 @@
+//! The `raykiln` program.
+
+mod args;
+mod check;
+mod console;
+mod input;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use raykiln::{Diagnostic, Invalid, RenderError};
+
+use crate::args::{Command, Program};
+
+/// Why a command stopped.
+enum Failure {
+    File(Diagnostic),
+    Other(String),
+    Interrupted,
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::File(diagnostic)
+    }
+}
+
+impl From<RenderError> for Failure {
+    fn from(error: RenderError) -> Self {
+        Self::Other(error.to_string())
+    }
+}
+
+impl From<Invalid> for Failure {
+    fn from(invalid: Invalid) -> Self {
+        Self::Other(invalid.to_string())
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Program::parse().command {
+        Command::Render(args) => render::run(&args),
+        Command::Cs510(args) => render::run(&args.into()),
+        Command::Check(args) => check::run(&args),
+    };
+    match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Interrupted) => return ExitCode::from(130),
+        Err(Failure::File(diagnostic)) => console::report(&diagnostic),
+        Err(Failure::Other(message)) => console::error(&message),
+    }
+    ExitCode::FAILURE
+}

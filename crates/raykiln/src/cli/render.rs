@@ -1,0 +1,119 @@
+//! `raykiln render` and `raykiln cs510`.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use raykiln::{Camera, Diagnostic, ImageFormat, Options, Output, Prepared, RayCounts, Rendered, Settings};
+
+use crate::args::RenderArgs;
+use crate::console::{self, LateBar};
+use crate::{Failure, input};
+
+pub fn run(args: &RenderArgs) -> Result<(), Failure> {
+    let mut clock = Clock::start();
+    let output = Output::check(&args.output.clone().unwrap_or_else(|| default_output(&args.input.paths[0])))?;
+    let format = ImageFormat::of(output.path())
+        .or_else(|error| output.file().map_or(Ok(ImageFormat::Png), |_| Err(error)))?;
+    let stats = args.stats.as_deref().map(Output::check).transpose()?;
+    let outputs: Vec<_> = stats.iter().chain([&output]).collect();
+    start_threads(args.threads)?;
+
+    let loaded = input::load(&args.input)?;
+    refuse_clashes(&outputs, &loaded.files)?;
+    let read = clock.lap();
+
+    let prepared = input::prepare(&loaded)?;
+    let (camera, settings) = (loaded.scene.camera, args.settings(loaded.scene.settings));
+    drop(loaded);
+    let build = clock.lap();
+
+    let Rendered { picture, rays } = trace(&prepared, &camera, &settings, format, args)?;
+    let render = clock.lap();
+
+    // Until here Ctrl-C just ends the program. From here it must let the staged files be removed.
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    if outputs.iter().all(|output| output.file().is_some()) {
+        _ = ctrlc::try_set_handler(|| INTERRUPTED.store(true, Relaxed));
+    }
+    let staged_picture = output.stage(|writer| format.encode(&picture, writer))?;
+    let seconds = [read, build, render, clock.lap()];
+    let staged_stats = stats
+        .as_ref()
+        .map(|it| it.stage(|writer| writeln!(writer, "{:#}", statistics(seconds, rays))))
+        .transpose()?;
+    if INTERRUPTED.load(Relaxed) {
+        return Err(Failure::Interrupted);
+    }
+    staged_stats.into_iter().chain([staged_picture]).try_for_each(raykiln::Staged::commit)?;
+
+    if !args.quiet {
+        let (path, rays) = (output.path().display(), indicatif::HumanCount(rays.total()));
+        let line = format!("{path}: {}, {rays} rays, {:.3} s", picture.size, seconds.iter().sum::<f64>());
+        console::say(&line, outputs.iter().any(|output| output.file().is_none()));
+    }
+    Ok(())
+}
+
+fn default_output(input: &Path) -> PathBuf {
+    let mut name = input.file_stem().filter(|&stem| stem != "-").unwrap_or("stdin".as_ref()).to_owned();
+    name.push(".png");
+    name.into()
+}
+
+fn start_threads(count: Option<u16>) -> Result<(), Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0).into()).use_current_thread();
+    pool.build_global().map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))
+}
+
+/// Refuses to write over an input, or to write two things to one place.
+fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Diagnostic> {
+    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    for output in outputs {
+        let place = output.file().unwrap_or(output.path()).to_owned();
+        if taken.contains(&place) {
+            return Err(Diagnostic::new(output.path(), "this command already reads or writes that file"));
+        }
+        taken.push(place);
+    }
+    Ok(())
+}
+
+fn trace(
+    scene: &Prepared,
+    camera: &Camera,
+    settings: &Settings,
+    format: ImageFormat,
+    args: &RenderArgs,
+) -> Result<Rendered, Failure> {
+    let bar = if args.quiet { None } else { LateBar::new(settings.size.area()) };
+    let show = |progress| {
+        bar.iter().for_each(|bar| bar.show(progress));
+        ControlFlow::Continue(())
+    };
+    let on_progress = bar.is_some().then_some(&show as _);
+    let options = Options { simd: args.simd.unwrap_or_default(), floats: format.holds_floats(), on_progress };
+    Ok(scene.render(camera, settings, &options)?)
+}
+
+fn statistics([read, build, render, write]: [f64; 4], rays: RayCounts) -> serde_json::Value {
+    let RayCounts { eye, eye_hit, reflect, refract, shadow } = rays;
+    serde_json::json!({
+        "seconds": { "read": read, "build": build, "render": render, "write": write },
+        "rays": { "eye": eye, "eye_hit": eye_hit, "reflect": reflect, "refract": refract, "shadow": shadow },
+    })
+}
+
+struct Clock(Instant);
+
+impl Clock {
+    fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    /// The seconds since the last lap.
+    fn lap(&mut self) -> f64 {
+        std::mem::replace(&mut self.0, Instant::now()).elapsed().as_secs_f64()
+    }
+}

@@ -1,0 +1,39 @@
+//! A fast ray tracer: a scene goes in, and a picture comes out.
+//!
+//! Build a scene, render it and read its pixels:
+//!
+//! ```
+//! use raykiln::{Color, Light, Material, Object, Scene, Sphere, glam::dvec3};
+//!
+//! let mut scene = Scene::default();
+//! let red = scene.add_material(Material::matte(Color::new(1.0, 0.0, 0.0)));
+//! scene.objects.push(Object::new(Sphere { center: dvec3(0.0, 0.0, 0.0), radius: 1.0 }).with_material(red));
+//! scene.lights.push(Light::point(dvec3(0.0, 0.0, 9.0), Color::ONE));
+//! let picture = raykiln::render(&scene)?;
+//! assert_eq!(picture.pixel(256, 256), Some([1.0, 0.0, 0.0]));
+//! # Ok::<(), raykiln::RenderError>(())
+//! ```
+//!
+//! Or load one, and save its picture:
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let (input, output) = ("../../examples/cage.view", folder.path().join("cage.png"));
+//! let scene = raykiln::load(input)?.scene;
+//! raykiln::save(&raykiln::render(&scene)?, output)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For many views of one scene, progress, cancelling or floating-point pixels, use [`Prepared`]. All
+//! work runs on the current [rayon](https://docs.rs/rayon) pool.
+
+/// Vectors and matrices.
+pub use glam;
+pub use raykiln_formats::*;
+pub use raykiln_render::*;
+pub use raykiln_scene::*;
+
+/// Draws a scene with its own camera and settings.
+pub fn render(scene: &Scene) -> Result<Picture, RenderError> {
+    Ok(Prepared::new(scene)?.render(&scene.camera, &scene.settings, &Options::default())?.picture)
+}
