@@ -21,7 +21,7 @@ const MAX_PIECES: usize = 64;
 const MAX_EXTRA_LEAVES: usize = 1 << 19;
 
 /// Fewer items than this do not repay waking another thread.
-const ITEMS_PER_TASK: usize = 2048;
+const ITEMS_PER_TASK: usize = 512;
 
 /// A shape that can be added to a [`Builder`] in bulk.
 pub trait Primitive: sealed::Storage {}
@@ -86,7 +86,7 @@ impl Skipped {
     }
 }
 
-/// Gathers shapes and instances into a [`Geometry`], on all threads.
+/// Gathers shapes and instances into a [`Geometry`], on all threads. It holds up to 2²⁷ of each kind.
 #[derive(Debug, Default)]
 pub struct Builder {
     geometry: Geometry,
@@ -96,8 +96,19 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// The most primitives of one kind that a geometry can hold.
-    pub const CAPACITY: usize = 1 << kind::INDEX_BITS;
+    /// Makes room for the spheres, cones, flat triangles and smooth triangles to come. Growing by
+    /// steps would copy them, and leave holes in the heap as large as they are.
+    pub fn with_capacity([spheres, cones, triangles, smooth_triangles]: [usize; 4]) -> Self {
+        let geometry = Geometry {
+            spheres: Vec::with_capacity(spheres),
+            cones: Vec::with_capacity(cones),
+            triangles: Vec::with_capacity(triangles),
+            smooth_triangles: Vec::with_capacity(smooth_triangles),
+            ..Geometry::default()
+        };
+        let leaves = Vec::with_capacity(spheres + cones + triangles + smooth_triangles);
+        Self { geometry, leaves, thin_cones: Vec::new() }
+    }
 
     /// Adds `count` shapes. `item` makes each from its index, or `None` for a degenerate one.
     pub fn add<P: Primitive>(
@@ -227,10 +238,12 @@ fn id(kind: u32, index: usize) -> u32 {
     kind << kind::INDEX_BITS | index as u32
 }
 
+#[inline]
 fn extent(bounds: Bounds) -> f64 {
     (bounds.max - bounds.min).max_element()
 }
 
+#[inline]
 fn is_vast(bounds: Bounds) -> bool {
     bounds.reach().max_element() > VAST * (1.0 + bounds.nearest(DVec3::ZERO).abs().max_element())
 }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::bvh::{Bvh, Walk};
+use crate::bvh::{Bvh, Shortlist, Walk};
 use crate::instance::Instance;
 use crate::lanes::{Floats, Mask};
 use crate::precise::Precise;
@@ -71,54 +71,83 @@ impl Geometry {
         self.bvh.stack_size() + self.inner_stack
     }
 
-    /// The first hit of each ray.
+    /// Finds the first hit of each ray in a bundle of packets, which should lie close together.
     #[simd]
-    pub fn nearest<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut Stack) -> Hits<S> {
-        self.search::<S, false>(rays, &mut stack.0)
+    pub fn find_nearest<S: Simd>(
+        &self,
+        simd: S,
+        bundle: &[Rays<Floats<S>>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack,
+    ) {
+        let shortlist = Shortlist::new::<S, false>(simd, &self.bvh, bundle);
+        for (rays, hits) in bundle.iter().zip(hits) {
+            hits.mask = Mask::splat(simd, false);
+            if !shortlist.is_empty() {
+                self.search::<S, false>(rays, hits, &shortlist, &mut None, &mut stack.0);
+            }
+        }
     }
 
-    /// The rays that hit anything.
+    /// Leaves alive only those rays of a bundle that hit nothing.
     #[simd]
-    pub fn blocked<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut Stack) -> Mask<S> {
-        self.search::<S, true>(rays, &mut stack.0).mask
+    pub fn stop_blocked<S: Simd>(&self, simd: S, bundle: &mut [Rays<Floats<S>>], stack: &mut Stack) {
+        let shortlist = Shortlist::new::<S, true>(simd, &self.bvh, bundle);
+        if shortlist.is_empty() {
+            return;
+        }
+        let mut last_blocker = None;
+        for rays in bundle {
+            if rays.live.any_true() {
+                let mut hits = Hits::none(simd);
+                self.search::<S, true>(rays, &mut hits, &shortlist, &mut last_blocker, &mut stack.0);
+                rays.live &= !hits.mask;
+            }
+        }
     }
 
-    /// Finds the nearest hits or, with `ANY`, only their mask.
+    /// Finds the nearest hits or, with `ANY`, only their mask. What blocks one packet is likely to
+    /// block the next, so `last_blocker` remembers it.
     #[inline(always)]
     pub(crate) fn search<S: Simd, const ANY: bool>(
         &self,
         rays: &Rays<Floats<S>>,
+        hits: &mut Hits<S>,
+        start: &Shortlist,
+        last_blocker: &mut Option<u32>,
         stack: &mut [u32],
-    ) -> Hits<S> {
-        let (mut hits, mut live) = (Hits::none(rays), rays.live);
-        let mut walk = Walk::<S, ANY>::new(&self.bvh, rays, stack);
-        let space = RaySpace::new(rays);
-        while let Some((id, reached)) = walk.next_leaf(live, hits.distance) {
-            let index = (id % (1 << kind::INDEX_BITS)) as usize;
-            let found = match id >> kind::INDEX_BITS {
-                kind::SPHERE => self.spheres[index].hits(&space, reached),
-                kind::CONE => self.cones[index].hits(&space, reached),
-                kind::TRIANGLE => self.triangles[index].hits(&space, reached),
-                kind::SMOOTH_TRIANGLE => self.smooth_triangles[index].hits(&space, reached),
+    ) {
+        hits.reset(rays);
+        let mut walk = Walk::<S, ANY>::new(&self.bvh, start, rays, stack);
+        if let Some(entry) = last_blocker.take() {
+            walk.begin_with(entry);
+        }
+        let (space, mut live) = (RaySpace::new(rays), rays.live);
+        while let Some(leaf) = walk.next_leaf(live, hits.distance) {
+            let index = (leaf.id % (1 << kind::INDEX_BITS)) as usize;
+            let found = match leaf.id >> kind::INDEX_BITS {
+                kind::SPHERE => self.spheres[index].hits(&space, leaf.rays),
+                kind::CONE => self.cones[index].hits(&space, leaf.rays),
+                kind::TRIANGLE => self.triangles[index].hits(&space, leaf.rays),
+                kind::SMOOTH_TRIANGLE => self.smooth_triangles[index].hits(&space, leaf.rays),
                 _ => {
-                    let rest = Rays { end: hits.distance, live: reached, ..*rays };
-                    Some(self.compound_hits::<S, ANY>(&rest, id, walk.spare_stack()))
+                    let rest = Rays { end: hits.distance, live: leaf.rays, ..*rays };
+                    Some(self.compound_hits::<S, ANY>(&rest, leaf.id, walk.spare_stack()))
                 }
             };
             let Some(found) = found else { continue };
             if ANY {
-                live &= !(found.mask & found.distance.simd_le(rays.end));
+                let blocked = found.mask & found.distance.simd_le(rays.end);
+                hits.mask |= blocked;
+                live &= !blocked;
                 if !live.any_true() {
+                    *last_blocker = Some(leaf.entry);
                     break;
                 }
             } else {
-                hits.keep_nearer(&found, id);
+                hits.keep_nearer(&found, leaf.id);
             }
         }
-        if ANY {
-            hits.mask = rays.live & !live;
-        }
-        hits
     }
 
     /// Tests a primitive that sets up rays of its own.

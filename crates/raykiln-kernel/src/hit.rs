@@ -35,11 +35,18 @@ pub struct Hits<S: Simd> {
 }
 
 impl<S: Simd> Hits<S> {
-    /// No hits yet.
+    /// No hits: somewhere for a search to put them.
     #[inline(always)]
-    pub(crate) fn none(rays: &Rays<Floats<S>>) -> Self {
-        let nothing = Crossing::new(Mask::splat(rays.token(), false), rays.end, rays.direction);
-        Self::on(nothing, 0, 0.0)
+    pub fn none(simd: S) -> Self {
+        let zero = Floats::splat(simd, 0.0);
+        Self::on(Crossing::new(Mask::splat(simd, false), zero, Vector::uniform(zero)), 0, 0.0)
+    }
+
+    /// Readies for a search.
+    #[inline(always)]
+    pub(crate) fn reset(&mut self, rays: &Rays<Floats<S>>) {
+        (self.mask, self.distance) = (Mask::splat(rays.token(), false), rays.end);
+        self.primitive = Words::splat(rays.token(), 0);
     }
 
     /// The hits that a crossing of one shape makes.

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::DAffine3;
 
+use crate::bvh::Shortlist;
 use crate::lanes::{Floats, Words};
 use crate::local::LocalSpace;
 use crate::{Bounds, Geometry, Hits, INHERIT, Rays, Tag};
@@ -48,7 +49,8 @@ impl Instance {
         stack: &mut [u32],
     ) -> Hits<S> {
         let (local, stretch) = self.space.rays(rays);
-        let mut hits = self.geometry.search::<S, ANY>(&local, stack);
+        let mut hits = Hits::none(rays.token());
+        self.geometry.search::<S, ANY>(&local, &mut hits, &Shortlist::ROOT, &mut None, stack);
         if !ANY && hits.mask.any_true() {
             // A step off the local surface is a step off the outer one, shorter as the normal is longer.
             let normal = self.space.outer_normal(hits.normal);

@@ -74,6 +74,12 @@ impl<F: Real> Vector<F> {
         x.mul_add(self.x, y.mul_add(self.y, z * self.z))
     }
 
+    /// The greater of each component.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
+    }
+
     /// The squared length.
     #[inline(always)]
     pub fn length_squared(self) -> F {

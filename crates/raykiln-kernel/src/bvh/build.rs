@@ -2,10 +2,10 @@
 
 use std::mem::take;
 
-use glam::{Vec3, Vec3A};
+use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::split::split;
+use super::split::{Cluster, split};
 use super::{Aabb, Bvh, LEAF, MARGIN, Node};
 use crate::lanes::LANES;
 use crate::{Bounds, FAR};
@@ -18,46 +18,34 @@ const MAX_GIANTS: usize = 4;
 /// Fewer leaves than this do not repay waking another thread.
 const LEAVES_PER_TASK: usize = 1024;
 
-/// An id in a box.
+/// An id in a box. The id rides in the spare lane of one corner, so that a leaf is two vector loads.
 #[derive(Clone, Copy, Debug)]
 pub struct Leaf {
-    min: Vec3,
-    max: Vec3,
-    id: u32,
+    min: Vec4,
+    max: Vec4,
 }
 
 impl Leaf {
-    /// The id must be below 2³¹. Several leaves may share one.
+    /// The id must be below 2³⁰. Several leaves may share one.
     #[inline]
     pub fn new(id: u32, bounds: Bounds) -> Self {
-        let (min, max) = (bounds.min.as_vec3(), bounds.max.as_vec3());
+        let (min, max) = (bounds.min.as_vec3a(), bounds.max.as_vec3a());
         let margin = min.abs().max(max.abs()).max_element().min(FAR) * MARGIN;
-        Self { min: (min - margin).max(Vec3::splat(-FAR)), max: (max + margin).min(Vec3::splat(FAR)), id }
+        let (min, max) = ((min - margin).max(Vec3A::splat(-FAR)), (max + margin).min(Vec3A::splat(FAR)));
+        // The 1 keeps that lane's sums from being denormal, which is slow on some CPUs.
+        Self { min: min.extend(f32::from_bits(id)), max: max.extend(1.0) }
     }
 
     pub fn id(&self) -> u32 {
-        self.id
+        self.min.w.to_bits()
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.min.cmple(self.max).all()
+        !self.aabb().min.cmple(self.aabb().max).all()
     }
 
     pub(super) fn aabb(&self) -> Aabb {
-        Aabb { min: Vec3A::from(self.min), max: Vec3A::from(self.max) }
-    }
-}
-
-/// Leaves that will lie under one child.
-pub(super) struct Cluster<'a> {
-    pub leaves: &'a mut [Leaf],
-    pub bounds: Aabb,
-}
-
-impl<'a> Cluster<'a> {
-    pub fn new(leaves: &'a mut [Leaf]) -> Self {
-        let bounds = leaves.iter().fold(Aabb::EMPTY, |bounds, leaf| bounds.union(leaf.aabb()));
-        Self { leaves, bounds }
+        Aabb { min: Vec3A::from_vec4(self.min), max: Vec3A::from_vec4(self.max) }
     }
 }
 
@@ -66,7 +54,10 @@ impl Bvh {
     pub fn new(leaves: &mut [Leaf]) -> Self {
         let leaf_count = leaves.len();
         let root = Cluster::new(leaves);
-        let mut bvh = Self { nodes: Vec::with_capacity(1 + leaf_count / 6), bounds: root.bounds, levels: 0 };
+        let mut bvh = Self { nodes: Vec::with_capacity(2 + leaf_count / 6), bounds: root.bounds, levels: 0 };
+        bvh.nodes.push(Node::UNUSED);
+        bvh.nodes[0].set_box(0, root.bounds);
+        bvh.nodes[0].children[0] = 1;
         let mut level = vec![root];
         while !level.is_empty() {
             let first = bvh.nodes.len();
@@ -99,7 +90,7 @@ impl Draft {
         for leaf in leaves {
             self.free_slots -= 1;
             self.node.set_box(self.free_slots, leaf.aabb());
-            self.node.children[self.free_slots] = LEAF | leaf.id;
+            self.node.children[self.free_slots] = LEAF | leaf.id();
         }
     }
 }

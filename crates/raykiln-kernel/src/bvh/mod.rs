@@ -3,10 +3,12 @@
 mod aabb;
 mod beam;
 mod build;
+mod shortlist;
 mod split;
 mod walk;
 
 pub use build::Leaf;
+pub use shortlist::Shortlist;
 pub use walk::Walk;
 
 use self::aabb::Aabb;
@@ -29,7 +31,7 @@ struct Node {
     children: [u32; LANES],
 }
 
-/// The hierarchy. Its root is the first node.
+/// The hierarchy. The first node has the root as its only child, so that every box is some child's.
 #[derive(Clone, Debug)]
 pub struct Bvh {
     nodes: Vec<Node>,
@@ -44,7 +46,7 @@ impl Bvh {
 
     /// The most entries that a walk puts on its stack.
     pub fn stack_size(&self) -> usize {
-        self.levels * LANES
+        (1 + self.levels) * LANES
     }
 }
 

@@ -2,13 +2,36 @@
 
 use glam::Vec3A;
 
-use super::Aabb;
-use super::build::{Cluster, Leaf};
+use super::{Aabb, Leaf};
 
 const BINS: usize = 16;
 
 /// A large cluster chooses its cut from about this many of its leaves.
 const SAMPLE: usize = 256;
+
+/// Near the root there are too few clusters to busy all threads, so passes this long are shared.
+const LONG_PASS: usize = 1 << 16;
+
+/// Leaves that will lie under one child.
+pub struct Cluster<'a> {
+    pub leaves: &'a mut [Leaf],
+    pub bounds: Aabb,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn new(leaves: &'a mut [Leaf]) -> Self {
+        Self { bounds: bounds(leaves), leaves }
+    }
+}
+
+fn bounds(leaves: &[Leaf]) -> Aabb {
+    if leaves.len() > LONG_PASS {
+        let (first, second) = leaves.split_at(leaves.len() / 2);
+        let (first, second) = rayon::join(|| bounds(first), || bounds(second));
+        return first.union(second);
+    }
+    leaves.iter().fold(Aabb::EMPTY, |bounds, leaf| bounds.union(leaf.aabb()))
+}
 
 #[derive(Clone, Copy)]
 struct Bin {
@@ -23,14 +46,14 @@ impl Bin {
         Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count }
     }
 
-    /// Not a number for an empty bin, which no comparison then prefers.
+    /// A node costs as much half empty as full, hence the extra count. An empty bin's cost is infinite.
     fn cost(self) -> f32 {
-        self.bounds.area() * self.count as f32
+        self.bounds.area() * (self.count + 8) as f32
     }
 }
 
 /// Two clusters, neither empty, from two or more leaves.
-pub(super) fn split(leaves: &mut [Leaf]) -> [Cluster<'_>; 2] {
+pub fn split(leaves: &mut [Leaf]) -> [Cluster<'_>; 2] {
     let low = best_cut(leaves).map(|(axis, position)| partition(leaves, axis, position));
     // Where no plane parts them, as with copies of one shape, any halves will do.
     let low = low.filter(|low| (1..leaves.len()).contains(low)).unwrap_or(leaves.len() / 2);
@@ -77,6 +100,13 @@ fn best_cut(leaves: &[Leaf]) -> Option<(usize, f32)> {
 
 /// Moves the leaves below the cut to the front, without a branch to mispredict, and counts them.
 fn partition(leaves: &mut [Leaf], axis: usize, position: f32) -> usize {
+    if leaves.len() > LONG_PASS {
+        let (first, second) = leaves.split_at_mut(leaves.len() / 2);
+        let lows = rayon::join(|| partition(first, axis, position), || partition(second, axis, position));
+        let misplaced = lows.1.min(first.len() - lows.0);
+        first[lows.0..][..misplaced].swap_with_slice(&mut second[lows.1 - misplaced..lows.1]);
+        return lows.0 + lows.1;
+    }
     let (position, mut low) = (Vec3A::splat(position), 0);
     for at in 0..leaves.len() {
         let is_low = leaves[at].aabb().middle().cmplt(position).bitmask() >> axis & 1;

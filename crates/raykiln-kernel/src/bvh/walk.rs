@@ -6,14 +6,25 @@
 use fearless_simd::prelude::*;
 
 use super::beam::Beam;
+use super::shortlist::{Shortlist, place_farthest_first};
 use super::{Bvh, LEAF, MARGIN, Node};
 use crate::lanes::{self, Floats, LANES, Mask};
 use crate::{FAR, Rays};
 
+/// A leaf that some rays of a packet reach.
+pub struct Reached<S: Simd> {
+    pub id: u32,
+    pub rays: Mask<S>,
+    /// Where it is in the hierarchy, for [`Walk::begin_with`].
+    pub entry: u32,
+}
+
 /// The leaves that a packet reaches: nearest first, or with `ANY` in any order.
 pub struct Walk<'a, S: Simd, const ANY: bool> {
     nodes: &'a [Node],
-    beam: Beam<S>,
+    rays: &'a Rays<Floats<S>>,
+    /// Made when the first node is opened, which a good shortlist may spare.
+    beam: Option<Beam<S>>,
     slabs: Slabs<S>,
     /// Children still to visit, each as `node * LANES + slot`.
     stack: &'a mut [u32],
@@ -22,28 +33,32 @@ pub struct Walk<'a, S: Simd, const ANY: bool> {
 
 impl<'a, S: Simd, const ANY: bool> Walk<'a, S, ANY> {
     #[inline(always)]
-    pub fn new(bvh: &'a Bvh, rays: &Rays<Floats<S>>, stack: &'a mut [u32]) -> Self {
-        // The ends of rays that seek their nearest hit are wherever they have hit so far: no shape for a beam.
-        let beam = Beam::new(rays, if ANY { rays.end } else { Floats::splat(rays.token(), FAR) });
-        let mut walk = Self { nodes: &bvh.nodes, beam, slabs: Slabs::new(rays), stack, height: 0 };
-        walk.push_children(0, rays.live, rays.end);
-        walk
+    pub fn new(bvh: &'a Bvh, start: &Shortlist, rays: &'a Rays<Floats<S>>, stack: &'a mut [u32]) -> Self {
+        stack[..LANES].copy_from_slice(&start.entries);
+        Self { nodes: &bvh.nodes, rays, beam: None, slabs: Slabs::new(rays), stack, height: start.length }
     }
 
-    /// The next leaf's id, and which of the `live` rays reach its box before their `end`.
+    /// Tries a likely leaf before all else.
     #[inline(always)]
-    pub fn next_leaf(&mut self, live: Mask<S>, end: Floats<S>) -> Option<(u32, Mask<S>)> {
+    pub fn begin_with(&mut self, entry: u32) {
+        self.stack[self.height] = entry;
+        self.height += 1;
+    }
+
+    /// The next leaf whose box some of the `live` rays reach before their `end`.
+    #[inline(always)]
+    pub fn next_leaf(&mut self, live: Mask<S>, end: Floats<S>) -> Option<Reached<S>> {
         loop {
             self.height = self.height.checked_sub(1)?;
-            let entry = self.stack[self.height] as usize;
-            let (node, slot) = (&self.nodes[entry / LANES], entry % LANES);
-            let reached = live & self.slabs.all_rays_one_child(node, slot, end);
-            if !reached.any_true() {
+            let entry = self.stack[self.height];
+            let (node, slot) = (&self.nodes[entry as usize / LANES], entry as usize % LANES);
+            let rays = live & self.slabs.all_rays_one_child(node, slot, end);
+            if !rays.any_true() {
                 continue;
             }
             match node.children[slot] {
-                leaf @ LEAF.. => return Some((leaf - LEAF, reached)),
-                inner => self.push_children(inner, reached, end),
+                leaf @ LEAF.. => return Some(Reached { id: leaf - LEAF, rays, entry }),
+                inner => self.push_children(inner, rays, end),
             }
         }
     }
@@ -57,34 +72,31 @@ impl<'a, S: Simd, const ANY: bool> Walk<'a, S, ANY> {
     #[inline(always)]
     fn push_children(&mut self, index: u32, live: Mask<S>, end: Floats<S>) {
         let (simd, node) = (live.token(), &self.nodes[index as usize]);
-        let (mut met, mut nearness) = self.beam.meets(node);
+        let beam = match &self.beam {
+            Some(beam) => beam,
+            None => self.beam.insert(Beam::new::<ANY>(simd, std::slice::from_ref(self.rays))),
+        };
+        let (mut met, mut nearness) = beam.meets(node);
         // Scattered rays make a wide beam. Asking each ray then costs less than visiting all that it meets.
-        if 3 * lanes::count(met) > 2 * lanes::count(live) + 4 {
-            let mut reached = Mask::splat(simd, false);
-            nearness = Floats::splat(simd, FAR);
-            for ray in lanes::each(live) {
-                let (meets, enter) = self.slabs.one_ray_all_children(node, ray, end[ray]);
-                reached |= meets;
-                nearness = meets.select(nearness.min(enter), nearness);
-            }
+        if 3 * lanes::count(met) > lanes::count(live) + 4 {
+            let reached;
+            (reached, nearness) = self.slabs.each_ray_all_children(node, live, end);
             met &= reached;
         }
 
-        let (slots, count) = (lanes::lane_numbers(simd), lanes::count(met));
+        let (first_entry, count) = (index * LANES as u32, lanes::count(met));
         let top = &mut self.stack[self.height..self.height + LANES];
         self.height += count;
         if ANY || count < 2 {
-            return (slots + index * LANES as u32).compress(met).store_slice(top);
-        }
-        // A child's place is the number that are farther. Slots in the low bits rule out ties.
-        let keys = Floats::from_bits(nearness.to_bits() & !(LANES as u32 - 1) | slots);
-        for slot in lanes::each(met) {
-            top[lanes::count(met & keys.simd_gt(keys[slot])) % LANES] = index * LANES as u32 + slot as u32;
+            (lanes::lane_numbers(simd) + first_entry).compress(met).store_slice(top);
+        } else {
+            place_farthest_first(nearness, met, top, |slot| first_entry + slot as u32);
         }
     }
 }
 
-/// A ray passes a plane at `t = plane * rate - offset`.
+/// A ray passes a plane at `t = plane * rate + offset`.
+#[derive(Clone, Copy)]
 struct Slabs<S: Simd> {
     rate: [Floats<S>; 3],
     /// For low and for high planes, which the margin moves apart.
@@ -101,7 +113,7 @@ impl<S: Simd> Slabs<S> {
         for axis in 0..3 {
             let rate = direction[axis].abs().max(1.0 / FAR).copysign(direction[axis]).recip();
             slabs.rate[axis] = rate;
-            slabs.offset[axis] = [(origin[axis] + margin) * rate, (origin[axis] - margin) * rate];
+            slabs.offset[axis] = [(-margin - origin[axis]) * rate, (margin - origin[axis]) * rate];
         }
         slabs
     }
@@ -112,26 +124,32 @@ impl<S: Simd> Slabs<S> {
         for axis in 0..3 {
             let (rate, [low, high]) = (self.rate[axis], self.offset[axis]);
             span.narrow(
-                rate.mul_sub(node.planes[axis][slot], low),
-                rate.mul_sub(node.planes[axis + 3][slot], high),
+                rate.mul_add(node.planes[axis][slot], low),
+                rate.mul_add(node.planes[axis + 3][slot], high),
             );
         }
         span.exists()
     }
 
-    /// The children that one ray meets, unused slots among them, and how soon.
+    /// The children that any live ray meets, unused slots among them, and how soon. It takes a copy,
+    /// because picking lanes out of the original would keep the whole walk out of registers.
     #[inline(always)]
-    fn one_ray_all_children(&self, node: &Node, ray: usize, end: f32) -> (Mask<S>, Floats<S>) {
-        let simd = self.start.token();
-        let mut span = Span { enter: Floats::splat(simd, self.start[ray]), leave: Floats::splat(simd, end) };
-        for axis in 0..3 {
-            let (rate, [low, high]) = (self.rate[axis][ray], &self.offset[axis]);
-            span.narrow(
-                Floats::load_array_ref(simd, &node.planes[axis]).mul_sub(rate, low[ray]),
-                Floats::load_array_ref(simd, &node.planes[axis + 3]).mul_sub(rate, high[ray]),
-            );
+    fn each_ray_all_children(self, node: &Node, live: Mask<S>, end: Floats<S>) -> (Mask<S>, Floats<S>) {
+        let simd = live.token();
+        let mut nearness = Floats::splat(simd, f32::INFINITY);
+        for ray in lanes::each(live) {
+            let mut span =
+                Span { enter: Floats::splat(simd, self.start[ray]), leave: Floats::splat(simd, end[ray]) };
+            for axis in 0..3 {
+                let (rate, [low, high]) = (self.rate[axis][ray], &self.offset[axis]);
+                span.narrow(
+                    Floats::load_array_ref(simd, &node.planes[axis]).mul_add(rate, low[ray]),
+                    Floats::load_array_ref(simd, &node.planes[axis + 3]).mul_add(rate, high[ray]),
+                );
+            }
+            nearness = span.exists().select(nearness.min(span.enter), nearness);
         }
-        (span.exists(), span.enter)
+        (nearness.simd_lt(f32::INFINITY), nearness)
     }
 }
 

@@ -21,6 +21,7 @@ pub struct Cone<T: Scalar = f64> {
 
 impl Cone {
     /// `None` if it has no length or no width.
+    #[inline]
     pub fn new([base, apex]: [DVec3; 2], [base_radius, apex_radius]: [f64; 2]) -> Option<Self> {
         let (length, radius) = (base.distance(apex), (base_radius + apex_radius) / 2.0);
         (length > 0.0 && radius > 0.0).then(|| Self {
@@ -32,6 +33,7 @@ impl Cone {
         })
     }
 
+    #[inline]
     pub(crate) fn bounds(&self) -> Bounds {
         self.piece_bounds(0, 1)
     }
@@ -44,6 +46,7 @@ impl Cone {
     }
 
     /// The box of one of `pieces` equal lengths.
+    #[inline]
     pub(crate) fn piece_bounds(&self, piece: usize, pieces: usize) -> Bounds {
         let circle = (1.0 - self.axis * self.axis).max(DVec3::ZERO).map(f64::sqrt);
         let [base, apex] = [piece, piece + 1].map(|cut| {
@@ -56,6 +59,7 @@ impl Cone {
         base.union(apex)
     }
 
+    #[inline]
     pub(crate) fn narrow(&self) -> Cone<f32> {
         let [half_length, radius, slope] = [self.half_length, self.radius, self.slope].map(|it| it as f32);
         Cone { center: self.center.as_vec3(), axis: self.axis.as_vec3(), half_length, radius, slope }

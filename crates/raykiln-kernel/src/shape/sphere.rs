@@ -17,14 +17,17 @@ pub struct Sphere<T: Scalar = f64> {
 
 impl Sphere {
     /// `None` if it has no surface.
+    #[inline]
     pub fn new(center: DVec3, radius: f64) -> Option<Self> {
         (radius > 0.0).then_some(Self { center, radius })
     }
 
+    #[inline]
     pub(crate) fn bounds(&self) -> Bounds {
         Bounds::around(self.center, DVec3::splat(self.radius))
     }
 
+    #[inline]
     pub(crate) fn narrow(&self) -> Sphere<f32> {
         Sphere { center: self.center.as_vec3(), radius: self.radius as f32 }
     }

@@ -20,6 +20,7 @@ pub struct Triangle<T: Scalar = f64> {
 
 impl Triangle {
     /// `None` if it has no area. The outward side sees the corners counter-clockwise.
+    #[inline]
     pub fn new(corners: [DVec3; 3]) -> Option<Self> {
         let [a, b, c] = corners;
         let normal = (b - a).cross(c - a).try_normalize()?;
@@ -27,6 +28,7 @@ impl Triangle {
     }
 
     /// The same triangle, shaded by blending a normal from each corner.
+    #[inline]
     pub fn smooth(self, normals: [DVec3; 3]) -> SmoothTriangle {
         SmoothTriangle { flat: self, normals: normals.map(|normal| normal.normalize_or(self.normal)) }
     }
@@ -40,10 +42,12 @@ impl Triangle {
         Self { corners, ..self }
     }
 
+    #[inline]
     pub(crate) fn bounds(&self) -> Bounds {
         Bounds::of_triangle(self.corners)
     }
 
+    #[inline]
     pub(crate) fn narrow(&self) -> Triangle<f32> {
         let corners = self.corners.map(|corner| corner.as_vec3());
         Triangle { corners, normal: self.normal.as_vec3(), offset: self.offset as f32 }
@@ -92,10 +96,12 @@ impl SmoothTriangle {
         Self { flat: self.flat.grown(margin), ..self }
     }
 
+    #[inline]
     pub(crate) fn bounds(&self) -> Bounds {
         self.flat.bounds()
     }
 
+    #[inline]
     pub(crate) fn narrow(&self) -> SmoothTriangle<f32> {
         SmoothTriangle { flat: self.flat.narrow(), normals: self.normals.map(|normal| normal.as_vec3()) }
     }

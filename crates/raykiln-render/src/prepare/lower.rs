@@ -14,11 +14,27 @@ use super::{Degenerate, WorkingSpace};
 /// A scene's geometry. Each tag is a material's index, or one past the last for the default.
 pub fn geometry(scene: &Scene, space: &WorkingSpace, survey: Survey) -> (Geometry, Option<Degenerate>) {
     let mut lowering = Lowering { survey, shared: HashMap::new(), degenerate: None };
-    let mut builder = Builder::default();
+    let mut builder = Builder::with_capacity(capacity(&scene.objects));
     for object in &scene.objects {
         lowering.add(&mut builder, object, space.working_from_scene(), scene.materials.len() as Tag);
     }
     (builder.finish(), lowering.degenerate)
+}
+
+/// The spheres, cones, flat triangles and smooth triangles that some objects put in one geometry.
+fn capacity(objects: &[Object]) -> [usize; 4] {
+    objects.iter().fold([0; 4], |sums, object| {
+        let count = object.shape.item_count();
+        let counts = match &object.shape {
+            Shape::Spheres(_) => [count, 0, 0, 0],
+            Shape::Cones(_) => [0, count, 0, 0],
+            Shape::Mesh(mesh) if mesh.normals.is_empty() => [0, 0, count, 0],
+            Shape::Mesh(_) => [0, 0, 0, count],
+            Shape::Group(members) => capacity(members),
+            _ => [0; 4],
+        };
+        std::array::from_fn(|kind| sums[kind] + counts[kind])
+    })
 }
 
 /// An object that instances share, in a working space of its own.
@@ -76,7 +92,7 @@ impl Lowering {
             return shared.clone();
         }
         let space = WorkingSpace::for_bounds(self.survey.bounds(object));
-        let mut builder = Builder::default();
+        let mut builder = Builder::with_capacity(capacity(std::slice::from_ref(object)));
         self.add(&mut builder, object, space.working_from_scene(), INHERIT);
         let shared = Shared { geometry: Arc::new(builder.finish()), space };
         self.shared.insert(Arc::as_ptr(object), shared.clone());

@@ -9,7 +9,7 @@ use raykiln_scene::{Object, Shape};
 use rayon::prelude::*;
 
 /// Fewer items than this do not repay waking another thread.
-const ITEMS_PER_TASK: usize = 4096;
+const ITEMS_PER_TASK: usize = 1024;
 
 /// Remembers the boxes of shared objects, so that each is measured once.
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
-use raykiln_kernel::lanes::Floats;
-use raykiln_kernel::{FAR, Vector, Vectors};
+use raykiln_kernel::lanes::{Floats, Mask};
+use raykiln_kernel::{FAR, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Falloff, Light};
 
 use crate::prepare::WorkingSpace;
@@ -14,14 +14,6 @@ pub struct Lamp {
     color: Color,
     /// The constant, linear and quadratic terms.
     falloff: Option<Vec3>,
-}
-
-/// What a lamp sends to some points, if nothing is in the way.
-pub struct Incident<S: Simd> {
-    /// The unit vector toward the lamp.
-    pub direction: Vectors<S>,
-    pub distance: Floats<S>,
-    pub color: Vectors<S>,
 }
 
 impl Lamp {
@@ -36,14 +28,21 @@ impl Lamp {
     }
 
     #[inline(always)]
-    pub fn toward<S: Simd>(&self, points: Vectors<S>) -> Incident<S> {
-        let simd = points.x.token();
-        let offset = Vector::splat(simd, self.position) - points;
+    pub fn rays_from<S: Simd>(&self, points: Vectors<S>, live: Mask<S>) -> Rays<Floats<S>> {
+        let offset = Vector::splat(live.token(), self.position) - points;
         let distance = offset.length();
-        let mut color = Vector::splat(simd, self.color);
-        if let Some(terms) = self.falloff {
-            color = color * distance.mul_add(terms.z, terms.y).mul_add(distance, terms.x).max(1.0).recip();
+        Rays { end: distance, ..Rays::new(points, offset * distance.recip(), live) }
+    }
+
+    /// The light that comes back along rays to the lamp, if nothing is in the way.
+    #[inline(always)]
+    pub fn light_along<S: Simd>(&self, rays: &Rays<Floats<S>>) -> Vectors<S> {
+        let color = Vector::splat(rays.token(), self.color);
+        match self.falloff {
+            Some(terms) => {
+                color * rays.end.mul_add(terms.z, terms.y).mul_add(rays.end, terms.x).max(1.0).recip()
+            }
+            None => color,
         }
-        Incident { direction: offset * distance.recip(), distance, color }
     }
 }

@@ -1,5 +1,9 @@
-//! Follows eye rays and all that they spawn, a packet at a time.
+//! Follows eye rays and all that they spawn.
+//!
+//! Rays go in bundles of neighbouring packets. Each step (the nearest hits, one lamp's shadows, the
+//! shading) is taken for a whole bundle before the next, which lets the kernel cull for all at once.
 
+mod counts;
 mod lamp;
 mod palette;
 mod points;
@@ -7,58 +11,23 @@ mod queue;
 mod shade;
 mod surface;
 
-use std::ops::Add;
-
+pub use counts::RayCounts;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4};
 pub use lamp::Lamp;
 pub use points::Points;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
-use raykiln_kernel::{Stack, Vector, Vectors};
+use raykiln_kernel::{Hits, Rays, Stack, Vector, Vectors};
 use raykiln_scene::Settings;
 
-use self::palette::Palette;
 use self::queue::{Paths, Queue};
-use self::surface::Surface;
+use self::shade::Shading;
 use crate::Prepared;
 use crate::eye::Eye;
 
-/// How many rays of each kind were traced.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RayCounts {
-    /// From the camera.
-    pub eye: u64,
-    /// Those from the camera that hit something.
-    pub eye_hit: u64,
-    /// Mirrored.
-    pub reflect: u64,
-    /// Refracted.
-    pub refract: u64,
-    /// Toward lights.
-    pub shadow: u64,
-}
-
-impl RayCounts {
-    /// Rays of every kind.
-    pub fn total(&self) -> u64 {
-        self.eye + self.reflect + self.refract + self.shadow
-    }
-}
-
-impl Add for RayCounts {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            eye: self.eye + other.eye,
-            eye_hit: self.eye_hit + other.eye_hit,
-            reflect: self.reflect + other.reflect,
-            refract: self.refract + other.refract,
-            shadow: self.shadow + other.shadow,
-        }
-    }
-}
+/// The packets in a bundle.
+const BUNDLE: usize = 16;
 
 /// The two kinds head opposite ways, so each has its own queue.
 #[derive(Clone, Copy)]
@@ -73,6 +42,13 @@ pub struct Tracer<'a, S: Simd> {
     scene: &'a Prepared,
     eye: &'a Eye,
     settings: &'a Settings,
+    /// The current bundle: the first `packets` of each array.
+    packets: usize,
+    rays: Box<[Rays<Floats<S>>; BUNDLE]>,
+    paths: Box<[Paths<S>; BUNDLE]>,
+    hits: Box<[Hits<S>; BUNDLE]>,
+    shadow_rays: Box<[Rays<Floats<S>>; BUNDLE]>,
+    shadings: Vec<Shading<'a, S>>,
     stack: Stack,
     /// The rays spawned by paths of 0, 1, 2... bounces, made as they are first needed.
     queues: Vec<[Queue; 2]>,
@@ -83,13 +59,20 @@ pub struct Tracer<'a, S: Simd> {
 
 impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, scene: &'a Prepared, eye: &'a Eye, settings: &'a Settings) -> Self {
-        let stack = scene.geometry.stack();
+        let zero = Vector::uniform(Floats::splat(simd, 0.0));
+        let rays = Box::new([Rays::new(zero, zero, Mask::splat(simd, false)); BUNDLE]);
         Self {
             simd,
             scene,
             eye,
             settings,
-            stack,
+            packets: 0,
+            shadow_rays: rays.clone(),
+            rays,
+            paths: Box::new([Paths { weight: zero, slot: Words::splat(simd, 0) }; BUNDLE]),
+            hits: Box::new([Hits::none(simd); BUNDLE]),
+            shadings: Vec::with_capacity(BUNDLE),
+            stack: scene.geometry.stack(),
             queues: Vec::new(),
             sample_weight: 1.0,
             counts: RayCounts::default(),
@@ -122,13 +105,16 @@ impl<'a, S: Simd> Tracer<'a, S> {
             let (x, y) = (Floats::load_array(simd, packet.x), Floats::load_array(simd, packet.y));
             let (slot, live) =
                 (Words::load_array(simd, packet.slot), Mask::from_bitmask(simd, packet.live.into()));
+            self.counts.eye += (lanes::count(live) * pattern.len()) as u64;
             for offset in pattern {
-                let rays = self.eye.rays(x + offset.x, y + offset.y, live);
-                let hit = self.follow(simd, &Paths { rays, weight, slot }, 0, slots);
-                self.counts.eye += lanes::count(live) as u64;
-                self.counts.eye_hit += lanes::count(hit) as u64;
+                self.add_to_bundle(
+                    (self.eye.rays(x + offset.x, y + offset.y, live), Paths { weight, slot }),
+                    0,
+                    slots,
+                );
             }
         }
+        self.follow_bundle(simd, 0, slots);
     }
 
     /// Follows every ray that paths of `bounces` have spawned.
@@ -136,59 +122,90 @@ impl<'a, S: Simd> Tracer<'a, S> {
     fn drain(&mut self, simd: S, bounces: usize, slots: &mut [Vec4]) {
         for kind in [Bounce::Reflect, Bounce::Refract] {
             let length = self.queues[bounces][kind as usize].take_length();
-            *match kind {
-                Bounce::Reflect => &mut self.counts.reflect,
-                Bounce::Refract => &mut self.counts.refract,
-            } += length as u64;
-            for first in (0..length).step_by(LANES) {
-                let paths = self.queues[bounces][kind as usize].packet(simd, first, length);
-                self.follow(simd, &paths, bounces + 1, slots);
+            match kind {
+                Bounce::Reflect => self.counts.reflect += length as u64,
+                Bounce::Refract => self.counts.refract += length as u64,
             }
+            for first in (0..length).step_by(LANES) {
+                self.add_to_bundle(
+                    self.queues[bounces][kind as usize].packet(simd, first, length),
+                    bounces + 1,
+                    slots,
+                );
+            }
+            self.follow_bundle(simd, bounces + 1, slots);
         }
     }
 
-    /// Takes paths to their next hits, adds the light there and queues what they spawn. Returns the
-    /// lanes that hit.
+    #[inline(always)]
+    fn add_to_bundle(&mut self, packet: (Rays<Floats<S>>, Paths<S>), bounces: usize, slots: &mut [Vec4]) {
+        (self.rays[self.packets % BUNDLE], self.paths[self.packets % BUNDLE]) = packet;
+        self.packets += 1;
+        if self.packets == BUNDLE {
+            self.follow_bundle(self.simd, bounces, slots);
+        }
+    }
+
+    /// Takes the bundle to its next hits, adds the light there and queues what it spawns.
     #[simd]
-    fn follow(&mut self, simd: S, paths: &Paths<S>, bounces: usize, slots: &mut [Vec4]) -> Mask<S> {
-        let scene = self.scene;
-        let hits = scene.geometry.nearest(&paths.rays, &mut self.stack);
-        let mut light = Vector::splat(simd, scene.background);
-        if hits.mask.any_true() {
-            let (surface, palette) =
-                (Surface::new(&paths.rays, &hits), Palette::new(&scene.materials, &hits));
-            light = Vector::select(hits.mask, self.direct_light(&surface, &palette), light);
-            if bounces < self.settings.depth as usize {
-                self.scatter(paths, &surface, &palette, bounces);
+    fn follow_bundle(&mut self, simd: S, bounces: usize, slots: &mut [Vec4]) {
+        let (scene, packets) = (self.scene, std::mem::take(&mut self.packets));
+        if packets == 0 {
+            return;
+        }
+        scene.geometry.find_nearest(simd, &self.rays[..packets], &mut self.hits[..packets], &mut self.stack);
+
+        let (background, mut shadings) =
+            (Vector::splat(simd, scene.background), std::mem::take(&mut self.shadings));
+        shadings.clear();
+        for (packet, (rays, hits)) in self.rays.iter().zip(&self.hits[..packets]).enumerate() {
+            if hits.mask.any_true() {
+                shadings.push(Shading::new(packet, rays, hits, &scene.materials));
+            } else {
+                deposit(&self.paths[packet], rays.live, background, slots);
             }
         }
-        deposit(paths, light, slots);
+        self.illuminate(simd, &mut shadings);
+        for shading in &shadings {
+            let (paths, hit) = (self.paths[shading.packet], shading.surface.live);
+            deposit(
+                &paths,
+                self.rays[shading.packet].live,
+                Vector::select(hit, shading.light(scene.ambient), background),
+                slots,
+            );
+            self.counts.eye_hit += if bounces == 0 { lanes::count(hit) as u64 } else { 0 };
+            if bounces < self.settings.depth as usize {
+                self.scatter(&paths, shading, bounces);
+            }
+        }
+        self.shadings = shadings;
+
         // Emptying a full queue at once bounds the memory, however the tree of rays grows.
         if self.queues.get(bounces).is_some_and(|queues| queues.iter().any(Queue::is_full)) {
             self.drain(simd, bounces, slots);
         }
-        hits.mask
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, kind: Bounce, bounces: usize, paths: &Paths<S>) {
-        if paths.rays.live.any_true() {
+    fn enqueue(&mut self, kind: Bounce, bounces: usize, rays: &Rays<Floats<S>>, paths: &Paths<S>) {
+        if rays.live.any_true() {
             if self.queues.len() == bounces {
                 self.queues.push([Queue::new(), Queue::new()]);
             }
-            self.queues[bounces][kind as usize].push(paths);
+            self.queues[bounces][kind as usize].push(rays, paths);
         }
     }
 }
 
 /// Adds each live path's share of `light` to its slot.
 #[inline(always)]
-fn deposit<S: Simd>(paths: &Paths<S>, light: Vectors<S>, slots: &mut [Vec4]) {
+fn deposit<S: Simd>(paths: &Paths<S>, live: Mask<S>, light: Vectors<S>, slots: &mut [Vec4]) {
     let Vector { x, y, z } = light * paths.weight;
     let (even, odd) = (x.interleave(z), y.interleave(Floats::splat(x.token(), 0.0)));
     let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
     let shares: [Vec4; LANES] = bytemuck::cast([*low.0, *low.1, *high.0, *high.1]);
-    for lane in lanes::each(paths.rays.live) {
+    for lane in lanes::each(live) {
         slots[paths.slot[lane] as usize] += shares[lane];
     }
 }

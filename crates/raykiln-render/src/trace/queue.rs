@@ -4,10 +4,11 @@ use fearless_simd::prelude::*;
 use raykiln_kernel::lanes::{self, Floats, LANES, Words};
 use raykiln_kernel::{Rays, Vector, Vectors};
 
-/// Rays, with what their light is worth and where it goes.
+use super::BUNDLE;
+
+/// What the light of some rays is worth, and where it goes.
 #[derive(Clone, Copy)]
 pub struct Paths<S: Simd> {
-    pub rays: Rays<Floats<S>>,
     pub weight: Vectors<S>,
     pub slot: Words<S>,
 }
@@ -15,9 +16,9 @@ pub struct Paths<S: Simd> {
 const FIELDS: usize = 10;
 const CAPACITY: usize = 1024;
 
-/// Paths that begin at their origin, stored field by field.
+/// Rays that begin at their origin, with their paths, stored field by field.
 pub struct Queue {
-    fields: Box<[[f32; CAPACITY + LANES]; FIELDS]>,
+    fields: Box<[[f32; CAPACITY + (BUNDLE + 1) * LANES]; FIELDS]>,
     length: usize,
 }
 
@@ -26,7 +27,7 @@ impl Queue {
         Self { fields: bytemuck::zeroed_box(), length: 0 }
     }
 
-    /// Whether it must be emptied before the next push.
+    /// Whether it must be emptied before the next bundle.
     pub fn is_full(&self) -> bool {
         self.length > CAPACITY
     }
@@ -38,8 +39,8 @@ impl Queue {
 
     /// Adds the live paths.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, paths: &Paths<S>) {
-        let Paths { rays: Rays { origin: o, direction: d, live, .. }, weight: w, slot } = *paths;
+    pub fn push<S: Simd>(&mut self, rays: &Rays<Floats<S>>, paths: &Paths<S>) {
+        let (Rays { origin: o, direction: d, live, .. }, Paths { weight: w, slot }) = (*rays, *paths);
         let values = [o.x, o.y, o.z, d.x, d.y, d.z, w.x, w.y, w.z, Floats::from_bits(slot)];
         for (field, value) in self.fields.iter_mut().zip(values) {
             value.compress(live).store_slice(&mut field[self.length..][..LANES]);
@@ -49,7 +50,7 @@ impl Queue {
 
     /// The packet that starts at `first`, of `length` paths in all.
     #[inline(always)]
-    pub fn packet<S: Simd>(&self, simd: S, first: usize, length: usize) -> Paths<S> {
+    pub fn packet<S: Simd>(&self, simd: S, first: usize, length: usize) -> (Rays<Floats<S>>, Paths<S>) {
         let mut values = [Floats::splat(simd, 0.0); FIELDS];
         for (value, field) in values.iter_mut().zip(self.fields.iter()) {
             *value = Floats::from_slice(simd, &field[first..][..LANES]);
@@ -58,10 +59,7 @@ impl Queue {
         // One step of Newton's method undoes the drift from unit length that each bounce adds.
         let direction = Vector::new(dx, dy, dz);
         let direction = direction * direction.length_squared().mul_add(-0.5, 1.5);
-        Paths {
-            rays: Rays::new(Vector::new(x, y, z), direction, lanes::first_lanes(simd, length - first)),
-            weight: Vector::new(red, green, blue),
-            slot: slot.to_bits(),
-        }
+        let rays = Rays::new(Vector::new(x, y, z), direction, lanes::first_lanes(simd, length - first));
+        (rays, Paths { weight: Vector::new(red, green, blue), slot: slot.to_bits() })
     }
 }

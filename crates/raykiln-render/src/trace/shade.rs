@@ -1,9 +1,10 @@
 //! Whitted's model: the light that leaves a surface, and the rays that it sends on.
 
 use fearless_simd::prelude::*;
-use raykiln_kernel::lanes::{self, Mask};
-use raykiln_kernel::{Rays, Vector, Vectors};
-use raykiln_scene::Color;
+use fearless_simd_macros::simd;
+use raykiln_kernel::lanes::{self, Floats, Mask};
+use raykiln_kernel::{Hits, Rays, Vector, Vectors};
+use raykiln_scene::{Color, Material};
 
 use super::palette::Palette;
 use super::queue::Paths;
@@ -15,49 +16,80 @@ use super::{Bounce, Tracer};
 const FULL_BOUNCES: usize = 4;
 const FAINT: f32 = 1.0 / 4096.0;
 
-impl<S: Simd> Tracer<'_, S> {
-    /// The ambient light, and the diffuse light and highlight of each lamp that the surface sees.
-    #[inline(always)]
-    pub(super) fn direct_light(&mut self, surface: &Surface<S>, palette: &Palette<S>) -> Vectors<S> {
-        let scene = self.scene;
-        let black = Vector::splat(self.simd, Color::ZERO);
-        let (mut diffuse, mut specular) = (black, black);
-        let is_shiny = palette.any(|material| material.specular != Color::ZERO);
-        let (mirrored, shininess) = (surface.mirrored(), palette.number(|material| material.shininess));
-        let origin = surface.point + surface.clearance;
+/// A packet's hits, while the light on them is gathered.
+pub struct Shading<'a, S: Simd> {
+    /// The packet's place in its bundle.
+    pub packet: usize,
+    pub surface: Surface<S>,
+    palette: Palette<'a, S>,
+    is_shiny: bool,
+    diffuse: Vectors<S>,
+    specular: Vectors<S>,
+}
 
-        for lamp in &scene.lamps {
-            let light = lamp.toward(origin);
-            let cosine = surface.normal.dot(light.direction);
-            let mut lit = surface.live & cosine.simd_gt(0.0);
-            if self.settings.shadows && lit.any_true() {
-                self.counts.shadow += lanes::count(lit) as u64;
-                let rays = Rays { end: light.distance, ..Rays::new(origin, light.direction, lit) };
-                lit &= !scene.geometry.blocked(&rays, &mut self.stack);
+impl<'a, S: Simd> Shading<'a, S> {
+    #[inline(always)]
+    pub fn new(packet: usize, rays: &Rays<Floats<S>>, hits: &Hits<S>, materials: &'a [Material]) -> Self {
+        let (palette, black) = (Palette::new(materials, hits), Vector::splat(rays.token(), Color::ZERO));
+        let is_shiny = palette.any(|material| material.specular != Color::ZERO);
+        Self { packet, surface: Surface::new(rays, hits), palette, is_shiny, diffuse: black, specular: black }
+    }
+
+    /// Takes in the light that comes back along the live rays.
+    #[inline(always)]
+    fn receive(&mut self, rays: &Rays<Floats<S>>, light: Vectors<S>) {
+        let cosine = self.surface.normal.dot(rays.direction);
+        self.diffuse = Vector::select(rays.live, light.mul_add(cosine, self.diffuse), self.diffuse);
+        if self.is_shiny {
+            let alignment = self.surface.mirrored.dot(rays.direction).min(1.0);
+            let highlight = lanes::pow(alignment, self.palette.number(|material| material.shininess));
+            self.specular = Vector::select(rays.live, light.mul_add(highlight, self.specular), self.specular);
+        }
+    }
+
+    /// The light that leaves the surface, but for what further rays will bring.
+    #[inline(always)]
+    pub fn light(&self, ambient: Color) -> Vectors<S> {
+        let ambient = Vector::splat(self.surface.live.token(), ambient)
+            * self.palette.number(|material| material.ambient);
+        let body = self.diffuse.mul_add(self.palette.number(|material| material.diffuse), ambient);
+        let light = self.palette.color(|material| material.color) * body;
+        if self.is_shiny {
+            light + self.palette.color(|material| material.specular) * self.specular
+        } else {
+            light
+        }
+    }
+}
+
+impl<S: Simd> Tracer<'_, S> {
+    /// Gives each surface the light of every lamp that it sees.
+    #[simd]
+    pub(super) fn illuminate(&mut self, simd: S, shadings: &mut [Shading<S>]) {
+        let bundle = &mut self.shadow_rays[..shadings.len()];
+        for lamp in &self.scene.lamps {
+            let mut facing = 0;
+            for (rays, Shading { surface, .. }) in bundle.iter_mut().zip(&*shadings) {
+                *rays = lamp.rays_from(surface.near_side, surface.live);
+                rays.live &= surface.normal.dot(rays.direction).simd_gt(0.0);
+                facing += lanes::count(rays.live);
             }
-            if !lit.any_true() {
-                continue;
+            if self.settings.shadows && facing > 0 {
+                self.counts.shadow += facing as u64;
+                self.scene.geometry.stop_blocked(simd, bundle, &mut self.stack);
             }
-            diffuse = Vector::select(lit, light.color.mul_add(cosine, diffuse), diffuse);
-            if is_shiny {
-                let highlight = lanes::pow(mirrored.dot(light.direction).min(1.0), shininess);
-                specular = Vector::select(lit, light.color.mul_add(highlight, specular), specular);
+            for (rays, shading) in bundle.iter().zip(&mut *shadings) {
+                if rays.live.any_true() {
+                    shading.receive(rays, lamp.light_along(rays));
+                }
             }
         }
-        palette.color(|material| material.color * material.ambient * scene.ambient)
-            + palette.color(|material| material.color * material.diffuse) * diffuse
-            + palette.color(|material| material.specular) * specular
     }
 
     /// Queues the refracted and reflected rays of paths that have made `bounces` so far.
     #[inline(always)]
-    pub(super) fn scatter(
-        &mut self,
-        paths: &Paths<S>,
-        surface: &Surface<S>,
-        palette: &Palette<S>,
-        bounces: usize,
-    ) {
+    pub(super) fn scatter(&mut self, paths: &Paths<S>, shading: &Shading<S>, bounces: usize) {
+        let Shading { surface, palette, .. } = shading;
         let is_clear = palette.any(|material| material.transmit != Color::ZERO);
         if !is_clear && !palette.any(|material| material.reflect != Color::ZERO) {
             return;
@@ -69,11 +101,11 @@ impl<S: Simd> Tracer<'_, S> {
             reflect = Vector::select(passes, reflect, reflect + transmit);
             let weight = paths.weight * transmit;
             let rays = surface.rays_through(direction, surface.live & passes & self.matters(weight, bounces));
-            self.enqueue(Bounce::Refract, bounces, &Paths { rays, weight, ..*paths });
+            self.enqueue(Bounce::Refract, bounces, &rays, &Paths { weight, ..*paths });
         }
         let weight = paths.weight * reflect;
-        let rays = surface.rays_back(surface.mirrored(), surface.live & self.matters(weight, bounces));
-        self.enqueue(Bounce::Reflect, bounces, &Paths { rays, weight, ..*paths });
+        let rays = surface.rays_back(surface.mirrored, surface.live & self.matters(weight, bounces));
+        self.enqueue(Bounce::Reflect, bounces, &rays, &Paths { weight, ..*paths });
     }
 
     #[inline(always)]

@@ -7,38 +7,37 @@ use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 /// Both normals are unit vectors on the side that the ray came from.
 pub struct Surface<S: Simd> {
     pub live: Mask<S>,
-    pub point: Vectors<S>,
-    /// The direction of the ray that arrived.
-    pub incoming: Vectors<S>,
-    pub true_normal: Vectors<S>,
-    pub normal: Vectors<S>,
     /// The rays that met the outward side.
     pub entering: Mask<S>,
-    /// From `point` to a point that is surely on the near side. Its opposite leads to the far side.
-    pub clearance: Vectors<S>,
+    /// The direction of the ray that arrived.
+    pub incoming: Vectors<S>,
+    /// Its mirror image.
+    pub mirrored: Vectors<S>,
+    pub true_normal: Vectors<S>,
+    pub normal: Vectors<S>,
+    /// Beside the hit, and surely on the side that the ray came from.
+    pub near_side: Vectors<S>,
+    error: Floats<S>,
 }
 
 impl<S: Simd> Surface<S> {
     #[inline(always)]
     pub fn new(rays: &Rays<Floats<S>>, hits: &Hits<S>) -> Self {
-        let facing = -hits.normal.dot(rays.direction);
-        let true_normal = unit_toward(hits.normal, facing, -rays.direction);
+        let (incoming, error) = (rays.direction, hits.error(rays));
+        let facing = -hits.normal.dot(incoming);
+        let true_normal = unit_toward(hits.normal, facing, -incoming);
+        let normal = unit_toward(hits.shading_normal, hits.shading_normal.dot(true_normal), true_normal);
         Self {
             live: hits.mask,
-            point: rays.at(hits.distance),
-            incoming: rays.direction,
-            true_normal,
-            normal: unit_toward(hits.shading_normal, hits.shading_normal.dot(true_normal), true_normal),
             entering: facing.simd_gt(0.0),
+            incoming,
+            mirrored: incoming.reflect(normal),
+            true_normal,
+            normal,
             // Backing along the ray as well keeps clear of the other wall in a corner.
-            clearance: (true_normal - rays.direction) * hits.error(rays),
+            near_side: true_normal.mul_add(error, rays.at(hits.distance - error)),
+            error,
         }
-    }
-
-    /// The mirror image of the incoming direction.
-    #[inline(always)]
-    pub fn mirrored(&self) -> Vectors<S> {
-        self.incoming.reflect(self.normal)
     }
 
     /// The direction that Snell's law gives, and the lanes where there is one. `ior` is the index
@@ -59,13 +58,14 @@ impl<S: Simd> Surface<S> {
     /// Rays that leave on the near side.
     #[inline(always)]
     pub fn rays_back(&self, direction: Vectors<S>, live: Mask<S>) -> Rays<Floats<S>> {
-        Rays::new(self.point + self.clearance, keep_to_side(direction, self.true_normal), live)
+        Rays::new(self.near_side, keep_to_side(direction, self.true_normal), live)
     }
 
     /// Rays that go on from the far side.
     #[inline(always)]
     pub fn rays_through(&self, direction: Vectors<S>, live: Mask<S>) -> Rays<Floats<S>> {
-        Rays::new(self.point - self.clearance, keep_to_side(direction, -self.true_normal), live)
+        let far_side = (self.incoming - self.true_normal).mul_add(self.error * 2.0, self.near_side);
+        Rays::new(far_side, keep_to_side(direction, -self.true_normal), live)
     }
 }
 
