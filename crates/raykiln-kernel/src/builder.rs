@@ -17,7 +17,7 @@ use crate::{Bounds, Cone, Geometry, Placement, SmoothTriangle, Sphere, Tag, Tria
 const VAST: f64 = 64.0;
 
 /// The most boxes that one cone is cut into, and the most that such cuts add to a geometry.
-const MAX_PIECES: usize = 64;
+const MAX_PIECES: usize = 32;
 const MAX_EXTRA_LEAVES: usize = 1 << 19;
 
 /// Fewer items than this do not repay waking another thread.
@@ -185,8 +185,13 @@ impl Builder {
     }
 
     fn add_vast(&mut self, shape: Shape, tag: Tag) {
-        // A neighbour in `f32` rounds the edge that they share, so overlap it by more than that.
-        let margin = VAST * f64::from(4.0 * f32::EPSILON);
+        // A neighbour in `f32` rounds the edge that they share, so overlap it by more than that. The
+        // neighbour across a vast edge is vast too, and needs next to nothing.
+        let margin = |edge: Bounds| {
+            let magnitude =
+                if is_vast(edge) { 0.0 } else { edge.min.abs().max(edge.max.abs()).max_element() };
+            (VAST + magnitude) * f64::from(8.0 * f32::EPSILON)
+        };
         let shape = match shape {
             Shape::Triangle(triangle) => Shape::Triangle(triangle.grown(margin)),
             Shape::SmoothTriangle(triangle) => Shape::SmoothTriangle(triangle.grown(margin)),

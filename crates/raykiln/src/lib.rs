@@ -37,3 +37,7 @@ pub use raykiln_scene::*;
 pub fn render(scene: &Scene) -> Result<Picture, RenderError> {
     Ok(Prepared::new(scene)?.render(&scene.camera, &scene.settings, &Options::default())?.picture)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct LibraryPage;

@@ -32,8 +32,7 @@ pub fn read(file: &Text, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
     let (mut fill, mut lines_before) = (FIRST_FILL, 0);
     for part in parts {
         let part = part?;
-        let mut ids =
-            vec![(part.wears_inherited).then(|| materials.id(fill, material)).unwrap_or(MaterialId(0))];
+        let mut ids = vec![if part.wears_inherited { materials.id(fill, material) } else { MaterialId(0) }];
         ids.extend(part.fills.iter().map(|&fill| materials.id(fill, material)));
         let relabel = |it: Label| Label {
             material: ids[it.material.0 as usize],

@@ -33,11 +33,15 @@ impl Triangle {
         SmoothTriangle { flat: self, normals: normals.map(|normal| normal.normalize_or(self.normal)) }
     }
 
-    /// The same triangle with every corner moved outward by about `margin`.
-    pub(crate) fn grown(self, margin: f64) -> Self {
+    /// The same triangle with each edge moved outward by about the `margin` for its box.
+    pub(crate) fn grown(self, margin: impl Fn(Bounds) -> f64) -> Self {
         let corners = std::array::from_fn(|at| {
             let [corner, next, last] = [0, 1, 2].map(|step| self.corners[(at + step) % 3]);
-            corner + ((corner - next).normalize_or_zero() + (corner - last).normalize_or_zero()) * margin
+            // Sliding along one edge moves only the other.
+            let slide = |along: DVec3, other| {
+                (corner - along).normalize_or_zero() * margin(Bounds::of_triangle([corner, other, other]))
+            };
+            corner + slide(next, last) + slide(last, next)
         });
         Self { corners, ..self }
     }
@@ -92,7 +96,7 @@ pub struct SmoothTriangle<T: Scalar = f64> {
 }
 
 impl SmoothTriangle {
-    pub(crate) fn grown(self, margin: f64) -> Self {
+    pub(crate) fn grown(self, margin: impl Fn(Bounds) -> f64) -> Self {
         Self { flat: self.flat.grown(margin), ..self }
     }
 

@@ -1,0 +1,119 @@
+//! Casts plain rays through the packet interface.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::{DVec3, Vec3};
+use raykiln_kernel::lanes::{self, Floats, LANES};
+use raykiln_kernel::{Builder, FAR, Geometry, Hits, Primitive, Rays, Tag, Vector, Vectors};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: Vec3,
+    pub direction: Vec3,
+    pub end: f32,
+}
+
+impl Ray {
+    pub fn new(origin: DVec3, direction: DVec3) -> Self {
+        Self { origin: origin.as_vec3(), direction: direction.normalize().as_vec3(), end: FAR }
+    }
+
+    pub fn at(&self, distance: f32) -> DVec3 {
+        self.origin.as_dvec3() + self.direction.as_dvec3() * f64::from(distance)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub distance: f32,
+    pub normal: DVec3,
+    pub shading_normal: DVec3,
+    pub error: f64,
+    pub tag: Tag,
+}
+
+pub fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lower = [None];
+    [best, Level::baseline()].into_iter().chain(lower.into_iter().flatten()).collect()
+}
+
+/// Each ray's nearest hit. It also checks that the any-hit search agrees.
+pub fn cast(level: Level, geometry: &Geometry, rays: &[Ray]) -> Vec<Option<Hit>> {
+    rays.chunks(4 * LANES)
+        .flat_map(|rays| dispatch!(level, simd => cast_bundle(simd, geometry, rays)))
+        .collect()
+}
+
+fn cast_bundle<S: Simd>(simd: S, geometry: &Geometry, rays: &[Ray]) -> Vec<Option<Hit>> {
+    let mut bundle: Vec<_> = rays.chunks(LANES).map(|rays| packet(simd, rays)).collect();
+    let (mut hits, mut stack) = (vec![Hits::none(simd); bundle.len()], geometry.stack());
+    geometry.find_nearest(simd, &bundle, &mut hits, &mut stack);
+    let unit =
+        |it: Vectors<S>, lane: usize| Vec3::new(it.x[lane], it.y[lane], it.z[lane]).as_dvec3().normalize();
+    let nearest: Vec<_> = (0..rays.len())
+        .map(|at| {
+            let (hits, lane) = (&hits[at / LANES], at % LANES);
+            hits.mask.test(lane).then(|| Hit {
+                distance: hits.distance[lane],
+                normal: unit(hits.normal, lane),
+                shading_normal: unit(hits.shading_normal, lane),
+                error: hits.error(&bundle[at / LANES])[lane].into(),
+                tag: hits.tag[lane],
+            })
+        })
+        .collect();
+    geometry.stop_blocked(simd, &mut bundle, &mut stack);
+    for (at, hit) in nearest.iter().enumerate() {
+        assert_eq!(bundle[at / LANES].live.test(at % LANES), hit.is_none(), "{:?} found {hit:?}", rays[at]);
+    }
+    nearest
+}
+
+/// Spare lanes hold NaN, which must not disturb the rest.
+fn packet<S: Simd>(simd: S, rays: &[Ray]) -> Rays<Floats<S>> {
+    let number = |of: &dyn Fn(&Ray) -> f32| Floats::from_fn(simd, |lane| rays.get(lane).map_or(f32::NAN, of));
+    let vector = |of: fn(&Ray) -> Vec3| {
+        Vector::new(number(&|ray| of(ray).x), number(&|ray| of(ray).y), number(&|ray| of(ray).z))
+    };
+    let live = lanes::first_lanes(simd, rays.len());
+    Rays {
+        end: number(&|ray| ray.end),
+        ..Rays::new(vector(|ray| ray.origin), vector(|ray| ray.direction), live)
+    }
+}
+
+/// A geometry of shapes, tagged by their order.
+pub fn geometry<P: Primitive + Sync>(shapes: &[Option<P>]) -> Geometry {
+    let mut builder = Builder::default();
+    builder.add(shapes.len(), |at| Some((shapes[at]?, at as Tag)));
+    builder.finish()
+}
+
+pub struct Random(pub fastrand::Rng);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.0.f64()
+    }
+
+    pub fn point(&mut self, reach: f64) -> DVec3 {
+        [(); 3].map(|()| self.between(-reach, reach)).into()
+    }
+
+    /// Rays from anywhere within `reach` toward anywhere within `target`.
+    pub fn rays(&mut self, count: usize, reach: f64, target: f64) -> Vec<Ray> {
+        let ray = |_| {
+            let origin = self.point(reach);
+            Ray::new(origin, self.point(target) - origin)
+        };
+        (0..count).map(ray).collect()
+    }
+}

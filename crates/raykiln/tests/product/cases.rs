@@ -1,0 +1,59 @@
+//! Runs the commands in each `cases.json`. The pictures beside them come from an independent
+//! brute-force renderer in `f64`.
+
+use std::fs;
+use std::path::Path;
+
+use raykiln::SimdLevel;
+use serde_json::Value;
+
+use crate::support::{Folder, Outcome, cases, percent_off, program, read_picture};
+
+fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().map(|word| word.as_str().unwrap())
+}
+
+fn check(suite: &Path, case: &Value, level: SimdLevel) {
+    let (name, scratch) = (format!("{} at {level}", case["name"]), Folder::with(&[("out.png", "older")]));
+    let out = scratch.path("out.png");
+    let mut command = program();
+    command
+        .current_dir(suite)
+        .args(strings(&case["args"]).map(|it| it.replace("{out}", out.to_str().unwrap())));
+    if case["args"][0] == "render" {
+        command.args(["--simd", level.name()]);
+    }
+    let outcome = Outcome::of(&mut command);
+    if case["refused"].is_array() {
+        assert!(matches!(outcome.code, Some(1 | 2)), "{name}: {outcome:?}");
+        assert!(strings(&case["refused"]).all(|words| outcome.stderr.contains(words)), "{name}: {outcome:?}");
+        return assert_eq!(fs::read(out).unwrap(), b"older", "{name}");
+    }
+    outcome.said();
+    let actual = read_picture(&out);
+    let Some(reference) = case["reference"].as_str() else {
+        return assert!(actual.iter().any(|&color| color != actual[0]), "{name} is blank");
+    };
+    let levels = case["levels"].as_f64().unwrap_or(4.0) as f32;
+    let off = percent_off(&actual, &read_picture(&suite.join(reference)), levels);
+    assert!(f64::from(off) <= case["share"].as_f64().unwrap_or(0.2), "{name}: {off}% of the pixels are off");
+}
+
+fn check_suite(name: &str) {
+    let suite = cases().join(name);
+    let list: Vec<Value> = serde_json::from_slice(&fs::read(suite.join("cases.json")).unwrap()).unwrap();
+    assert!(!list.is_empty());
+    for level in SimdLevel::available() {
+        list.iter().for_each(|case| check(&suite, case, level));
+    }
+}
+
+#[test]
+fn classic() {
+    check_suite("classic");
+}
+
+#[test]
+fn precision() {
+    check_suite("precision");
+}

@@ -1,0 +1,94 @@
+//! Instances, groups and transforms, and scenes that the library must refuse.
+
+use std::sync::Arc;
+
+use raykiln::glam::{DAffine3, DVec3, dvec3};
+use raykiln::*;
+
+use crate::support::*;
+
+/// A scene of mirrors and glass, and a lopsided group whose ball has no material of its own.
+fn toy() -> (Scene, Object) {
+    let mut scene = Scene { ambient: Color::splat(0.2), background: Color::new(0.1, 0.2, 0.4), ..stage() };
+    scene.settings.size = Size::new(160, 160);
+    scene.lights.push(Light::point(dvec3(2.0, 3.0, 6.0), Color::ONE));
+    add(&mut scene, square(9.0, -2.0), Material { reflect: Color::splat(0.3), ..Material::default() });
+    let glass = scene.add_material(Material {
+        transmit: Color::splat(0.8),
+        ior: 1.4,
+        ..Material::matte(Color::X * 0.2)
+    });
+    let mut pane = square(0.3, 0.4).with_material(glass);
+    let Shape::Mesh(mesh) = &mut pane.shape else { unreachable!() };
+    mesh.normals = mesh.vertices.iter().map(|vertex| *vertex + DVec3::Z).collect();
+    let cone = Object::new(Cone { ends: [DVec3::ZERO, dvec3(0.5, 0.5, 0.1)], radii: [0.2, 0.05] })
+        .with_material(glass);
+    (scene, Object::new(Shape::Group(vec![pane, cone, ball(dvec3(-0.3, 0.1, 0.0), 0.3)])))
+}
+
+fn instances(object: Object, placements: &[DAffine3]) -> Object {
+    Object::new(Instances { object: Arc::new(object), placements: placements.into() })
+}
+
+#[test]
+fn instances_look_like_copies_even_nested_stretched_or_mirrored() {
+    let (mut shared, group) = toy();
+    let moved = |x, y| DAffine3::from_translation(dvec3(x, y, 0.0));
+    let inner = [
+        moved(-0.8, 0.0) * DAffine3::from_rotation_z(1.0),
+        moved(0.8, 0.0) * DAffine3::from_scale(dvec3(-1.0, 0.6, 1.3)),
+    ];
+    let outer = [moved(0.0, 0.8), moved(0.0, -0.8) * DAffine3::from_rotation_x(0.5)];
+    let paints = [Color::Y, Color::Z].map(|color| shared.add_material(Material::matte(color)));
+
+    let mut copied = shared.clone();
+    for (outer, paint) in outer.into_iter().zip(paints) {
+        copied
+            .objects
+            .extend(inner.map(|inner| group.clone().transformed(outer * inner).with_material(paint)));
+    }
+    shared.objects.push(Object {
+        material: PerItem::Each(paints.into()),
+        ..instances(instances(group, &inner), &outer)
+    });
+    assert_alike(&shared, &copied);
+}
+
+#[test]
+fn a_mirrored_scene_gives_the_mirrored_picture() {
+    let (mut plain, group) = toy();
+    let (mut mirrored, mirror) = (plain.clone(), DAffine3::from_scale(dvec3(-2.0, 2.0, 2.0)));
+    plain.objects.push(group.clone().transformed(DAffine3::from_scale(DVec3::splat(2.0))));
+    mirrored.objects.push(instances(group, &[mirror]));
+    mirrored.lights[0].position.x *= -1.0;
+    mirrored.camera.right *= -1.0;
+    assert_alike(&plain, &mirrored);
+}
+
+#[test]
+fn nested_instances_cost_their_depth_and_not_their_number() {
+    let halves = [-0.5, 0.5]
+        .map(|x| DAffine3::from_translation(DVec3::X * x) * DAffine3::from_scale(DVec3::splat(0.45)));
+    let mut scene = Scene { ambient: Color::ONE, ..stage() };
+    let level = |inner| Object::new(Shape::Group(vec![ball(DVec3::Y * 0.3, 0.3), instances(inner, &halves)]));
+    scene.objects.push((0..45).fold(ball(DVec3::ZERO, 1.0), |inner, _| level(inner)));
+    scene.settings.size = Size::new(64, 64);
+    assert_eq!(scene.census(), Census { spheres: 46, instances: 90, ..Census::default() });
+    assert!(draw(&scene).rays.eye_hit > 100);
+}
+
+#[test]
+fn a_broken_scene_is_an_error_and_not_a_panic() {
+    let refusal =
+        |object: Object| render(&Scene { objects: vec![object], ..stage() }).unwrap_err().to_string();
+    let unit = ball(DVec3::ZERO, 1.0);
+    assert!(refusal(ball(DVec3::NAN, 1.0)).contains("not finite"));
+    assert!(refusal(ball(DVec3::ZERO, -1.0)).contains("negative"));
+    assert!(refusal(unit.clone().with_material(MaterialId(3))).contains("material"));
+    assert!(refusal(Object::new(Mesh { triangles: vec![[0, 1, 2]], ..Mesh::default() })).contains("vertex"));
+    assert!(
+        refusal((0..200).fold(unit, |inner, _| instances(inner, &[DAffine3::IDENTITY]))).contains("nested")
+    );
+    let blind = Camera::look_at(DVec3::ONE, DVec3::ONE, DVec3::Y, 40.0);
+    assert!(render(&Scene { camera: blind, ..stage() }).is_err());
+}

@@ -1,0 +1,100 @@
+//! Picture files, and the safety of those already there.
+
+use std::fs;
+
+use raykiln::Output;
+
+use crate::support::*;
+
+#[test]
+fn the_extension_decides_the_format() {
+    let folder = Folder::with(&[("a.nff", NFF_BALL)]);
+    folder.run("render a.nff").said();
+    let expected = read_picture(&folder.path("a.png"));
+    let formats: [(&str, &[u8], f32); 5] = [
+        ("ppm", b"P6", 0.0),
+        ("TIFF", b"II*", 0.0),
+        ("tga", b"\0\0", 0.0),
+        ("exr", b"v/1", 0.5),
+        ("jpg", b"\xff\xd8", 24.0),
+    ];
+    for (extension, magic, levels) in formats {
+        let name = format!("b.{extension}");
+        folder.run(&format!("render a.nff -o {name}")).said();
+        assert!(fs::read(folder.path(&name)).unwrap().starts_with(magic), "{name}");
+        assert_eq!(percent_off(&read_picture(&folder.path(&name)), &expected, levels), 0.0, "{name}");
+    }
+}
+
+#[test]
+fn a_bad_output_is_reported_before_the_scene_is_even_read() {
+    let folder = Folder::with(&[]);
+    fs::create_dir(folder.path("folder.png")).unwrap();
+    folder.run("render absent.nff -o a.gif").assert_refused(1, "a.gif: the extension");
+    folder.run("render absent.nff -o folder.png").assert_refused(1, "folder.png: is a directory");
+    folder.run("render absent.nff -o nowhere/a.png").assert_refused(1, "nowhere/a.png");
+    folder.run("render absent.nff --stats nowhere/s.json").assert_refused(1, "nowhere/s.json");
+    assert_eq!(folder.names(), ["folder.png"]);
+}
+
+#[test]
+fn no_output_replaces_an_input_or_another_output() {
+    let folder = Folder::with(&[("a.nff", NFF_BALL), ("scene.png", NFF_BALL)]);
+    for arguments in ["a.nff --stats ./a.nff", "scene.png", "a.nff --stats a.png"] {
+        folder.run(&format!("render {arguments}")).assert_refused(1, "already reads or writes");
+    }
+    assert_eq!(fs::read_to_string(folder.path("scene.png")).unwrap(), NFF_BALL);
+}
+
+#[test]
+fn a_failed_write_leaves_the_older_file_and_nothing_else() {
+    let folder = Folder::with(&[("a.png", "older")]);
+    let output = Output::check(&folder.path("a.png")).unwrap();
+    assert!(
+        output
+            .stage(|writer| writer.write_all(b"half").and(Err(std::io::ErrorKind::StorageFull.into())))
+            .is_err()
+    );
+    assert_eq!(
+        (folder.names(), fs::read(folder.path("a.png")).unwrap()),
+        (vec!["a.png".into()], b"older".into())
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_survive() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::with(&[("a.nff", NFF_BALL), ("real.png", "older")]);
+    let mode = |name| fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
+    fs::set_permissions(folder.path("real.png"), PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("real.png", folder.path("link.png")).unwrap();
+    folder.run("render a.nff -o link.png").said();
+    folder.run("render a.nff").said();
+    assert!(folder.path("link.png").is_symlink());
+    assert_eq!(fs::read(folder.path("real.png")).unwrap(), fs::read(folder.path("a.png")).unwrap());
+    assert_eq!([mode("real.png"), mode("a.png")], [0o640, mode("a.nff")]);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_while_writing_leaves_the_older_picture_and_nothing_else() {
+    use std::process::Command;
+    let folder = Folder::with(&[("a.nff", NFF_BALL), ("a.jpg", "older")]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_raykiln"));
+    let mut child = command
+        .current_dir(folder.path(""))
+        .args(["render", "a.nff", "--size", "8000x8000", "-o", "a.jpg"])
+        .spawn()
+        .unwrap();
+    let is_writing =
+        |name: &String| name.starts_with('.') && fs::metadata(folder.path(name)).is_ok_and(|it| it.len() > 0);
+    while !folder.names().iter().any(is_writing) {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::yield_now();
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(folder.names(), ["a.jpg", "a.nff"]);
+    assert_eq!(fs::read(folder.path("a.jpg")).unwrap(), b"older");
+}

@@ -1,0 +1,66 @@
+//! Scenes that `f32` could not hold as they are written.
+
+use raykiln::glam::{DAffine3, DVec3, dvec3};
+use raykiln::*;
+
+use crate::support::*;
+
+fn base() -> Scene {
+    load(cases().join("precision/base.nff")).unwrap().scene
+}
+
+fn transformed(mut scene: Scene, transform: DAffine3) -> Scene {
+    let Camera { position, forward, right, up, .. } = &mut scene.camera;
+    [forward, right, up].into_iter().for_each(|vector| *vector = transform.transform_vector3(*vector));
+    let points = scene.lights.iter_mut().map(|light| &mut light.position).chain([position]);
+    points.for_each(|point| *point = transform.transform_point3(*point));
+    scene.objects = vec![Object::new(Shape::Group(scene.objects)).transformed(transform)];
+    scene
+}
+
+#[test]
+fn turning_scaling_or_moving_everything_changes_nothing() {
+    for scale in [1e-60, 1e-9, 1.0, 1e12, 1e60] {
+        let moved = DAffine3::from_translation(dvec3(3e8, -1e8, 7e8)) * DAffine3::from_rotation_x(0.7);
+        assert_alike(&base(), &transformed(base(), DAffine3::from_scale(DVec3::splat(scale)) * moved));
+    }
+}
+
+#[test]
+fn a_crowd_far_away_does_not_blur_what_is_near() {
+    let mut scene = base();
+    let stars = (0..5000).map(|at| Sphere { center: dvec3(f64::from(at) * 1e3, 1e10, -4e9), radius: 1.0 });
+    scene.objects.push(Object::new(Shape::Spheres(stars.collect())));
+    assert_alike(&base(), &scene);
+}
+
+#[test]
+fn a_far_sphere_before_a_vast_wall_is_round_and_casts_a_round_shadow() {
+    let mut scene = Scene { ambient: Color::splat(0.2), ..stage() };
+    scene.objects = vec![ball(DVec3::ZERO, 1.0), square(1e9, -1.5)];
+    scene.lights.push(Light::point(dvec3(1e7, 0.0, 2e7), Color::ONE));
+    let from = |distance: f64| {
+        let camera = Camera::look_at(
+            dvec3(0.0, 0.6, 0.8) * distance,
+            DVec3::ZERO,
+            DVec3::Y,
+            (6.0 / distance).to_degrees(),
+        );
+        Scene { camera, ..scene.clone() }
+    };
+    assert_alike(&from(1e4), &from(1e8));
+}
+
+#[test]
+fn the_corner_of_a_room_lets_in_no_shadow() {
+    let mut scene = stage();
+    for turn in [0.7, -0.7] {
+        add(
+            &mut scene,
+            square(9.0, 0.0).transformed(DAffine3::from_rotation_y(turn)),
+            Material::matte(Color::ONE),
+        );
+    }
+    scene.lights.push(Light::point(scene.camera.position, Color::ONE));
+    assert!(colors(&draw(&scene).picture).iter().all(|color| color.x > 0.4));
+}

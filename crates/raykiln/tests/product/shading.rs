@@ -1,0 +1,127 @@
+//! Each term of the shading model against its formula.
+
+use raykiln::glam::{DAffine3, DVec3, dvec3, vec3};
+use raykiln::*;
+
+use crate::support::*;
+
+const BLACK: Material = Material::matte(Color::ZERO);
+
+/// A wall through the origin, lit from 5 away at an angle whose cosine is 0.8.
+fn lit_wall(material: Material) -> Scene {
+    let mut scene = stage();
+    add(&mut scene, square(9.0, 0.0), material);
+    scene.lights.push(Light::point(dvec3(3.0, 0.0, 4.0), vec3(1.0, 0.5, 2.0)));
+    scene
+}
+
+#[test]
+fn ambient_diffuse_and_highlight_add_up() {
+    let (color, specular) = (vec3(0.2, 0.4, 0.6), vec3(0.3, 0.2, 0.1));
+    let mut scene =
+        lit_wall(Material { ambient: 0.3, diffuse: 0.7, specular, shininess: 5.0, ..Material::matte(color) });
+    scene.ambient = vec3(0.1, 0.2, 0.3);
+    let direct = scene.lights[0].color * (color * 0.7 * 0.8 + specular * 0.8_f32.powi(5));
+    assert_near(middle(&scene), color * 0.3 * scene.ambient + direct);
+}
+
+#[test]
+fn both_sides_are_lit_alike_but_never_from_behind() {
+    let mut scene = lit_wall(Material { specular: Color::ONE, shininess: 0.0, ..Material::default() });
+    let front = middle(&scene);
+    scene.objects[0].transform = DAffine3::from_rotation_x(std::f64::consts::PI);
+    assert_near(middle(&scene), front);
+    (scene.lights[0].position.z, scene.settings.shadows) = (-4.0, false);
+    assert_near(middle(&scene), Color::ZERO);
+}
+
+#[test]
+fn falloff_dims_but_never_brightens() {
+    let mut scene = lit_wall(Material::matte(Color::ONE));
+    scene.lights[0].falloff = Falloff { constant: 0.5, linear: 0.2, quadratic: 0.1 };
+    assert_near(middle(&scene), scene.lights[0].color * 0.8 / 4.0);
+    scene.lights[0].falloff = Falloff { constant: 0.0, linear: 0.01, quadratic: 0.0 };
+    assert_near(middle(&scene), scene.lights[0].color * 0.8);
+}
+
+#[test]
+fn only_what_lies_between_casts_a_shadow() {
+    let mut scene = lit_wall(Material::matte(Color::ONE));
+    let lit = middle(&scene);
+    scene.objects.push(ball(dvec3(6.0, 0.0, 8.0), 1.0));
+    assert_near(middle(&scene), lit);
+    scene.objects.push(ball(dvec3(1.5, 0.0, 2.0), 0.1));
+    assert_near(middle(&scene), Color::ZERO);
+    scene.settings.shadows = false;
+    assert_near(middle(&scene), lit);
+}
+
+#[test]
+fn facing_mirrors_add_one_term_of_a_series_for_each_bounce() {
+    let mut scene = Scene { ambient: Color::ONE, ..stage() };
+    for z in [0.0, 6.0] {
+        add(
+            &mut scene,
+            square(1.0, z),
+            Material { reflect: Color::splat(0.5), ..Material::matte(Color::ONE) },
+        );
+    }
+    for depth in [0, 1, 2, 7] {
+        scene.settings.depth = depth;
+        assert_near(middle(&scene), Color::splat(2.0 - 0.5_f32.powi(depth as i32)));
+    }
+}
+
+/// A pane of glass turned by `tilt`, and a small glowing ball 4 away from it, `bend` off the view.
+fn finds_ball_through_pane(tilt: f64, bend: f64) -> bool {
+    let mut scene = Scene { ambient: Color::ONE, ..stage() };
+    let pane = square(1.0, 0.0).transformed(DAffine3::from_rotation_y(tilt));
+    add(&mut scene, pane, Material { transmit: Color::ONE, ior: 1.5, ..BLACK });
+    add(
+        &mut scene,
+        ball(DAffine3::from_rotation_y(bend).transform_point3(-4.0 * DVec3::Z), 0.002),
+        Material::matte(Color::ONE),
+    );
+    middle(&scene).abs_diff_eq(Color::ONE, 1e-5)
+}
+
+#[test]
+fn refraction_follows_snell_and_reflects_past_the_critical_angle() {
+    use std::f64::consts::PI;
+    assert!(finds_ball_through_pane(0.6, 0.6 - (0.6_f64.sin() / 1.5).asin()), "entering");
+    assert!(finds_ball_through_pane(PI + 0.6, 0.6 - (0.6_f64.sin() * 1.5).asin()), "leaving");
+    assert!(finds_ball_through_pane(PI + 0.9, PI + 1.8), "totally reflected");
+    assert!(!finds_ball_through_pane(0.6, 0.0));
+}
+
+#[test]
+fn a_half_clear_quad_has_no_darker_diagonal() {
+    let mut scene = Scene { background: Color::ONE, ..stage() };
+    add(&mut scene, square(9.0, 0.0), Material { transmit: Color::splat(0.5), ..BLACK });
+    colors(&draw(&scene).picture).into_iter().for_each(|color| assert_near(color, Color::splat(0.5)));
+}
+
+#[test]
+fn a_mirror_with_wild_normals_in_a_white_world_has_no_black_pixel() {
+    let mut scene = Scene { background: Color::ONE, ..stage() };
+    let mut mirror = square(1.5, 0.0);
+    let Shape::Mesh(mesh) = &mut mirror.shape else { unreachable!() };
+    mesh.normals = vec![dvec3(-9.0, -9.0, 1.0), DVec3::ZERO, dvec3(9.0, 9.0, -1.0), dvec3(-9.0, 9.0, 0.0)];
+    add(&mut scene, mirror, Material { reflect: Color::ONE, ..BLACK });
+    colors(&draw(&scene).picture).into_iter().for_each(|color| assert_near(color, Color::ONE));
+}
+
+#[test]
+fn a_deep_limit_in_glass_costs_only_what_shows() {
+    let mut scene = stage();
+    for radius in [0.5, 1.0, 1.5, 9.0] {
+        add(
+            &mut scene,
+            ball(DVec3::ZERO, radius),
+            Material { reflect: Color::splat(0.1), transmit: Color::splat(0.8), ior: 1.2, ..BLACK },
+        );
+    }
+    scene.settings.depth = limits::DEPTH;
+    let rays = draw(&scene).rays;
+    assert!(rays.total() < 2000 * rays.eye, "{rays:?}");
+}
