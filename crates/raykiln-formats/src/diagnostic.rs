@@ -9,6 +9,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 /// How much of a long line is kept on each side of the fault, in bytes.
 const CONTEXT: usize = 60;
 
+pub(crate) const NO_DIRECTION: &str = "the camera looks at the point where it stands";
+pub(crate) const NO_UP: &str = "the up vector is zero or lies along the view, so another is used";
+
 /// Whether a diagnostic stops the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {

@@ -62,11 +62,29 @@ impl ImageFormat {
         self == Self::Exr
     }
 
-    /// Writes a picture, whose pixels must be of the kind that the format holds.
+    /// Whether it can be transparent.
+    pub fn holds_alpha(self) -> bool {
+        !matches!(self, Self::Ppm | Self::Jpeg)
+    }
+
+    /// Writes a picture, whose pixels must be of a kind that the format holds.
     pub fn encode(self, picture: &Picture, writer: impl Write + Seek) -> io::Result<()> {
-        let (bytes, color): (&[u8], _) = match (&picture.pixels, self.holds_floats()) {
-            (Pixels::Bytes(bytes), false) => (bytes, ExtendedColorType::Rgb8),
-            (Pixels::Floats(floats), true) => (bytemuck::cast_slice(floats), ExtendedColorType::Rgb32F),
+        let premultiplied: Vec<[f32; 4]>;
+        let (bytes, color): (&[u8], _) = match (&picture.pixels, self.holds_floats(), picture.has_alpha) {
+            (_, _, true) if !self.holds_alpha() => {
+                return Err(io::Error::other("this format cannot be transparent"));
+            }
+            (Pixels::Bytes(bytes), false, false) => (bytes, ExtendedColorType::Rgb8),
+            (Pixels::Bytes(bytes), false, true) => (bytes, ExtendedColorType::Rgba8),
+            (Pixels::Floats(floats), true, false) => {
+                (bytemuck::cast_slice(floats), ExtendedColorType::Rgb32F)
+            }
+            (Pixels::Floats(floats), true, true) => {
+                // Unlike the others, OpenEXR defines colour as already multiplied by alpha.
+                premultiplied =
+                    floats.as_chunks().0.iter().map(|&[r, g, b, a]| [r * a, g * a, b * a, a]).collect();
+                (bytemuck::cast_slice(&premultiplied), ExtendedColorType::Rgba32F)
+            }
             _ => {
                 return Err(io::Error::other(
                     "EXR takes a picture of floats, and every other format one of bytes",

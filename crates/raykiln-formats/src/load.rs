@@ -9,6 +9,7 @@ use raykiln_scene::Scene;
 use crate::Diagnostic;
 use crate::classic::{cs510, gems, nff};
 use crate::diagnostic::one_of;
+use crate::native;
 use crate::text::{Bytes, Text};
 use crate::tokens::{Syntax, Tokens};
 
@@ -16,6 +17,8 @@ use crate::tokens::{Syntax, Tokens};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
+    /// raykiln's own, in TOML or JSON.
+    Native,
     /// The ray tracer of Graphics Gems IV.
     Gems,
     /// The CS510 lab's `.view` and `.scene` pair.
@@ -26,11 +29,12 @@ pub enum Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Gems, Self::Cs510, Self::Nff];
+    pub const ALL: &[Self] = &[Self::Native, Self::Gems, Self::Cs510, Self::Nff];
 
     /// Its name, as `--format` takes it.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Native => "native",
             Self::Gems => "gems",
             Self::Cs510 => "cs510",
             Self::Nff => "nff",
@@ -44,7 +48,13 @@ impl Format {
         let is_among =
             |word: &str, keywords: &[&str]| keywords.iter().any(|it| it.eq_ignore_ascii_case(word));
         match extension(&file.path).as_str() {
+            "toml" | "json" => Ok(Self::Native),
             "nff" => Ok(Self::Nff),
+            _ if tokens.peek().starts_with(['[', '{'])
+                || (tokens.rest_of_line().contains('=') && !tokens.peek().starts_with('%')) =>
+            {
+                Ok(Self::Native)
+            }
             "view" | "scene"
                 if !is_among(gems_word, gems::KEYWORDS) || cs510::is_view_keyword(tokens.peek()) =>
             {
@@ -104,9 +114,9 @@ pub fn load_as(path: &Path, twin: Option<&Path>, format: Option<Format>) -> Resu
             let twin_bytes = Bytes::read(&twin)?;
             let other = non_empty(&twin_bytes)?;
             if is_cs510_model(&other) == is_model {
-                let kind = if is_model { "scene" } else { "view" };
+                let missing = if is_model { "view" } else { "scene" };
                 return Err(other.error(format_args!(
-                    "this is a second {kind} file; a CS510 pair is a view and a scene"
+                    "a CS510 pair is a view and a scene, but this is no {missing} file"
                 )));
             }
             files.push(twin);
@@ -116,9 +126,11 @@ pub fn load_as(path: &Path, twin: Option<&Path>, format: Option<Format>) -> Resu
                 cs510::read(&file, &other, &mut warnings)
             }
         }
-        (_, Some(twin)) => {
-            Err(Diagnostic::new(twin, format_args!("a {format} scene is one file, but this is a second")))
-        }
+        (_, Some(twin)) => Err(Diagnostic::new(
+            twin,
+            format_args!("this is a second input, but a scene in the {format} format is one file"),
+        )),
+        (Format::Native, None) => native::read(file, &mut files, &mut warnings),
         (Format::Gems, None) => gems::read(&file, &mut warnings),
         (Format::Nff, None) => nff::read(&file, &mut warnings),
     }?;
@@ -145,10 +157,14 @@ fn find_twin(path: &Path, extension: &str) -> Result<PathBuf, Diagnostic> {
     let (initial, rest) = extension.split_at(1);
     let spellings = [extension.to_owned(), extension.to_uppercase(), initial.to_uppercase() + rest];
     spellings.iter().map(|it| path.with_extension(it)).find(|twin| twin.exists()).ok_or_else(|| {
-        let twin = path.with_extension(extension);
+        let twin = if path == Path::new("-") {
+            format!("{extension} file")
+        } else {
+            path.with_extension(extension).display().to_string()
+        };
         Diagnostic::new(
             path,
-            format_args!("a CS510 scene is a pair of files, but there is no {}; name both", twin.display()),
+            format_args!("a CS510 scene is a pair of files, but there is no {twin}; name both"),
         )
     })
 }

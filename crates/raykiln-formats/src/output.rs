@@ -35,6 +35,11 @@ impl Output {
         Ok(Self { path: path.to_owned(), target })
     }
 
+    /// Standard output.
+    pub fn stdout() -> Self {
+        Self { path: "-".into(), target: None }
+    }
+
     fn target(path: &Path) -> io::Result<Option<PathBuf>> {
         if path == Path::new("-") {
             return Ok(None);
@@ -48,7 +53,10 @@ impl Output {
                 let name =
                     path.file_name().filter(|_| !path.to_string_lossy().ends_with('/')).ok_or(error)?;
                 let folder = fs::canonicalize(folder(path))?;
-                folder.join(fs::read_link(path).unwrap_or_else(|_| name.into()))
+                match fs::read_link(path) {
+                    Ok(link) => return Self::target(&folder.join(link)),
+                    Err(_) => folder.join(name),
+                }
             }
             Err(error) => return Err(error),
         };

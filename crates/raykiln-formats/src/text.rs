@@ -26,6 +26,14 @@ impl Bytes {
         Ok(Self { path: path.into(), bytes: bytes.map_err(|error| Diagnostic::new(path, error))? })
     }
 
+    /// Reads a file that a scene names. A device or a pipe is refused, since it may never end.
+    pub fn read_file(path: &Path) -> std::io::Result<Self> {
+        if !path.metadata()?.is_file() {
+            return Err(std::io::Error::other("it is not a regular file"));
+        }
+        Ok(Self { path: path.into(), bytes: std::fs::read(path)? })
+    }
+
     /// UTF-8, or whatever a byte-order mark says.
     pub fn decode(&self) -> Text<'_> {
         Text { path: Arc::clone(&self.path), text: encoding_rs::UTF_8.decode(&self.bytes).0 }
@@ -39,6 +47,9 @@ pub struct Text<'a> {
 }
 
 impl Text<'_> {
+    pub fn into_owned(self) -> Text<'static> {
+        Text { path: self.path, text: self.text.into_owned().into() }
+    }
     /// An error about the file as a whole.
     pub fn error(&self, message: impl Display) -> Diagnostic {
         Diagnostic::new(&self.path, message)

@@ -17,12 +17,12 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 pub struct Syntax {
     /// Starts a comment that runs to the end of the line.
     pub comment: u8,
-    /// Counts as a space.
-    pub ornament: u8,
+    /// Each counts as a space.
+    pub ornaments: &'static [char],
 }
 
 impl Syntax {
-    pub const HASH_COMMENTS: Self = Self { comment: b'#', ornament: b' ' };
+    pub const HASH_COMMENTS: Self = Self { comment: b'#', ornaments: &[] };
 }
 
 /// A cursor over tokens. Each reading method takes a phrase for what it expects, such as "a radius".
@@ -159,6 +159,9 @@ impl<'a> Tokens<'a> {
 
     /// Reads how many of something follow. Nothing is allocated on its word.
     pub fn count(&mut self, expected: &str, least: u32) -> Result<u32> {
+        if self.is_done() {
+            return Err(self.unexpected(expected, ""));
+        }
         self.integer(expected, least..=limits::SHAPES as u32)
     }
 
@@ -172,7 +175,16 @@ impl<'a> Tokens<'a> {
 
     /// An error that marks the token last read.
     pub fn error(&self, message: impl Display) -> Diagnostic {
-        self.file.error_at(self.span(), message)
+        self.error_at(self.span(), message)
+    }
+
+    pub fn error_at(&self, span: Range<usize>, message: impl Display) -> Diagnostic {
+        self.file.error_at(span, message)
+    }
+
+    /// The rest of the line from the next token on, without any comment.
+    pub fn rest_of_line(&self) -> &'a str {
+        self.text[self.next..].split(['\n', '\r', self.syntax.comment.into()]).next().unwrap_or_default()
     }
 
     /// An error that marks the next token, or the last if there is none.
@@ -197,6 +209,12 @@ impl<'a> Tokens<'a> {
             Ok(number) if number.abs() > MAX_WEIGHT => ", which is past the limit",
             Err(_) if word.contains(',') => "; write decimals with a point, and part numbers with spaces",
             Err(_) if word.contains('\u{2212}') => "; write the minus sign as `-`",
+            Err(_)
+                if word.starts_with(char::is_alphabetic)
+                    && self.text[self.last.end..self.next].contains(['\n', '\r']) =>
+            {
+                "; is the line before this one short?"
+            }
             _ => "",
         };
         self.unexpected(expected, remark)
@@ -215,7 +233,7 @@ impl<'a> Tokens<'a> {
                     self.breaks = self.breaks.saturating_add(1);
                     1
                 }
-                b'-'..=b'z' => break,
+                b'-'..=b'9' | b'a'..=b'z' => break,
                 _ if byte == self.syntax.comment => {
                     bytes[at..].iter().take_while(|byte| !b"\n\r".contains(byte)).count()
                 }
@@ -232,7 +250,7 @@ impl<'a> Tokens<'a> {
     fn ends_token(&self, at: usize) -> bool {
         match self.text.as_bytes().get(at) {
             None | Some(b' ' | b'\n') => true,
-            Some(b'-'..=b'z') => false,
+            Some(b'-'..=b'9' | b'a'..=b'z') => false,
             Some(&byte) => byte == self.syntax.comment || self.space_length(at) > 0,
         }
     }
@@ -241,7 +259,9 @@ impl<'a> Tokens<'a> {
     /// byte-order marks, the DOS end-of-file mark.
     fn space_length(&self, at: usize) -> usize {
         let is_space = |c: &char| {
-            c.is_whitespace() || ['\u{feff}', '\u{200b}', '\u{1a}', self.syntax.ornament.into()].contains(c)
+            c.is_whitespace()
+                || ['\u{feff}', '\u{200b}', '\u{1a}'].contains(c)
+                || self.syntax.ornaments.contains(c)
         };
         self.text.get(at..).and_then(|rest| rest.chars().next()).filter(is_space).map_or(0, char::len_utf8)
     }

@@ -7,10 +7,10 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, Leaf};
-use crate::geometry::{Tagged, kind};
 use crate::instance::Instance;
-use crate::precise::{Precise, Shape};
-use crate::{Bounds, Cone, Geometry, Placement, SmoothTriangle, Sphere, Tag, Triangle};
+use crate::precise::Precise;
+use crate::primitive::{INSTANCE, PRECISE, Primitives, Storage, TRIMMED, Tagged, Trimmed, id};
+use crate::{Bounds, CappedCone, Cone, FAR, Geometry, Placement, Plane, Primitive, Shape, Tag, Trim};
 
 /// A shape is vast when it is this many times larger than its distance from the region of interest.
 /// The error of `f32` on it would then pass a ten-thousandth of that distance.
@@ -22,53 +22,6 @@ const MAX_EXTRA_LEAVES: usize = 1 << 19;
 
 /// Fewer items than this do not repay waking another thread.
 const ITEMS_PER_TASK: usize = 512;
-
-/// A shape that can be added to a [`Builder`] in bulk.
-pub trait Primitive: sealed::Storage {}
-
-mod sealed {
-    use super::{Bounds, Geometry, Shape, Tagged};
-
-    pub trait Storage: Copy {
-        type Narrow: Default + Send;
-        const KIND: u32;
-
-        fn array(geometry: &mut Geometry) -> &mut Vec<Tagged<Self::Narrow>>;
-        fn rounded(&self) -> (Self::Narrow, Bounds);
-        fn precise(self) -> Shape;
-    }
-}
-
-macro_rules! primitives {
-    ($($shape:ident: $kind:ident in $array:ident),*) => {$(
-        impl Primitive for $shape {}
-
-        impl sealed::Storage for $shape {
-            type Narrow = $shape<f32>;
-            const KIND: u32 = kind::$kind;
-
-            fn array(geometry: &mut Geometry) -> &mut Vec<Tagged<Self::Narrow>> {
-                &mut geometry.$array
-            }
-
-            #[inline]
-            fn rounded(&self) -> (Self::Narrow, Bounds) {
-                (self.narrow(), self.bounds())
-            }
-
-            fn precise(self) -> Shape {
-                Shape::$shape(self)
-            }
-        }
-    )*};
-}
-
-primitives!(
-    Sphere: SPHERE in spheres,
-    Cone: CONE in cones,
-    Triangle: TRIANGLE in triangles,
-    SmoothTriangle: SMOOTH_TRIANGLE in smooth_triangles
-);
 
 /// The items of one call that were left out for having no surface.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,7 +42,9 @@ impl Skipped {
 /// Gathers shapes and instances into a [`Geometry`], on all threads. It holds up to 2²⁷ of each kind.
 #[derive(Debug, Default)]
 pub struct Builder {
-    geometry: Geometry,
+    primitives: Primitives,
+    /// The most stack that the test of any primitive needs.
+    inner_stack: usize,
     leaves: Vec<Leaf>,
     /// Cones that several boxes would fit better than one, with the place of that one in `leaves`.
     thin_cones: Vec<(Cone, usize)>,
@@ -99,15 +54,15 @@ impl Builder {
     /// Makes room for the spheres, cones, flat triangles and smooth triangles to come. Growing by
     /// steps would copy them, and leave holes in the heap as large as they are.
     pub fn with_capacity([spheres, cones, triangles, smooth_triangles]: [usize; 4]) -> Self {
-        let geometry = Geometry {
+        let primitives = Primitives {
             spheres: Vec::with_capacity(spheres),
             cones: Vec::with_capacity(cones),
             triangles: Vec::with_capacity(triangles),
             smooth_triangles: Vec::with_capacity(smooth_triangles),
-            ..Geometry::default()
+            ..Primitives::default()
         };
         let leaves = Vec::with_capacity(spheres + cones + triangles + smooth_triangles);
-        Self { geometry, leaves, thin_cones: Vec::new() }
+        Self { primitives, leaves, ..Self::default() }
     }
 
     /// Adds `count` shapes. `item` makes each from its index, or `None` for a degenerate one.
@@ -117,26 +72,30 @@ impl Builder {
         item: impl Fn(usize) -> Option<(P, Tag)> + Sync,
     ) -> Skipped {
         let first_leaf = self.leaves.len();
-        fill(P::array(&mut self.geometry), &mut self.leaves, P::KIND, count, |index| {
-            let rounded = item(index).map(|(shape, tag)| (shape.rounded(), tag));
-            match rounded.filter(|((_, bounds), _)| !is_vast(*bounds)) {
-                Some(((shape, bounds), tag)) => {
-                    (Tagged { shape, tag, extent: extent(bounds) as f32 }, bounds)
-                }
-                None => (Tagged::default(), Bounds::EMPTY),
+        fill(P::array(&mut self.primitives), &mut self.leaves, P::KIND, count, |index| {
+            let Some(((shape, bounds), tag)) = item(index).map(|(shape, tag)| (shape.rounded(), tag)) else {
+                return (Tagged::default(), Bounds::EMPTY);
+            };
+            match P::KIND {
+                // With no edges to round, a plane is as exact as its nearest point.
+                Plane::KIND => (Tagged { shape, tag, extent: 0.0 }, bounds),
+                _ if is_vast(bounds) => (Tagged::default(), Bounds::EMPTY),
+                _ => (Tagged { shape, tag, extent: extent(bounds) as f32 }, bounds),
             }
         });
         let mut skipped = Skipped::default();
         for index in 0..count {
             let is_held = !self.leaves[first_leaf + index].is_empty();
-            if is_held && P::KIND != kind::CONE {
+            if is_held && !matches!(P::KIND, Cone::KIND | CappedCone::KIND) {
                 continue;
             }
-            match item(index).map(|(shape, tag)| (shape.precise(), tag)) {
+            match item(index).map(|(shape, tag)| (shape.into(), tag)) {
                 None => skipped.add(index),
                 Some((shape, tag)) if !is_held => self.add_vast(shape, tag),
-                Some((Shape::Cone(cone), _)) if cone.useful_pieces() > 1 => {
-                    self.thin_cones.push((cone, first_leaf + index))
+                Some((Shape::Cone(cone) | Shape::CappedCone(CappedCone(cone)), _))
+                    if cone.useful_pieces() > 1 =>
+                {
+                    self.thin_cones.push((cone, first_leaf + index));
                 }
                 Some(_) => {}
             }
@@ -144,8 +103,9 @@ impl Builder {
         skipped
     }
 
-    /// Adds `count` shapes under a transform that may stretch or shear them.
-    pub fn add_transformed<P: Primitive>(
+    /// Adds `count` shapes of any kind, under a transform that may stretch or shear them. They are
+    /// tested in `f64`.
+    pub fn add_transformed<P: Into<Shape>>(
         &mut self,
         transform: DAffine3,
         count: usize,
@@ -153,14 +113,31 @@ impl Builder {
     ) -> Skipped {
         let mut skipped = Skipped::default();
         for index in 0..count {
-            if item(index)
-                .and_then(|(shape, tag)| self.add_precise(shape.precise(), transform, tag))
-                .is_none()
-            {
+            if item(index).and_then(|(shape, tag)| self.add_precise(shape.into(), transform, tag)).is_none() {
                 skipped.add(index);
             }
         }
         skipped
+    }
+
+    /// Trims all that `add` adds.
+    pub fn trimmed<T>(&mut self, trim: &Trim, add: impl FnOnce(&mut Self) -> T) -> T {
+        let (first_leaf, thin_cones) = (self.leaves.len(), self.thin_cones.len());
+        let added = add(self);
+        if trim.keeps_all() {
+            return added;
+        }
+        // Each piece of a cone would repeat the costly test.
+        self.thin_cones.truncate(thin_cones);
+        let Primitives { trimmed, trims, .. } = &mut self.primitives;
+        for leaf in &mut self.leaves[first_leaf..] {
+            let whole = Trimmed { id: leaf.id(), trim: trims.len() as u32 };
+            *leaf = Leaf::new(id(TRIMMED, trimmed.len()), leaf.bounds().intersection(trim.bounds));
+            trimmed.push(whole);
+        }
+        trims.push(trim.clone());
+        self.inner_stack = self.inner_stack.max(trim.stack_size());
+        added
     }
 
     /// Adds `count` instances of one geometry.
@@ -170,9 +147,9 @@ impl Builder {
         count: usize,
         item: impl Fn(usize) -> (Option<Placement>, Tag) + Sync,
     ) -> Skipped {
-        self.geometry.inner_stack = self.geometry.inner_stack.max(geometry.stack_size());
+        self.inner_stack = self.inner_stack.max(geometry.stack_size());
         let first_leaf = self.leaves.len();
-        fill(&mut self.geometry.instances, &mut self.leaves, kind::INSTANCE, count, |index| {
+        fill(&mut self.primitives.instances, &mut self.leaves, INSTANCE, count, |index| {
             let (placement, tag) = item(index);
             let (shape, bounds) = Instance::new(geometry, placement);
             (Tagged { shape, tag, extent: 0.0 }, bounds)
@@ -202,9 +179,14 @@ impl Builder {
 
     fn add_precise(&mut self, shape: Shape, transform: DAffine3, tag: Tag) -> Option<()> {
         let (shape, bounds) = Precise::new(shape, transform)?;
-        let extent = (extent(bounds) * f64::EPSILON) as f32 / f32::EPSILON;
-        self.leaves.push(Leaf::new(id(kind::PRECISE, self.geometry.precise.len()), bounds));
-        self.geometry.precise.push(Tagged { shape, tag, extent });
+        // An endless shape has no size of its own to round.
+        let extent = if extent(bounds) < FAR.into() {
+            (extent(bounds) * f64::EPSILON) as f32 / f32::EPSILON
+        } else {
+            0.0
+        };
+        self.leaves.push(Leaf::new(id(PRECISE, self.primitives.precise.len()), bounds));
+        self.primitives.precise.push(Tagged { shape, tag, extent });
         Some(())
     }
 
@@ -217,7 +199,11 @@ impl Builder {
             self.leaves.extend((1..pieces).map(|piece| Leaf::new(id, cone.piece_bounds(piece, pieces))));
         }
         self.leaves.retain(|leaf| !leaf.is_empty());
-        Geometry { bvh: Bvh::new(&mut self.leaves), ..self.geometry }
+        Geometry {
+            bvh: Bvh::new(&mut self.leaves),
+            primitives: self.primitives,
+            inner_stack: self.inner_stack,
+        }
     }
 }
 
@@ -237,10 +223,6 @@ fn fill<P: Send>(
     let mut both = (take(array), take(leaves));
     both.par_extend((0..count).into_par_iter().with_min_len(ITEMS_PER_TASK).map(with_leaf));
     (*array, *leaves) = both;
-}
-
-fn id(kind: u32, index: usize) -> u32 {
-    kind << kind::INDEX_BITS | index as u32
 }
 
 #[inline]

@@ -4,51 +4,17 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::bvh::{Bvh, Shortlist, Walk};
-use crate::instance::Instance;
 use crate::lanes::{Floats, Mask};
-use crate::precise::Precise;
+use crate::primitive::{Primitives, is_plain};
 use crate::ray::RaySpace;
-use crate::shape::Surface;
-use crate::{Bounds, Cone, Hits, Rays, SmoothTriangle, Sphere, Tag, Triangle};
-
-/// The arrays of a geometry. A primitive's id is its kind above its index in that array.
-pub mod kind {
-    pub const INDEX_BITS: u32 = 27;
-
-    pub const SPHERE: u32 = 0;
-    pub const CONE: u32 = 1;
-    pub const TRIANGLE: u32 = 2;
-    pub const SMOOTH_TRIANGLE: u32 = 3;
-    pub const PRECISE: u32 = 4;
-    pub const INSTANCE: u32 = 5;
-}
-
-/// A primitive with what its hits need to know.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tagged<P> {
-    pub shape: P,
-    pub tag: Tag,
-    pub extent: f32,
-}
-
-impl<P: Surface<f32>> Tagged<P> {
-    #[inline(always)]
-    fn hits<S: Simd>(&self, rays: &RaySpace<Floats<S>>, live: Mask<S>) -> Option<Hits<S>> {
-        Some(Hits::on(self.shape.cross(rays, live)?, self.tag, self.extent))
-    }
-}
+use crate::{Bounds, Hits, Rays};
 
 /// Shapes and instances, ready for rays. A [`Builder`](crate::Builder) makes one.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Geometry {
     pub(crate) bvh: Bvh,
-    pub(crate) spheres: Vec<Tagged<Sphere<f32>>>,
-    pub(crate) cones: Vec<Tagged<Cone<f32>>>,
-    pub(crate) triangles: Vec<Tagged<Triangle<f32>>>,
-    pub(crate) smooth_triangles: Vec<Tagged<SmoothTriangle<f32>>>,
-    pub(crate) precise: Vec<Tagged<Precise>>,
-    pub(crate) instances: Vec<Tagged<Instance>>,
-    /// The most stack that a search of any instance needs.
+    pub(crate) primitives: Primitives,
+    /// The most stack that the test of any primitive needs.
     pub(crate) inner_stack: usize,
 }
 
@@ -83,7 +49,7 @@ impl Geometry {
         let shortlist = Shortlist::new::<S, false>(simd, &self.bvh, bundle);
         for (rays, hits) in bundle.iter().zip(hits) {
             hits.mask = Mask::splat(simd, false);
-            if !shortlist.is_empty() {
+            if !shortlist.is_empty() && rays.live.any_true() {
                 self.search::<S, false>(rays, hits, &shortlist, &mut None, &mut stack.0);
             }
         }
@@ -106,10 +72,22 @@ impl Geometry {
         }
     }
 
+    /// Searches for one packet from the root.
+    #[simd]
+    pub(crate) fn search_all<S: Simd, const ANY: bool>(
+        &self,
+        rays: &Rays<Floats<S>>,
+        stack: &mut [u32],
+    ) -> Hits<S> {
+        let mut hits = Hits::none(rays.token());
+        self.search::<S, ANY>(rays, &mut hits, &Shortlist::ROOT, &mut None, stack);
+        hits
+    }
+
     /// Finds the nearest hits or, with `ANY`, only their mask. What blocks one packet is likely to
     /// block the next, so `last_blocker` remembers it.
     #[inline(always)]
-    pub(crate) fn search<S: Simd, const ANY: bool>(
+    fn search<S: Simd, const ANY: bool>(
         &self,
         rays: &Rays<Floats<S>>,
         hits: &mut Hits<S>,
@@ -122,49 +100,28 @@ impl Geometry {
         if let Some(entry) = last_blocker.take() {
             walk.begin_with(entry);
         }
-        let (space, mut live) = (RaySpace::new(rays), rays.live);
-        while let Some(leaf) = walk.next_leaf(live, hits.distance) {
-            let index = (leaf.id % (1 << kind::INDEX_BITS)) as usize;
-            let found = match leaf.id >> kind::INDEX_BITS {
-                kind::SPHERE => self.spheres[index].hits(&space, leaf.rays),
-                kind::CONE => self.cones[index].hits(&space, leaf.rays),
-                kind::TRIANGLE => self.triangles[index].hits(&space, leaf.rays),
-                kind::SMOOTH_TRIANGLE => self.smooth_triangles[index].hits(&space, leaf.rays),
-                _ => {
-                    let rest = Rays { end: hits.distance, live: leaf.rays, ..*rays };
-                    Some(self.compound_hits::<S, ANY>(&rest, leaf.id, walk.spare_stack()))
-                }
-            };
-            let Some(found) = found else { continue };
-            if ANY {
-                let blocked = found.mask & found.distance.simd_le(rays.end);
-                hits.mask |= blocked;
-                live &= !blocked;
-                if !live.any_true() {
-                    *last_blocker = Some(leaf.entry);
-                    break;
-                }
+        let space = RaySpace::new(rays);
+        while let Some(leaf) =
+            walk.next_leaf(if ANY { rays.live & !hits.mask } else { rays.live }, hits.distance)
+        {
+            // Each branch records its own hits, so that those on plain shapes stay in registers.
+            if !is_plain(leaf.id) {
+                let end = if ANY { rays.end } else { rays.end.min(hits.distance + hits.tie_window()) };
+                let rest = Rays { end, live: leaf.rays, ..*rays };
+                hits.record::<ANY>(
+                    rays,
+                    &self.primitives.compound_hits::<S, ANY>(leaf.id, &rest, walk.spare_stack()),
+                    leaf.id,
+                );
+            } else if let Some(found) = self.primitives.plain_hits(leaf.id, &space, leaf.rays) {
+                hits.record::<ANY>(rays, &found, leaf.id);
             } else {
-                hits.keep_nearer(&found, leaf.id);
+                continue;
             }
-        }
-    }
-
-    /// Tests a primitive that sets up rays of its own.
-    #[inline(always)]
-    fn compound_hits<S: Simd, const ANY: bool>(
-        &self,
-        rays: &Rays<Floats<S>>,
-        id: u32,
-        stack: &mut [u32],
-    ) -> Hits<S> {
-        let index = (id % (1 << kind::INDEX_BITS)) as usize;
-        if id >> kind::INDEX_BITS == kind::PRECISE {
-            let Tagged { shape, tag, extent } = &self.precise[index];
-            Hits::on(shape.cross(rays), *tag, *extent)
-        } else {
-            let Tagged { shape, tag, .. } = &self.instances[index];
-            shape.search::<S, ANY>(rays, *tag, stack)
+            if ANY && !(rays.live & !hits.mask).any_true() {
+                *last_blocker = Some(leaf.entry);
+                break;
+            }
         }
     }
 }

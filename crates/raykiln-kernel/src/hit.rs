@@ -6,7 +6,8 @@ use crate::lanes::{Floats, Mask, Words};
 use crate::shape::Crossing;
 use crate::{Rays, Vector, Vectors};
 
-/// The caller's name for a shape, which comes back with each hit on it.
+/// The caller's name for a shape, which comes back with each hit on it. Of surfaces that coincide,
+/// that with the lowest tag is seen.
 pub type Tag = u32;
 
 /// The tag of a shape that takes the tag of the instance that it is seen through.
@@ -26,10 +27,16 @@ pub struct Hits<S: Simd> {
     pub normal: Vectors<S>,
     /// The normal to shade with, on either side. Of any length, zero included.
     pub shading_normal: Vectors<S>,
+    /// How far the curved surface that smooth normals imply lies from the hit, along the shading normal.
+    pub bulge: Floats<S>,
     /// The tag of the shape.
     pub tag: Words<S>,
     /// Tells apart the shapes and instances of a geometry.
     pub primitive: Words<S>,
+    /// The hits whose tag comes from within an instance.
+    pub(crate) is_local: Mask<S>,
+    /// For those, the `tagged_point`.
+    pub(crate) local_point: Vectors<S>,
     /// The size of what was hit, as far as it bears on the error.
     pub(crate) extent: Floats<S>,
 }
@@ -46,24 +53,34 @@ impl<S: Simd> Hits<S> {
     #[inline(always)]
     pub(crate) fn reset(&mut self, rays: &Rays<Floats<S>>) {
         (self.mask, self.distance) = (Mask::splat(rays.token(), false), rays.end);
-        self.primitive = Words::splat(rays.token(), 0);
     }
 
     /// The hits that a crossing of one shape makes.
     #[inline(always)]
     pub(crate) fn on(crossing: Crossing<Floats<S>>, tag: Tag, extent: f32) -> Self {
-        let Crossing { mask, distance, normal, shading_normal } = crossing;
+        let Crossing { mask, distance, normal, shading_normal, bulge } = crossing;
         let simd = mask.token();
-        let (tag, primitive) = (Words::splat(simd, tag), Words::splat(simd, 0));
-        Self { mask, distance, normal, shading_normal, tag, primitive, extent: Floats::splat(simd, extent) }
+        let (tag, primitive, extent) =
+            (Words::splat(simd, tag), Words::splat(simd, 0), Floats::splat(simd, extent));
+        let (is_local, local_point) = (Mask::splat(simd, false), normal);
+        Self { mask, distance, normal, shading_normal, bulge, tag, primitive, is_local, local_point, extent }
     }
 
-    /// Takes the hits on `primitive` that are nearer than those so far. A tie goes to the primitive
-    /// that was added first, so that coincident surfaces never speckle.
+    /// Takes in the hits on `primitive` or, with `ANY`, only which rays have one before their end.
     #[inline(always)]
-    pub(crate) fn keep_nearer(&mut self, found: &Self, primitive: u32) {
-        let wins_tie = found.distance.simd_eq(self.distance) & self.primitive.simd_gt(primitive);
-        let nearer = found.mask & (found.distance.simd_lt(self.distance) | wins_tie);
+    pub(crate) fn record<const ANY: bool>(&mut self, rays: &Rays<Floats<S>>, found: &Self, primitive: u32) {
+        if ANY {
+            return self.mask |= found.mask & found.distance.simd_le(self.distance);
+        }
+        let mut nearer = found.mask & found.distance.simd_lt(self.distance);
+        // Where rounding could decide, the lower tag does, so that coincident surfaces do not speckle.
+        let gap = (found.distance - self.distance).abs();
+        let rivals = found.mask & self.mask & gap.simd_le(self.tie_window()) & found.tag.simd_ne(self.tag);
+        if rivals.any_true() {
+            let ties =
+                rivals & (gap * 2.0).simd_le(found.distance_error(rays).max(self.distance_error(rays)));
+            nearer = ties.select(found.tag.simd_lt(self.tag), nearer);
+        }
         if nearer.any_true() {
             self.mask |= nearer;
             self.distance = nearer.select(found.distance, self.distance);
@@ -72,7 +89,26 @@ impl<S: Simd> Hits<S> {
             self.tag = nearer.select(found.tag, self.tag);
             self.primitive = nearer.select(Words::splat(nearer.token(), primitive), self.primitive);
             self.extent = nearer.select(found.extent, self.extent);
+            self.bulge = nearer.select(found.bulge, self.bulge);
+            self.is_local = nearer.select(found.is_local, self.is_local);
+            if found.is_local.any_true() {
+                self.local_point = Vector::select(nearer, found.local_point, self.local_point);
+            }
         }
+    }
+
+    /// A quick bound on how much farther a hit may be and still tie with these.
+    #[inline(always)]
+    pub(crate) fn tie_window(&self) -> Floats<S> {
+        (self.distance.abs() + 1.0) * 1e-3
+    }
+
+    /// Each hit in the coordinates of the geometry that gave it its tag, and surely just under the
+    /// surface, so that a pattern whose edge lies in that surface does not speckle.
+    #[inline(always)]
+    pub fn tagged_point(&self, rays: &Rays<Floats<S>>) -> Vectors<S> {
+        let under = self.normal.mul_add(-self.error(rays) / self.normal.length(), rays.at(self.distance));
+        Vector::select(self.is_local, self.local_point, under)
     }
 
     /// The sum of the magnitudes that were rounded on the way to each hit.
@@ -86,5 +122,12 @@ impl<S: Simd> Hits<S> {
     #[inline(always)]
     pub fn error(&self, rays: &Rays<Floats<S>>) -> Floats<S> {
         self.magnitude(rays) * RELATIVE_ERROR
+    }
+
+    /// How far along its ray each hit may lie from the true crossing.
+    #[inline(always)]
+    pub fn distance_error(&self, rays: &Rays<Floats<S>>) -> Floats<S> {
+        let secant = self.normal.length() / self.normal.dot(rays.direction).abs();
+        self.error(rays) * secant.simd_lt(1e6).select(secant, Floats::splat(rays.token(), 1e6))
     }
 }

@@ -6,7 +6,6 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::DAffine3;
 
-use crate::bvh::Shortlist;
 use crate::lanes::{Floats, Words};
 use crate::local::LocalSpace;
 use crate::{Bounds, Geometry, Hits, INHERIT, Rays, Tag};
@@ -49,17 +48,17 @@ impl Instance {
         stack: &mut [u32],
     ) -> Hits<S> {
         let (local, stretch) = self.space.rays(rays);
-        let mut hits = Hits::none(rays.token());
-        self.geometry.search::<S, ANY>(&local, &mut hits, &Shortlist::ROOT, &mut None, stack);
+        let mut hits = self.geometry.search_all::<S, ANY>(&local, stack);
         if !ANY && hits.mask.any_true() {
+            let inherits = hits.tag.simd_eq(INHERIT);
+            hits.tag = inherits.select(Words::splat(rays.token(), tag), hits.tag);
+            (hits.local_point, hits.is_local) = (hits.tagged_point(&local), !inherits);
+
             // A step off the local surface is a step off the outer one, shorter as the normal is longer.
             let normal = self.space.outer_normal(hits.normal);
-            hits.extent =
-                hits.magnitude(&local) * (hits.normal.length_squared() / normal.length_squared()).sqrt();
-            hits.normal = normal;
-            hits.shading_normal = self.space.outer_normal(hits.shading_normal);
-
-            hits.tag = hits.tag.simd_eq(INHERIT).select(Words::splat(rays.token(), tag), hits.tag);
+            let outer_step = (hits.normal.length_squared() / normal.length_squared()).sqrt();
+            (hits.extent, hits.bulge) = (hits.magnitude(&local) * outer_step, hits.bulge * outer_step);
+            (hits.normal, hits.shading_normal) = (normal, self.space.outer_normal(hits.shading_normal));
         }
         hits.distance = if ANY { rays.start } else { hits.distance / stretch };
         hits

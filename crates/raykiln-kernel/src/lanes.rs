@@ -131,6 +131,16 @@ pub fn exp2<S: Simd>(x: Floats<S>) -> Floats<S> {
     (fraction.bitcast::<i32x16<S>>() + (whole.to_int::<i32x16<S>>() << 23)).bitcast()
 }
 
+/// The cosine and sine of a fraction of a turn from 0 to 1, to about four digits.
+#[inline(always)]
+pub fn cos_sin<S: Simd>(turn: Floats<S>) -> (Floats<S>, Floats<S>) {
+    // The series converge fast on half the angle, taken from a quarter turn.
+    let x = (turn - 0.5) * std::f32::consts::PI;
+    let sin = x * polynomial(x * x, [1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0]);
+    let cos = polynomial(x * x, [1.0 / 40320.0, -1.0 / 720.0, 1.0 / 24.0, -1.0 / 2.0, 1.0]);
+    (sin * sin - cos * cos, sin * cos * -2.0)
+}
+
 /// Horner's rule, with the highest power first.
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(x: Floats<S>, coefficients: [f32; N]) -> Floats<S> {
@@ -146,6 +156,19 @@ mod tests {
     use fearless_simd::{Level, dispatch};
 
     use super::*;
+
+    #[test]
+    fn cos_sin_agrees_with_the_standard_library() {
+        for turn in (0..=100).map(|step| step as f32 / 100.0) {
+            let (cos, sin) = dispatch!(Level::new(), simd => {
+                let (cos, sin) = cos_sin(Floats::splat(simd, turn));
+                (cos[0], sin[0])
+            });
+            assert!(
+                glam::vec2(cos, sin).abs_diff_eq(glam::Vec2::from_angle(turn * std::f32::consts::TAU), 1e-4)
+            );
+        }
+    }
 
     #[test]
     fn pow_agrees_with_the_standard_library() {

@@ -7,7 +7,6 @@
 //! Coordinates should be centred on the region of interest and scaled so that it is about one unit
 //! across. Within that, nothing here has a tolerance to tune: each hit bounds its own error.
 
-mod bounds;
 mod builder;
 mod bvh;
 mod geometry;
@@ -16,15 +15,22 @@ mod instance;
 pub mod lanes;
 mod local;
 mod precise;
+mod primitive;
 mod ray;
 mod shape;
+mod trim;
 mod vector;
+mod volume;
 
-pub use bounds::Bounds;
-pub use builder::{Builder, Primitive, Skipped};
+pub use builder::{Builder, Skipped};
 pub use geometry::{Geometry, Stack};
 pub use hit::{Hits, INHERIT, Tag};
 pub use instance::Placement;
-pub use ray::{FAR, Rays};
-pub use shape::{Cone, SmoothTriangle, Sphere, Triangle};
+pub use precise::Shape;
+pub use primitive::Primitive;
+pub use ray::{END_GAP, FAR, Rays};
+use raykiln_scene::Bounds;
+pub use shape::{CappedCone, Cone, Cuboid, Plane, Quadric, Ring, SmoothTriangle, Sphere, Torus, Triangle};
+pub use trim::Trim;
 pub use vector::{Vector, Vectors};
+pub use volume::Volume;

@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use crate::lanes::{Point, Real, Scalar};
+use crate::lanes::{Real, Scalar};
 use crate::{FAR, Rays, Vector};
 
 /// An object's own coordinates.
@@ -44,23 +44,18 @@ impl<T: Scalar> LocalSpace<T> {
 
     #[inline(always)]
     pub fn point<F: Real<Element = T>>(&self, point: Vector<F>) -> Vector<F> {
-        self.vector(point - Vector::splat(point.x.token(), self.position))
+        self.vector(point.relative_to(self.position))
     }
 
     /// Takes a local normal outside. It stays on the same side of its surface, even in a mirror.
     #[inline(always)]
     pub fn outer_normal<F: Real<Element = T>>(&self, normal: Vector<F>) -> Vector<F> {
-        normal.combine(splat_rows(normal.x.token(), &self.rows))
+        let (simd, [x, y, z]) = (normal.x.token(), self.rows);
+        normal.combine([Vector::splat(simd, x), Vector::splat(simd, y), Vector::splat(simd, z)])
     }
 
     #[inline(always)]
     fn vector<F: Real<Element = T>>(&self, vector: Vector<F>) -> Vector<F> {
-        let [x, y, z] = splat_rows(vector.x.token(), &self.rows);
-        Vector::new(vector.dot(x), vector.dot(y), vector.dot(z))
+        Vector::new(vector.along(self.rows[0]), vector.along(self.rows[1]), vector.along(self.rows[2]))
     }
-}
-
-#[inline(always)]
-fn splat_rows<F: Real>(simd: F::Level, rows: &[Point<F>; 3]) -> [Vector<F>; 3] {
-    [Vector::splat(simd, rows[0]), Vector::splat(simd, rows[1]), Vector::splat(simd, rows[2])]
 }

@@ -1,47 +1,51 @@
 //! The slow path in `f64`, for shapes that `f32` cannot serve: those far larger than the region of
-//! interest, such as a planet underfoot, and those under a transform that changes their form.
+//! interest, such as a planet underfoot, those under a transform that changes their form, and those
+//! with an ill-conditioned equation.
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 use fearless_simd_macros::simd;
 use glam::DAffine3;
 
-use crate::lanes::Floats;
+use crate::lanes::{Floats, Mask};
 use crate::local::LocalSpace;
 use crate::ray::RaySpace;
-use crate::shape::{Crossing, Surface};
-use crate::{Bounds, Cone, Rays, SmoothTriangle, Sphere, Triangle, Vector, Vectors};
+use crate::shape::*;
+use crate::{Bounds, Rays, Vector, Vectors};
 
-/// Any shape, in `f64`.
-#[derive(Clone, Copy, Debug)]
-pub enum Shape {
-    Sphere(Sphere),
-    Cone(Cone),
-    Triangle(Triangle),
-    SmoothTriangle(SmoothTriangle),
+macro_rules! shapes {
+    ($($shape:ident),*) => {
+        /// Any shape, in `f64`.
+        #[derive(Clone, Copy, Debug)]
+        pub enum Shape {
+            $(#[doc = concat!("A [`", stringify!($shape), "`].")] $shape($shape)),*
+        }
+
+        $(impl From<$shape> for Shape {
+            fn from(shape: $shape) -> Self {
+                Self::$shape(shape)
+            }
+        })*
+
+        impl Shape {
+            fn bounds(&self) -> Bounds {
+                match self { $(Self::$shape(shape) => shape.bounds()),* }
+            }
+
+            #[simd]
+            fn cross<S: Simd>(&self, rays: &Rays<f64x8<S>>) -> Option<Crossing<f64x8<S>>> {
+                match self { $(Self::$shape(shape) => shape.cross(&RaySpace::new(rays), rays.live)),* }
+            }
+
+            #[inline(always)]
+            fn contains<S: Simd>(&self, points: Vector<f64x8<S>>) -> mask64x8<S> {
+                match self { $(Self::$shape(shape) => shape.contains(points)),* }
+            }
+        }
+    };
 }
 
-impl Shape {
-    fn bounds(&self) -> Bounds {
-        match self {
-            Self::Sphere(shape) => shape.bounds(),
-            Self::Cone(shape) => shape.bounds(),
-            Self::Triangle(shape) => shape.bounds(),
-            Self::SmoothTriangle(shape) => shape.bounds(),
-        }
-    }
-
-    #[inline(always)]
-    fn cross<S: Simd>(&self, rays: &Rays<f64x8<S>>) -> Option<Crossing<f64x8<S>>> {
-        let space = RaySpace::new(rays);
-        match self {
-            Self::Sphere(shape) => shape.cross(&space, rays.live),
-            Self::Cone(shape) => shape.cross(&space, rays.live),
-            Self::Triangle(shape) => shape.cross(&space, rays.live),
-            Self::SmoothTriangle(shape) => shape.cross(&space, rays.live),
-        }
-    }
-}
+shapes!(Sphere, Cone, CappedCone, Triangle, SmoothTriangle, Plane, Ring, Cuboid, Torus, Quadric);
 
 /// A shape in its own coordinates.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +58,13 @@ impl Precise {
     /// The placed shape and its box. `None` if the transform flattens it.
     pub fn new(shape: Shape, outer_from_local: DAffine3) -> Option<(Self, Bounds)> {
         let space = LocalSpace::new(outer_from_local)?;
-        Some((Self { shape, space }, shape.bounds().transformed(&outer_from_local)))
+        // A half-endless box would lose its one near side in the transform.
+        let bounds = if outer_from_local == DAffine3::IDENTITY {
+            shape.bounds()
+        } else {
+            shape.bounds().transformed(&outer_from_local)
+        };
+        Some((Self { shape, space }, bounds.intersection(Bounds::EVERYTHING)))
     }
 
     /// As [`Surface::cross`], for a packet taken in two halves.
@@ -71,7 +81,15 @@ impl Precise {
             distance: low.distance.narrow(high.distance),
             normal: narrow(low.normal, high.normal),
             shading_normal: narrow(low.shading_normal, high.shading_normal),
+            bulge: low.bulge.narrow(high.bulge),
         }
+    }
+
+    /// Which points lie inside.
+    #[inline(always)]
+    pub fn contains<S: Simd>(&self, points: Vectors<S>) -> Mask<S> {
+        let (low, high) = widen(points);
+        self.shape.contains(self.space.point(low)).narrow(self.shape.contains(self.space.point(high)))
     }
 
     #[inline(always)]
@@ -88,6 +106,7 @@ impl Precise {
             distance: crossing.distance / stretch,
             normal: normal * shrink,
             shading_normal: self.space.outer_normal(crossing.shading_normal) * shrink,
+            bulge: crossing.bulge / stretch,
         }
     }
 }

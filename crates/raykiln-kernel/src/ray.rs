@@ -8,6 +8,10 @@ use crate::lanes::{Point, Real};
 /// As far as any ray goes. Its square is still a finite `f32`.
 pub const FAR: f32 = 1e18;
 
+/// The share of its length by which a ray should stop short of an eye or a light. Either may lie on a
+/// surface, and no hit is at hand there to bound the error, so this allows for a grazing angle.
+pub const END_GAP: f32 = 1.0 / 8192.0;
+
 /// A ray in each lane: the points `origin + t * direction` for `t` between `start` and `end`.
 #[derive(Clone, Copy)]
 pub struct Rays<F: Real> {
@@ -70,6 +74,11 @@ impl<F: Real> RaySpace<F> {
     #[inline(always)]
     pub fn direction(&self) -> Vector<F> {
         self.axes[2]
+    }
+
+    #[inline(always)]
+    pub fn at(&self, distance: F) -> Vector<F> {
+        self.direction().mul_add(distance, self.origin)
     }
 
     #[inline(always)]

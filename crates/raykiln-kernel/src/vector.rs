@@ -49,6 +49,18 @@ impl<F: Real> Vector<F> {
         )
     }
 
+    /// The vectors that lead from one point to these.
+    #[inline(always)]
+    pub fn relative_to(self, point: Point<F>) -> Self {
+        self - Self::splat(self.x.token(), point)
+    }
+
+    /// The dot product with one vector.
+    #[inline(always)]
+    pub fn along(self, vector: Point<F>) -> F {
+        self.dot(Self::splat(self.x.token(), vector))
+    }
+
     /// The components, in order.
     #[inline(always)]
     pub fn to_array(self) -> [F; 3] {

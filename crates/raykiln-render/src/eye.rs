@@ -3,10 +3,11 @@
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 use raykiln_kernel::lanes::{Floats, Mask};
-use raykiln_kernel::{Rays, Vector, Vectors};
-use raykiln_scene::{Camera, Size};
+use raykiln_kernel::{END_GAP, Rays, Vector, Vectors};
+use raykiln_scene::{Camera, Projection, Size};
 
 use crate::prepare::WorkingSpace;
+use crate::random::{Choice, Samples};
 
 /// A vector that changes evenly across the picture.
 #[derive(Clone, Copy, Debug)]
@@ -31,43 +32,75 @@ impl Gradient {
 /// So a view from very far away loses nothing to rounding.
 #[derive(Clone, Copy, Debug)]
 pub struct Eye {
+    pub position: Vec3,
     origin: Gradient,
     direction: Gradient,
     /// How many times `direction` the origin lies ahead of the eye.
     lead: f32,
+    /// Where rays start, in the same measure: a little past the eye, which may lie on a surface.
+    start: f32,
     middle: Vec2,
+    lens: Option<Lens>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Lens {
+    /// Two perpendicular radii.
+    radii: [Vec3; 2],
+    /// The inverse of the distance that is in focus.
+    power: f32,
 }
 
 impl Eye {
     pub fn new(camera: &Camera, size: Size, space: &WorkingSpace) -> Self {
         let middle = glam::dvec2(size.width.into(), size.height.into()) / 2.0;
-        let [right, up] = camera.frame(size);
-        let [forward, per_column, per_row] =
-            [camera.forward, right / middle.x, -up / middle.y].map(|vector| vector / camera.forward.length());
-        let eye = space.point(camera.position);
+        let ([right, up], focus) = (camera.frame(size), camera.forward.length());
+        let (eye, forward) = (space.point(camera.position), camera.forward / focus);
         let lead = (-eye.dot(forward)).max(0.0);
-        let gradient = |middle: glam::DVec3, scale: f64| Gradient {
-            middle: middle.as_vec3(),
-            per_column: (per_column * scale).as_vec3(),
-            per_row: (per_row * scale).as_vec3(),
+        let (origin_scale, direction_scale) = match camera.projection {
+            Projection::Perspective => (lead / focus, 1.0 / focus),
+            Projection::Orthographic => (1.0 / space.unit, 0.0),
         };
+        let gradient = |center: glam::DVec3, scale: f64| Gradient {
+            middle: center.as_vec3(),
+            per_column: (right * (scale / middle.x)).as_vec3(),
+            per_row: (up * (-scale / middle.y)).as_vec3(),
+        };
+        let radii = [right, up].map(|axis| (axis.normalize() * camera.lens_radius / space.unit).as_vec3());
         Self {
-            origin: gradient(eye + forward * lead, lead),
-            direction: gradient(forward, 1.0),
+            position: eye.as_vec3(),
+            origin: gradient(eye + forward * lead, origin_scale),
+            direction: gradient(forward, direction_scale),
             lead: lead as f32,
+            start: (f64::from(END_GAP) * (eye.length() + 0.01) - lead) as f32,
             middle: middle.as_vec2(),
+            lens: (camera.lens_radius > 0.0).then_some(Lens { radii, power: (space.unit / focus) as f32 }),
         }
+    }
+
+    pub fn has_lens(&self) -> bool {
+        self.lens.is_some()
     }
 
     /// The rays through points of the picture, measured in pixels from its top left corner.
     #[inline(always)]
-    pub fn rays<S: Simd>(&self, x: Floats<S>, y: Floats<S>, live: Mask<S>) -> Rays<Floats<S>> {
-        let (x, y) = (x - self.middle.x, y - self.middle.y);
-        let direction = self.direction.at(x, y);
-        let length = direction.length();
-        Rays {
-            start: length * -self.lead,
-            ..Rays::new(self.origin.at(x, y), direction * length.recip(), live)
+    pub fn rays<S: Simd>(
+        &self,
+        x: Floats<S>,
+        y: Floats<S>,
+        live: Mask<S>,
+        samples: Samples<S>,
+    ) -> Rays<Floats<S>> {
+        let (simd, x, y) = (x.token(), x - self.middle.x, y - self.middle.y);
+        let (mut origin, mut direction) = (self.origin.at(x, y), self.direction.at(x, y));
+        if let Some(Lens { radii, power }) = self.lens {
+            let (across, upward) = samples.in_disk(Choice::Lens);
+            let on_lens =
+                Vector::splat(simd, radii[0]).mul_add(across, Vector::splat(simd, radii[1]) * upward);
+            origin = on_lens.mul_add(Floats::splat(simd, 1.0 - self.lead * power), origin);
+            direction = on_lens.mul_add(Floats::splat(simd, -power), direction);
         }
+        let length = direction.length();
+        Rays { start: length * self.start, ..Rays::new(origin, direction * length.recip(), live) }
     }
 }

@@ -4,13 +4,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u8x64};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4};
-use raykiln_kernel::lanes::{Floats, LANES, Words};
-use raykiln_scene::Size;
+use raykiln_kernel::lanes::{self, Floats, LANES, Words};
+use raykiln_scene::{Encoding, Settings};
 
 /// The side of a tile in pixels. Its rays and its light stay in the nearest cache.
 pub const TILE: usize = 32;
 
-/// The light of a tile, row by row. Only the part within the picture means anything.
+/// The light of a tile, row by row: red, green, blue, and the share of the pixel that is see-through.
+/// Only the part within the picture means anything.
 pub type TileLight = [[Vec4; TILE]; TILE];
 
 /// A rectangle of pixels, which may reach outside the picture.
@@ -32,6 +33,13 @@ impl Rect {
         Vec2::new((self.left + x as i32) as f32, (self.top + y as i32) as f32)
     }
 
+    /// The same as [`Rect::pixels`], in squares of 4x4 that keep packets compact.
+    pub fn pixels_by_block(self) -> impl Iterator<Item = (usize, usize)> {
+        let blocks = Self { width: self.width.div_ceil(4), height: self.height.div_ceil(4), ..self }.pixels();
+        let pixels = blocks.flat_map(|(x, y)| (0..16).map(move |at| (4 * x + at % 4, 4 * y + at / 4)));
+        pixels.filter(move |&(x, y)| x < self.width && y < self.height)
+    }
+
     /// Each pixel's column and row within the rectangle, row by row.
     pub fn pixels(self) -> impl Iterator<Item = (usize, usize)> {
         (0..self.height).flat_map(move |y| (0..self.width).map(move |x| (x, y)))
@@ -40,29 +48,36 @@ impl Rect {
 
 /// A number in a finished picture.
 pub trait Channel: bytemuck::Pod + Send {
-    /// Turns a row of a tile into red, green and blue channels, as many as `channels` holds.
-    fn develop<S: Simd>(simd: S, light: &[Vec4; TILE], channels: &mut [Self]);
+    /// Turns a row of a tile into as many channels as there is room for, with or without alpha.
+    fn develop<S: Simd>(simd: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]);
 }
 
 impl Channel for f32 {
     #[inline(always)]
-    fn develop<S: Simd>(_: S, light: &[Vec4; TILE], channels: &mut [Self]) {
-        for (pixel, light) in channels.as_chunks_mut().0.iter_mut().zip(light) {
-            *pixel = light.truncate().to_array();
+    fn develop<S: Simd>(_: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]) {
+        for (pixel, light) in channels.chunks_exact_mut(channel_count(settings)).zip(row) {
+            pixel.copy_from_slice(&light.to_array()[..pixel.len()]);
         }
     }
 }
 
 impl Channel for u8 {
     #[inline(always)]
-    fn develop<S: Simd>(simd: S, light: &[Vec4; TILE], channels: &mut [Self]) {
-        let mut bytes = [0; 3 * TILE + 4];
-        for (part, light) in light.as_chunks::<LANES>().0.iter().enumerate() {
-            let light: &[[f32; LANES]; 4] = bytemuck::cast_ref(light);
-            let first = level(simd, &light[0]).relaxed_narrow(level(simd, &light[1]));
-            let pixels = first.relaxed_narrow(level(simd, &light[2]).relaxed_narrow(level(simd, &light[3])));
-            let drop_fourth = [0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0].simd_into(simd);
-            let packed = pixels.swizzle_dyn_within_blocks(u8x64::block_splat(drop_fourth));
+    fn develop<S: Simd>(simd: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]) {
+        let mut bytes = [0; 4 * TILE];
+        for (part, light) in row.as_chunks::<LANES>().0.iter().enumerate() {
+            let mut levels = [Words::splat(simd, 0); 4];
+            for (levels, light) in levels.iter_mut().zip(bytemuck::cast_ref::<_, [[f32; LANES]; 4]>(light)) {
+                *levels = to_levels(Floats::load_array_ref(simd, light), settings.encoding);
+            }
+            let pixels =
+                levels[0].relaxed_narrow(levels[1]).relaxed_narrow(levels[2].relaxed_narrow(levels[3]));
+            if settings.transparent {
+                pixels.store_slice(&mut bytes[4 * LANES * part..][..4 * LANES]);
+                continue;
+            }
+            let drop_alpha = [0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0].simd_into(simd);
+            let packed = pixels.swizzle_dyn_within_blocks(u8x64::block_splat(drop_alpha));
             for (block, packed) in packed.as_chunks::<16>().0.iter().enumerate() {
                 bytes[3 * LANES * part + 12 * block..][..16].copy_from_slice(packed);
             }
@@ -71,9 +86,27 @@ impl Channel for u8 {
     }
 }
 
+/// The bytes of four pixels.
 #[inline(always)]
-fn level<S: Simd>(simd: S, light: &[f32; LANES]) -> Words<S> {
-    Floats::load_array_ref(simd, light).max(0.0).min(1.0).mul_add(255.0, 0.5).to_int::<i32x16<S>>().bitcast()
+fn to_levels<S: Simd>(light: Floats<S>, encoding: Encoding) -> Words<S> {
+    let (simd, mut value) = (light.token(), light.max(0.0).min(1.0));
+    if encoding == Encoding::Srgb {
+        let curve = lanes::pow(value, Floats::splat(simd, 1.0 / 2.4)).mul_add(1.055, -0.055);
+        let is_alpha = (lanes::lane_numbers(simd) & 3).simd_eq(3);
+        value = is_alpha.select(value, value.simd_le(0.003_130_8).select(value * 12.92, curve));
+    }
+    value.mul_add(255.0, 0.5).to_int::<i32x16<S>>().bitcast()
+}
+
+/// The colour of what covers a pixel, and how much of it that covers.
+fn straight_alpha(light: Vec4) -> Vec4 {
+    // A highlight on clear glass adds light and hides nothing, which only more alpha can show.
+    let alpha = (1.0 - light.w).max(light.truncate().max_element()).min(1.0);
+    if alpha > 1e-4 { (light / alpha).with_w(alpha) } else { Vec4::ZERO }
+}
+
+pub fn channel_count(settings: &Settings) -> usize {
+    3 + usize::from(settings.transparent)
 }
 
 /// A few tiles side by side: the unit of work.
@@ -83,14 +116,19 @@ pub struct Strip<'a, C> {
 }
 
 /// All the strips of a picture, from the top.
-pub fn strips<C>(channels: &mut [C], size: Size, threads: usize) -> impl Iterator<Item = Strip<'_, C>> {
+pub fn strips<'a, C>(
+    channels: &'a mut [C],
+    settings: &Settings,
+    threads: usize,
+) -> impl Iterator<Item = Strip<'a, C>> + use<'a, C> {
+    let (size, count) = (settings.size, channel_count(settings));
     // Wide strips keep threads off each other's cache lines; many strips let them finish together.
     let tiles = size.area() as usize / (TILE * TILE);
     let strip_width = TILE * (tiles / (128 * threads)).clamp(1, 16);
     let width = size.width as usize;
-    channels.chunks_mut(3 * width * TILE).enumerate().flat_map(move |(band, channels)| {
+    channels.chunks_mut(count * width * TILE).enumerate().flat_map(move |(band, channels)| {
         let mut rows: Vec<_> =
-            channels.chunks_mut(3 * width).map(|row| row.chunks_mut(3 * strip_width)).collect();
+            channels.chunks_mut(count * width).map(|row| row.chunks_mut(count * strip_width)).collect();
         (0..width).step_by(strip_width).map(move |left| Strip {
             rect: Rect {
                 left: left as i32,
@@ -112,10 +150,13 @@ impl<C: Channel> Strip<'_, C> {
 
     /// Stores one of its tiles.
     #[simd]
-    pub fn develop<S: Simd>(&mut self, simd: S, tile: Rect, light: &TileLight) {
-        let left = (tile.left - self.rect.left) as usize;
+    pub fn develop<S: Simd>(&mut self, simd: S, tile: Rect, light: &mut TileLight, settings: &Settings) {
+        if settings.transparent {
+            light.as_flattened_mut().iter_mut().for_each(|pixel| *pixel = straight_alpha(*pixel));
+        }
+        let (left, count) = ((tile.left - self.rect.left) as usize, channel_count(settings));
         for (row, light) in self.rows.iter_mut().zip(light) {
-            C::develop(simd, light, &mut row[3 * left..][..3 * tile.width]);
+            C::develop(simd, light, settings, &mut row[count * left..][..count * tile.width]);
         }
     }
 }

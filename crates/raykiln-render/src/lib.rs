@@ -7,6 +7,7 @@ mod eye;
 mod film;
 mod level;
 mod prepare;
+mod random;
 mod render;
 mod sample;
 mod trace;

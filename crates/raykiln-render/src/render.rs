@@ -9,7 +9,7 @@ use raykiln_scene::{Camera, Invalid, Picture, Pixels, Settings, Size};
 use rayon::prelude::*;
 
 use crate::eye::Eye;
-use crate::film::{Channel, Strip, strips};
+use crate::film::{Channel, Strip, channel_count, strips};
 use crate::sample::Sampler;
 use crate::trace::Tracer;
 use crate::{Prepared, RayCounts, SimdLevel};
@@ -85,10 +85,10 @@ struct Job<'a> {
 impl Job<'_> {
     fn run<C: Channel>(&self, pixels: fn(Vec<C>) -> Pixels) -> Result<Rendered, RenderError> {
         let (size, threads) = (self.settings.size, rayon::current_num_threads());
-        let mut channels = bytemuck::try_zeroed_vec(3 * size.area() as usize)
+        let mut channels = bytemuck::try_zeroed_vec(channel_count(self.settings) * size.area() as usize)
             .map_err(|()| RenderError::OutOfMemory(size))?;
         // Emptied by whichever thread is told to cancel, which stops the rest.
-        let queue = Mutex::new(Some(strips(&mut channels, size, threads)));
+        let queue = Mutex::new(Some(strips(&mut channels, self.settings, threads)));
         let next = || queue.lock().ok()?.as_mut()?.next();
         let rays = (0..threads).into_par_iter().map(|_| {
             let work = dispatch!(self.options.simd.level, simd => self.work(simd, &next));
@@ -99,7 +99,10 @@ impl Job<'_> {
         });
         let rays = rays.try_reduce(RayCounts::default, |a, b| Ok(a + b))?;
         drop(queue);
-        Ok(Rendered { picture: Picture { size, pixels: pixels(channels) }, rays })
+        Ok(Rendered {
+            picture: Picture { size, has_alpha: self.settings.transparent, pixels: pixels(channels) },
+            rays,
+        })
     }
 
     /// Renders strips until none is left. `None` if cancelled.
@@ -109,10 +112,10 @@ impl Job<'_> {
         next: &dyn Fn() -> Option<Strip<'p, C>>,
     ) -> Option<RayCounts> {
         let mut tracer = Tracer::new(simd, self.scene, &self.eye, self.settings);
-        let mut sampler = Sampler::new(self.settings.antialias);
+        let mut sampler = Sampler::new(self.settings, tracer.is_soft());
         while let Some(mut strip) = next() {
             for tile in strip.tiles() {
-                strip.develop(simd, tile, sampler.tile(&mut tracer, tile));
+                strip.develop(simd, tile, sampler.tile(&mut tracer, tile), self.settings);
                 if self.report(tile.area()).is_break() {
                     return None;
                 }

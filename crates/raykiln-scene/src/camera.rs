@@ -6,7 +6,7 @@ use crate::Size;
 
 /// An eye and a rectangular frame to look through.
 ///
-/// The ray for `u, v` in [-1, 1] leaves `position` along `forward + u * right + v * up`. The three
+/// The ray for `u, v` in [-1, 1] passes through `position + forward + u * right + v * up`. The three
 /// vectors need not be perpendicular or right-handed, which covers off-centre and mirrored views.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -20,6 +20,19 @@ pub struct Camera {
     pub up: DVec3,
     /// How the frame adapts to the size of the picture.
     pub framing: Framing,
+    /// Where the rays come from.
+    pub projection: Projection,
+    /// The radius of the lens. Above 0, only the plane of the frame is in focus.
+    pub lens_radius: f64,
+}
+
+/// Where a camera's rays come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Projection {
+    /// All from the eye.
+    Perspective,
+    /// Side by side along `forward`, from the plane of the eye.
+    Orthographic,
 }
 
 /// How a camera's frame adapts to the size of the picture.
@@ -35,6 +48,19 @@ pub enum Framing {
 }
 
 impl Camera {
+    /// A pinhole camera with square pixels.
+    pub fn new(position: DVec3, forward: DVec3, right: DVec3, up: DVec3) -> Self {
+        Self {
+            position,
+            forward,
+            right,
+            up,
+            framing: Framing::Vertical,
+            projection: Projection::Perspective,
+            lens_radius: 0.0,
+        }
+    }
+
     /// Looks from one point at another, with a vertical field of view in degrees.
     ///
     /// Where `up` lies along the view, [`Camera::axes`] picks another.
@@ -42,7 +68,7 @@ impl Camera {
         let forward = at - from;
         let half_height = forward.length() * (fov.to_radians() / 2.0).tan();
         let [right, up] = Self::axes(forward, up).map(|axis| axis * half_height);
-        Self { position: from, forward, right, up, framing: Framing::Vertical }
+        Self::new(from, forward, right, up)
     }
 
     /// Whether `up` tells which way is up for a camera that looks along `forward`.

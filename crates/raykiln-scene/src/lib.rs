@@ -3,6 +3,7 @@
 //! Readers resolve every convention of their format into explicit values here, and the renderer
 //! obeys them. Geometry is `f64`; colours and material weights are `f32`.
 
+mod bounds;
 mod camera;
 mod light;
 mod material;
@@ -11,17 +12,23 @@ mod object;
 mod picture;
 mod settings;
 mod shape;
+mod survey;
+mod topology;
 mod validate;
+mod world;
 
-pub use camera::{Camera, Framing};
-pub use light::{Falloff, Light};
-pub use material::{Material, MaterialId};
+pub use bounds::Bounds;
+pub use camera::{Camera, Framing, Projection};
+pub use light::{Emitter, Falloff, Light, Spot};
+pub use material::{Checker, Highlight, Material, MaterialId};
 pub use mesh::{Mesh, Triangulator};
-pub use object::{Census, Object, PerItem, Source};
+pub use object::{Census, Clip, Object, PerItem, Source};
 pub use picture::{Picture, Pixels};
-pub use settings::{Antialias, Settings, Size};
-pub use shape::{Cone, Instances, Shape, Sphere};
+pub use settings::{Antialias, Encoding, Optics, Settings, Size};
+pub use shape::{Cone, Instances, Operation, Plane, Quadric, Ring, Shape, Sphere, Torus};
+pub use survey::Survey;
 pub use validate::{Invalid, limits};
+pub use world::{Sky, World};
 
 /// Red, green and blue, where 1 is full brightness.
 pub type Color = glam::Vec3;
@@ -33,10 +40,8 @@ pub struct Scene {
     pub camera: Camera,
     /// The light sources.
     pub lights: Vec<Light>,
-    /// Light that reaches every surface.
-    pub ambient: Color,
-    /// What a ray sees when it hits nothing.
-    pub background: Color,
+    /// What surrounds the objects.
+    pub world: World,
     /// The materials that objects refer to.
     pub materials: Vec<Material>,
     /// The things to draw.

@@ -4,22 +4,67 @@ use glam::DVec3;
 
 use crate::Color;
 
-/// A point that shines in every direction.
+/// A source of light. One with a size is the mean of point lights spread over it, and so casts soft
+/// shadows. Lights themselves are not seen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
-    /// Where it is.
-    pub position: DVec3,
+    /// Where it is, and its shape.
+    pub emitter: Emitter,
     /// Its colour and strength.
     pub color: Color,
-    /// How it dims with distance.
+    /// How it dims with distance. A distant light does not.
     pub falloff: Falloff,
+    /// The cone that it is kept to.
+    pub spot: Option<Spot>,
 }
 
 impl Light {
-    /// A light that does not dim with distance.
-    pub fn point(position: DVec3, color: Color) -> Self {
-        Self { position, color, falloff: Falloff::NONE }
+    /// A light that shines every way and does not dim with distance.
+    pub fn new(emitter: Emitter, color: Color) -> Self {
+        Self { emitter, color, falloff: Falloff::NONE, spot: None }
     }
+
+    /// Such a light at a point.
+    pub fn point(position: DVec3, color: Color) -> Self {
+        Self::new(Emitter::Sphere { center: position, radius: 0.0 }, color)
+    }
+}
+
+/// Where light comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Emitter {
+    /// A ball, or a point.
+    Sphere {
+        /// Its centre.
+        center: DVec3,
+        /// Its radius: 0 for a point.
+        radius: f64,
+    },
+    /// A rectangle, or any parallelogram, that shines from both sides.
+    Rectangle {
+        /// Its centre.
+        center: DVec3,
+        /// Its two whole sides.
+        edges: [DVec3; 2],
+    },
+    /// A disc infinitely far away, like the sun.
+    Distant {
+        /// The way that its light travels.
+        direction: DVec3,
+        /// The angle from its middle to its rim, in degrees: 0 for sharp shadows.
+        spread: f64,
+    },
+}
+
+/// A cone of light that fades smoothly between two angles from its axis, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    /// The axis.
+    pub direction: DVec3,
+    /// Full light within this angle.
+    pub inner: f64,
+    /// No light beyond this one.
+    pub outer: f64,
 }
 
 /// At distance `d`, a light is scaled by `min(1, 1 / (constant + linear * d + quadratic * d²))`.

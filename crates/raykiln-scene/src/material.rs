@@ -9,14 +9,16 @@ pub struct MaterialId(pub u32);
 /// The weights of Whitted's model. Both sides of a surface are lit alike:
 ///
 /// ```text
-/// color * ambient * the scene's ambient light
-///   + the sum over visible lights of light * (color * diffuse * N.L + specular * (R.V)^shininess)
+/// emission + color * ambient * the world's ambient light
+///   + the sum over visible lights of light * (color * diffuse * N.L + specular * highlight^shininess)
 ///   + reflect * the mirrored ray + transmit * the refracted ray
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
     /// The colour of the body, which tints ambient and diffuse light.
     pub color: Color,
+    /// A second body colour, in alternate cubes.
+    pub checker: Option<Checker>,
     /// The weight of ambient light.
     pub ambient: f32,
     /// The weight of diffuse light.
@@ -25,12 +27,45 @@ pub struct Material {
     pub specular: Color,
     /// The exponent of highlights: larger is tighter.
     pub shininess: f32,
+    /// The model of highlights.
+    pub highlight: Highlight,
+    /// Light that the surface shows in the dark. It lights nothing else.
+    pub emission: Color,
     /// The weight of the mirrored ray. Total internal reflection adds `transmit` to it.
     pub reflect: Color,
     /// The weight of the refracted ray.
     pub transmit: Color,
-    /// The index of refraction behind the outward side, against 1 in front of it.
+    /// The index of refraction behind the outward side.
     pub ior: f32,
+    /// Whether reflection grows toward grazing angles: by Fresnel's equations and at the cost of
+    /// `transmit` where there is any, and by Schlick's curve up from `reflect` where there is not.
+    pub fresnel: bool,
+    /// The tangent of the angle by which mirrored rays may stray.
+    pub fuzz: f32,
+    /// The tangent of the angle by which refracted rays may stray.
+    pub frost: f32,
+    /// What is left of white light after it travels `tint_distance` inside.
+    pub tint: Color,
+    /// See `tint`. It is in the scene's units, whatever the object's transform.
+    pub tint_distance: f64,
+}
+
+/// A pattern of cubes, in the coordinates of the object that names the material.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Checker {
+    /// The colour of the odd cubes. The one from the origin along the positive axes is even.
+    pub color: Color,
+    /// The side of a cube.
+    pub size: f64,
+}
+
+/// What is raised to a material's shininess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Highlight {
+    /// `R.V`: the mirrored light against the view.
+    Phong,
+    /// `N.H`: the normal against the direction halfway between light and view.
+    Blinn,
 }
 
 impl Material {
@@ -45,13 +80,26 @@ impl Material {
             reflect: Color::ZERO,
             transmit: Color::ZERO,
             ior: 1.0,
+            checker: None,
+            highlight: Highlight::Phong,
+            emission: Color::ZERO,
+            fresnel: false,
+            fuzz: 0.0,
+            frost: 0.0,
+            tint: Color::ONE,
+            tint_distance: 1.0,
         }
+    }
+
+    /// Whether any light passes through.
+    pub fn is_clear(&self) -> bool {
+        self.transmit != Color::ZERO
     }
 }
 
 impl Default for Material {
-    /// Light grey, as worn by objects that name no material.
+    /// Light grey plastic, as worn by objects that name no material.
     fn default() -> Self {
-        Self::matte(Color::splat(0.8))
+        Self { specular: Color::splat(0.25), ..Self::matte(Color::splat(0.7)) }
     }
 }

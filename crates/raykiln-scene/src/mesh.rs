@@ -29,17 +29,21 @@ impl Triangulator {
     /// It may be concave or slightly out of plane, and keeps its winding. One with no area leaves a
     /// single degenerate triangle, so that it is reported like any other degenerate shape.
     ///
+    /// Returns false if the outline crosses itself, so that the triangles do not match it.
+    ///
     /// # Panics
     ///
     /// If the outline is empty or names a vertex that the mesh lacks.
-    pub fn add_polygon(&mut self, mesh: &mut Mesh, outline: &[u32]) {
+    pub fn add_polygon(&mut self, mesh: &mut Mesh, outline: &[u32]) -> bool {
         if let &[a, b, c] = outline {
-            return mesh.triangles.push([a, b, c]);
+            mesh.triangles.push([a, b, c]);
+            return true;
         }
         self.flatten(&mesh.vertices, outline);
         self.earcut.earcut_slice(&self.flat, &[], &mut self.corners);
         if self.corners.is_empty() {
-            return mesh.triangles.push([outline[0]; 3]);
+            mesh.triangles.push([outline[0]; 3]);
+            return true;
         }
         // Ear clipping leaves long slivers, whose boxes overlap and slow every ray near them.
         if outline.len() > 4 {
@@ -47,6 +51,7 @@ impl Triangulator {
         }
         let (triangles, _) = self.corners.as_chunks::<3>();
         mesh.triangles.extend(triangles.iter().map(|corners| corners.map(|at| outline[at as usize])));
+        self.earcut.last_deviation() < 1e-3
     }
 
     /// Projects the outline along the main axis of its normal, such that it runs counter-clockwise
@@ -71,7 +76,7 @@ mod tests {
     fn areas(vertices: Vec<DVec3>) -> (DVec3, f64) {
         let outline: Vec<u32> = (0..vertices.len() as u32).collect();
         let mut mesh = Mesh { vertices, ..Mesh::default() };
-        Triangulator::default().add_polygon(&mut mesh, &outline);
+        assert!(Triangulator::default().add_polygon(&mut mesh, &outline));
         let corners = mesh.triangles.iter().map(|triangle| triangle.map(|at| mesh.vertices[at as usize]));
         let areas: Vec<_> = corners.map(|[a, b, c]| (b - a).cross(c - a) / 2.0).collect();
         (areas.iter().sum(), areas.iter().map(|area| area.length()).sum())

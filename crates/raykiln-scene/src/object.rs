@@ -15,6 +15,8 @@ pub struct Object {
     pub shape: Shape,
     /// Its material. Where unset, that of the group or instance that holds it.
     pub material: PerItem<MaterialId>,
+    /// What is cut from its surface, in its own coordinates.
+    pub clips: Vec<Clip>,
     /// From its own coordinates to those of whatever holds it.
     pub transform: DAffine3,
     /// Where it was read.
@@ -27,6 +29,7 @@ impl Object {
         Self {
             shape: shape.into(),
             material: PerItem::Unset,
+            clips: Vec::new(),
             transform: DAffine3::IDENTITY,
             source: Source::default(),
         }
@@ -43,6 +46,16 @@ impl Object {
     pub fn transformed(self, transform: DAffine3) -> Self {
         Self { transform: transform * self.transform, ..self }
     }
+}
+
+/// Removes surface and adds none, so the far wall shows through the hole. It does not change what is
+/// inside the object. Surface that lies on the clip's own is kept.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip {
+    /// Any solid; see [`Shape::Solid`]. Its materials are unused.
+    pub solid: Object,
+    /// Whether what lies inside it is kept, or what lies outside.
+    pub keeps_inside: bool,
 }
 
 /// A property of the items of a [`Shape`].
@@ -95,6 +108,8 @@ pub struct Census {
     pub cones: usize,
     /// Triangles, polygons included.
     pub triangles: usize,
+    /// Boxes, planes, rings, tori and quadrics.
+    pub others: usize,
     /// Placements of shared objects.
     pub instances: usize,
 }
@@ -105,11 +120,15 @@ impl Census {
         let mut pending: Vec<&Object> = objects.iter().collect();
         while let Some(object) = pending.pop() {
             let items = object.shape.item_count();
+            pending.extend(object.clips.iter().map(|clip| &clip.solid));
             match &object.shape {
                 Shape::Spheres(_) => census.spheres += items,
-                Shape::Cones(_) => census.cones += items,
+                Shape::Cones { .. } => census.cones += items,
                 Shape::Mesh(_) => census.triangles += items,
-                Shape::Group(members) => pending.extend(members),
+                Shape::Box(_) | Shape::Plane(_) | Shape::Ring(_) | Shape::Torus(_) | Shape::Quadric(_) => {
+                    census.others += 1
+                }
+                Shape::Group(members) | Shape::Solid(_, members) => pending.extend(members),
                 Shape::Instances(instances) => {
                     census.instances += items;
                     if seen.insert(Arc::as_ptr(&instances.object)) {
@@ -123,6 +142,6 @@ impl Census {
 
     /// All of them together.
     pub fn total(&self) -> usize {
-        self.spheres + self.cones + self.triangles + self.instances
+        self.spheres + self.cones + self.triangles + self.others + self.instances
     }
 }

@@ -7,6 +7,8 @@ use crate::Size;
 pub struct Picture {
     /// Its width and height.
     pub size: Size,
+    /// Whether each pixel has a fourth channel, alpha. The colour is not multiplied by it.
+    pub has_alpha: bool,
     /// Its channels, pixel by pixel.
     pub pixels: Pixels,
 }
@@ -14,22 +16,36 @@ pub struct Picture {
 /// The channels of a [`Picture`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pixels {
-    /// Clamped and rounded for display.
+    /// Clamped, encoded and rounded for display.
     Bytes(Vec<u8>),
-    /// As computed, where 1 is full brightness.
+    /// As computed, with no curve, where 1 is full brightness.
     Floats(Vec<f32>),
 }
 
 impl Picture {
-    /// The channels of one pixel, where 1 is full brightness. `None` outside the picture.
+    /// The channels in a pixel: 3 or 4.
+    pub fn channels(&self) -> usize {
+        3 + usize::from(self.has_alpha)
+    }
+
+    /// The colour of one pixel, where 1 is full brightness. `None` outside the picture.
     pub fn pixel(&self, x: u32, y: u32) -> Option<[f32; 3]> {
-        if x >= self.size.width {
+        Some([self.channel(x, y, 0)?, self.channel(x, y, 1)?, self.channel(x, y, 2)?])
+    }
+
+    /// The opacity of one pixel, from 0 to 1. `None` outside the picture, or if it has no alpha.
+    pub fn alpha(&self, x: u32, y: u32) -> Option<f32> {
+        self.channel(x, y, 3)
+    }
+
+    fn channel(&self, x: u32, y: u32, channel: usize) -> Option<f32> {
+        if x >= self.size.width || channel >= self.channels() {
             return None;
         }
-        let at = 3 * (y as usize * self.size.width as usize + x as usize);
+        let at = self.channels() * (y as usize * self.size.width as usize + x as usize) + channel;
         match &self.pixels {
-            Pixels::Bytes(bytes) => Some(bytes.get(at..)?.first_chunk()?.map(|byte| f32::from(byte) / 255.0)),
-            Pixels::Floats(floats) => floats.get(at..)?.first_chunk().copied(),
+            Pixels::Bytes(bytes) => Some(f32::from(*bytes.get(at)?) / 255.0),
+            Pixels::Floats(floats) => floats.get(at).copied(),
         }
     }
 }

@@ -13,12 +13,49 @@ pub struct Settings {
     pub depth: u32,
     /// Whether surfaces block light.
     pub shadows: bool,
+    /// How far light is followed through glass and over smooth meshes.
+    pub optics: Optics,
+    /// How light becomes the bytes of a picture.
+    pub encoding: Encoding,
+    /// Whether the picture has an alpha channel, and is clear where the sky would show.
+    pub transparent: bool,
+    /// Chooses the noise of soft effects.
+    pub seed: u32,
+}
+
+impl Settings {
+    /// One ray a pixel, [`Optics::Classic`] and no gamma, as in the first ray tracers.
+    pub const fn classic(size: Size, depth: u32) -> Self {
+        let (antialias, optics, encoding) = (Antialias::Uniform(1), Optics::Classic, Encoding::Linear);
+        Self { size, antialias, depth, shadows: true, optics, encoding, transparent: false, seed: 0 }
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { size: Size::new(512, 512), antialias: Antialias::Uniform(1), depth: 4, shadows: true }
+        let (antialias, optics, encoding) = (Antialias::Adaptive(64), Optics::Full, Encoding::Srgb);
+        Self { antialias, optics, encoding, ..Self::classic(Size::new(800, 600), 10) }
     }
+}
+
+/// How far light is followed through glass and over smooth meshes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optics {
+    /// Glass always borders on air and casts full shadows, a smooth mesh shadows itself facet by
+    /// facet, and a ray that the depth limit cuts off adds black.
+    Classic,
+    /// Glass may lie within glass and tints its shadows, a smooth mesh casts smooth shadows on itself,
+    /// and a ray that is cut off sees the sky.
+    Full,
+}
+
+/// How light becomes the bytes of a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// In proportion.
+    Linear,
+    /// By the sRGB curve, which screens undo.
+    Srgb,
 }
 
 /// Where eye rays go within a pixel.
@@ -30,6 +67,23 @@ pub enum Antialias {
     Adaptive(u32),
     /// The pixel's corners; where they differ it is split in four, up to this many times.
     Subdivide(u32),
+}
+
+impl Antialias {
+    /// This with another count of samples, or made adaptive or not. A count alone is uniform. Where no
+    /// count is given and this has none to keep, it is 16.
+    #[must_use]
+    pub fn overridden(self, samples: Option<u32>, adaptive: Option<bool>) -> Self {
+        let kept = match self {
+            Self::Uniform(count @ 2..) | Self::Adaptive(count) => count,
+            _ => 16,
+        };
+        match (samples, adaptive) {
+            (None, None) => self,
+            (_, Some(true)) => Self::Adaptive(samples.unwrap_or(kept)),
+            _ => Self::Uniform(samples.unwrap_or(kept)),
+        }
+    }
 }
 
 /// A width and height in pixels.

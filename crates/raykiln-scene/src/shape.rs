@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::{Mesh, Object};
+use crate::{Bounds, Mesh, Object};
 
 /// The geometry of an [`Object`].
 #[derive(Clone, Debug, PartialEq)]
@@ -12,13 +12,46 @@ pub enum Shape {
     /// One item a sphere.
     Spheres(Vec<Sphere>),
     /// One item a cone or cylinder.
-    Cones(Vec<Cone>),
+    Cones {
+        /// The items.
+        cones: Vec<Cone>,
+        /// Whether discs close their ends.
+        capped: bool,
+    },
     /// One item a triangle.
     Mesh(Mesh),
+    /// A box along the axes.
+    Box(Bounds),
+    /// A plane without end.
+    Plane(Plane),
+    /// A disk, with or without a hole.
+    Ring(Ring),
+    /// A torus.
+    Torus(Torus),
+    /// Any surface of the second degree.
+    Quadric(Quadric),
     /// One item a placement.
     Instances(Instances),
     /// Objects that move and inherit a material together.
     Group(Vec<Object>),
+    /// The surface of a combination of solids. Each part of it has the material of the operand that
+    /// it comes from. An operand with none takes the combination's, or failing that, unless this is a
+    /// union, the first operand's.
+    ///
+    /// A solid is any object with an inside: not a ring, an open cone or an open mesh. A group counts
+    /// as the union of its members.
+    Solid(Operation, Vec<Object>),
+}
+
+/// A way to combine solids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// What is inside any, with no inner walls.
+    Union,
+    /// What is inside all.
+    Intersection,
+    /// What is inside the first and none of the rest.
+    Difference,
 }
 
 impl Shape {
@@ -26,10 +59,31 @@ impl Shape {
     pub fn item_count(&self) -> usize {
         match self {
             Self::Spheres(spheres) => spheres.len(),
-            Self::Cones(cones) => cones.len(),
+            Self::Cones { cones, .. } => cones.len(),
+            Self::Box(_) | Self::Plane(_) | Self::Ring(_) | Self::Torus(_) | Self::Quadric(_) => 1,
             Self::Mesh(mesh) => mesh.triangles.len(),
             Self::Instances(instances) => instances.placements.len(),
-            Self::Group(objects) => objects.len(),
+            Self::Group(objects) | Self::Solid(_, objects) => objects.len(),
+        }
+    }
+
+    /// The objects that it holds directly.
+    pub fn members(&self) -> &[Object] {
+        match self {
+            Self::Group(objects) | Self::Solid(_, objects) => objects,
+            _ => &[],
+        }
+    }
+
+    /// Why it has no inside, if so. The objects that it holds or copies are not looked at.
+    pub fn why_not_solid(&self) -> Option<&'static str> {
+        match self {
+            Self::Ring(_) => Some("a disk or a ring has no inside"),
+            Self::Cones { capped: false, .. } => Some("an open cylinder or cone has no inside"),
+            Self::Mesh(mesh) if !mesh.is_closed() => {
+                Some("a mesh or a polygon with an open edge has no inside")
+            }
+            _ => None,
         }
     }
 }
@@ -43,13 +97,62 @@ pub struct Sphere {
     pub radius: f64,
 }
 
-/// The side of a cone between two circles, with open ends. Equal radii make a cylinder.
+/// A cone between two circles. Equal radii make a cylinder.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cone {
     /// The centres of the circles.
     pub ends: [DVec3; 2],
     /// Their radii.
     pub radii: [f64; 2],
+}
+
+/// A plane. As a solid, it is all that lies behind its normal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plane {
+    /// Any point on it.
+    pub point: DVec3,
+    /// Toward its outward side.
+    pub normal: DVec3,
+}
+
+/// The flat part between two circles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ring {
+    /// Their centre.
+    pub center: DVec3,
+    /// Toward its outward side.
+    pub normal: DVec3,
+    /// The outer radius.
+    pub radius: f64,
+    /// The inner radius: 0 for a disk.
+    pub hole: f64,
+}
+
+/// A tube around a circle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Torus {
+    /// The circle's centre.
+    pub center: DVec3,
+    /// Through the hole.
+    pub axis: DVec3,
+    /// The circle's radius.
+    pub radius: f64,
+    /// The tube's radius.
+    pub tube: f64,
+}
+
+/// The points where `squares · (x², y², z²) + products · (xy, xz, yz) + linear · (x, y, z) + constant`
+/// is zero. It is negative inside.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quadric {
+    /// The weights of x², y² and z².
+    pub squares: DVec3,
+    /// The weights of xy, xz and yz.
+    pub products: DVec3,
+    /// The weights of x, y and z.
+    pub linear: DVec3,
+    /// The constant term.
+    pub constant: f64,
 }
 
 /// Copies of one object, which all share its memory and its acceleration structure.
@@ -68,19 +171,20 @@ impl From<Sphere> for Shape {
 }
 
 impl From<Cone> for Shape {
+    /// With open ends.
     fn from(cone: Cone) -> Self {
-        Self::Cones(vec![cone])
+        Self::Cones { cones: vec![cone], capped: false }
     }
 }
 
-impl From<Mesh> for Shape {
-    fn from(mesh: Mesh) -> Self {
-        Self::Mesh(mesh)
-    }
+macro_rules! shapes_from {
+    ($($variant:ident),*) => {$(
+        impl From<$variant> for Shape {
+            fn from(shape: $variant) -> Self {
+                Self::$variant(shape)
+            }
+        }
+    )*};
 }
 
-impl From<Instances> for Shape {
-    fn from(instances: Instances) -> Self {
-        Self::Instances(instances)
-    }
-}
+shapes_from!(Mesh, Plane, Ring, Torus, Quadric, Instances);

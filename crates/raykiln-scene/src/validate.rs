@@ -6,12 +6,14 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
-use crate::{Antialias, Camera, Color, Light, Material, Object, PerItem, Scene, Settings, Shape, Size};
+use crate::{
+    Antialias, Camera, Color, Emitter, Light, Material, Object, PerItem, Scene, Settings, Shape, Size, World,
+};
 
 /// The most that a scene may ask for.
 pub mod limits {
-    /// Pixels along either side of a picture.
-    pub const SIDE: u32 = 65_535;
+    /// Pixels along either side of a picture: the most that every format holds.
+    pub const SIDE: u32 = 65_500;
     /// Pixels in a picture.
     pub const PIXELS: u64 = 1 << 30;
     /// Samples in a pixel.
@@ -52,8 +54,16 @@ fn is_point(point: &DVec3) -> bool {
     point.abs().cmple(DVec3::splat(limits::COORDINATE)).all()
 }
 
+fn is_direction(vector: &DVec3) -> bool {
+    is_point(vector) && vector.try_normalize().is_some()
+}
+
 fn is_transform(transform: &DAffine3) -> bool {
     transform.to_cols_array().iter().all(|entry| is_length(entry.abs()))
+}
+
+fn is_ior(index: f32) -> bool {
+    index > 0.0 && index <= limits::WEIGHT
 }
 
 fn is_color(color: Color) -> bool {
@@ -66,11 +76,14 @@ impl Scene {
     pub fn validate(&self) -> Result<(), Invalid> {
         self.camera.validate()?;
         self.settings.validate()?;
-        ensure!(is_color(self.ambient), "the ambient light is out of range");
-        ensure!(is_color(self.background), "the background is out of range");
+        self.world.validate()?;
         self.lights.iter().try_for_each(Light::validate)?;
         self.materials.iter().try_for_each(Material::validate)?;
-        ObjectCheck { materials: self.materials.len(), heights: HashMap::new() }.all(&self.objects, 0)?;
+        ObjectCheck { materials: self.materials.len(), heights: HashMap::new() }.all(
+            &self.objects,
+            0,
+            false,
+        )?;
         let shapes = self.census().total();
         ensure!(shapes <= limits::SHAPES, "{shapes} shapes are past the limit of {}", limits::SHAPES);
         Ok(())
@@ -81,7 +94,7 @@ impl Camera {
     /// Checks that the camera has a frame to look through.
     pub fn validate(&self) -> Result<(), Invalid> {
         let vectors = [self.position, self.forward, self.right, self.up];
-        ensure!(vectors.iter().all(is_point), "the camera is out of range");
+        ensure!(vectors.iter().all(is_point) && is_length(self.lens_radius), "the camera is out of range");
         let [_, forward, right, up] = vectors.map(DVec3::normalize_or_zero);
         ensure!(forward != DVec3::ZERO, "the camera looks at the point where it stands");
         ensure!(forward.dot(right.cross(up)).abs() > 1e-12, "the camera's field of view is empty");
@@ -117,9 +130,35 @@ impl Settings {
     }
 }
 
+impl World {
+    fn validate(&self) -> Result<(), Invalid> {
+        let colors = [self.ambient, self.sky.zenith, self.sky.horizon, self.sky.ground];
+        ensure!(
+            colors.into_iter().all(is_color) && is_direction(&self.sky.up),
+            "the sky or the ambient light is out of range"
+        );
+        ensure!(
+            is_length(self.occlusion) && is_ior(self.ior),
+            "the occlusion distance or the air's index is out of range"
+        );
+        Ok(())
+    }
+}
+
 impl Light {
     fn validate(&self) -> Result<(), Invalid> {
-        ensure!(is_point(&self.position), "a light's position is out of range");
+        let is_placed = match self.emitter {
+            Emitter::Sphere { center, radius } => is_point(&center) && is_length(radius),
+            Emitter::Rectangle { center, edges } => is_point(&center) && edges.iter().all(is_point),
+            Emitter::Distant { direction, spread } => {
+                is_direction(&direction) && (0.0..=90.0).contains(&spread)
+            }
+        };
+        ensure!(is_placed, "a light's place or size is out of range");
+        let is_aimed = |it: crate::Spot| {
+            is_direction(&it.direction) && (0.0..=it.outer).contains(&it.inner) && it.outer <= 180.0
+        };
+        ensure!(self.spot.is_none_or(is_aimed), "a spot light's direction or angles are out of range");
         ensure!(is_color(self.color), "a light's colour is out of range");
         let terms = [self.falloff.constant, self.falloff.linear, self.falloff.quadratic];
         ensure!(terms.into_iter().all(is_length), "a light's falloff is negative or out of range");
@@ -130,10 +169,27 @@ impl Light {
 impl Material {
     fn validate(&self) -> Result<(), Invalid> {
         let weights = Color::new(self.ambient, self.diffuse, self.shininess);
-        let colors = [self.color, weights, self.specular, self.reflect, self.transmit];
+        let (blurs, odd) =
+            (Color::new(self.fuzz, self.frost, 0.0), self.checker.map_or(self.color, |it| it.color));
+        let colors = [
+            self.color,
+            odd,
+            weights,
+            blurs,
+            self.specular,
+            self.emission,
+            self.reflect,
+            self.transmit,
+            self.tint,
+        ];
+        let lengths = [self.tint_distance, self.checker.map_or(1.0, |it| it.size)];
+        ensure!(
+            lengths.into_iter().all(|it| it > 0.0 && is_length(it)),
+            "a tint's distance and a checker's size must be above 0"
+        );
         ensure!(colors.into_iter().all(is_color), "a material's colour or weight is out of range");
         ensure!(self.shininess >= 0.0, "a material's shininess is negative");
-        ensure!(self.ior > 0.0 && self.ior <= limits::WEIGHT, "an index of refraction must be above 0");
+        ensure!(is_ior(self.ior), "an index of refraction must be above 0");
         Ok(())
     }
 }
@@ -141,16 +197,21 @@ impl Material {
 struct ObjectCheck {
     materials: usize,
     /// The levels of nesting in each shared object already checked, so that none is checked twice.
-    heights: HashMap<*const Object, usize>,
+    heights: HashMap<(*const Object, bool), usize>,
 }
 
 impl ObjectCheck {
-    /// Checks objects that lie `depth` levels down, and returns how many levels they hold.
-    fn all(&mut self, objects: &[Object], depth: usize) -> Result<usize, Invalid> {
-        objects.iter().try_fold(0, |height, object| Ok(height.max(self.one(object, depth)?)))
+    /// Checks objects that lie `depth` levels down and may have to be solids. Returns how many levels they hold.
+    fn all<'a>(
+        &mut self,
+        objects: impl IntoIterator<Item = &'a Object>,
+        depth: usize,
+        as_solid: bool,
+    ) -> Result<usize, Invalid> {
+        objects.into_iter().try_fold(0, |height, object| Ok(height.max(self.one(object, depth, as_solid)?)))
     }
 
-    fn one(&mut self, object: &Object, depth: usize) -> Result<usize, Invalid> {
+    fn one(&mut self, object: &Object, depth: usize, as_solid: bool) -> Result<usize, Invalid> {
         let too_deep = || Invalid(format!("objects are nested past the limit of {}", limits::NESTING));
         if depth >= limits::NESTING {
             return Err(too_deep());
@@ -163,20 +224,23 @@ impl ObjectCheck {
             ensure!(ids.len() == items, "an object has {} materials for its {items} items", ids.len());
         }
         object.shape.validate()?;
-        let below = match &object.shape {
-            Shape::Group(members) => self.all(members, depth + 1)?,
-            Shape::Instances(instances) => self.shared(&instances.object, depth + 1)?,
-            _ => 0,
+        if let Some(reason) = as_solid.then(|| object.shape.why_not_solid()).flatten() {
+            return Err(Invalid(format!("{reason}, so it cannot be combined or used as a clip")));
+        }
+        let members = match &object.shape {
+            Shape::Instances(instances) => self.shared(&instances.object, depth + 1, as_solid)?,
+            shape => self.all(shape.members(), depth + 1, as_solid || matches!(shape, Shape::Solid(..)))?,
         };
+        let below = members.max(self.all(object.clips.iter().map(|clip| &clip.solid), depth + 1, true)?);
         if depth + below >= limits::NESTING { Err(too_deep()) } else { Ok(below + 1) }
     }
 
-    fn shared(&mut self, object: &Arc<Object>, depth: usize) -> Result<usize, Invalid> {
-        if let Some(&height) = self.heights.get(&Arc::as_ptr(object)) {
+    fn shared(&mut self, object: &Arc<Object>, depth: usize, as_solid: bool) -> Result<usize, Invalid> {
+        if let Some(&height) = self.heights.get(&(Arc::as_ptr(object), as_solid)) {
             return Ok(height);
         }
-        let height = self.one(object, depth)?;
-        self.heights.insert(Arc::as_ptr(object), height);
+        let height = self.one(object, depth, as_solid)?;
+        self.heights.insert((Arc::as_ptr(object), as_solid), height);
         Ok(height)
     }
 }
@@ -190,7 +254,7 @@ impl Shape {
     fn validate(&self) -> Result<(), Invalid> {
         let in_range = match self {
             Self::Spheres(spheres) => every(spheres, |it| is_point(&it.center) && is_length(it.radius)),
-            Self::Cones(cones) => {
+            Self::Cones { cones, .. } => {
                 every(cones, |it| it.ends.iter().all(is_point) && it.radii.into_iter().all(is_length))
             }
             Self::Mesh(mesh) => {
@@ -204,7 +268,18 @@ impl Shape {
                 every(&mesh.vertices, is_point) && every(&mesh.normals, is_point)
             }
             Self::Instances(instances) => every(&instances.placements, is_transform),
-            Self::Group(_) => true,
+            Self::Box(it) => is_point(&it.min) && is_point(&it.max),
+            Self::Plane(it) => is_point(&it.point) && is_point(&it.normal),
+            Self::Ring(it) => {
+                is_point(&it.center) && is_point(&it.normal) && is_length(it.radius) && is_length(it.hole)
+            }
+            Self::Torus(it) => {
+                is_point(&it.center) && is_point(&it.axis) && is_length(it.radius) && is_length(it.tube)
+            }
+            Self::Quadric(it) => {
+                [it.squares, it.products, it.linear].iter().all(is_point) && is_length(it.constant.abs())
+            }
+            Self::Group(_) | Self::Solid(..) => true,
         };
         ensure!(
             in_range,

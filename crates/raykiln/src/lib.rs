@@ -10,7 +10,7 @@
 //! scene.objects.push(Object::new(Sphere { center: dvec3(0.0, 0.0, 0.0), radius: 1.0 }).with_material(red));
 //! scene.lights.push(Light::point(dvec3(0.0, 0.0, 9.0), Color::ONE));
 //! let picture = raykiln::render(&scene)?;
-//! assert_eq!(picture.pixel(256, 256), Some([1.0, 0.0, 0.0]));
+//! assert_eq!(picture.pixel(400, 300), Some([1.0, 0.0, 0.0]));
 //! # Ok::<(), raykiln::RenderError>(())
 //! ```
 //!

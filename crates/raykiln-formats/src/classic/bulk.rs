@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use raykiln_scene::{Cone, MaterialId, Mesh, Object, PerItem, Shape, Source, Sphere, Triangulator};
 
+use crate::Diagnostic;
 use crate::tokens::{Result, Tokens};
 
 /// What a shape is made of, and the line that it stands on.
@@ -55,6 +56,8 @@ pub struct Bulk {
     meshes: [Labelled<Mesh>; 2],
     triangulator: Triangulator,
     outline: Vec<u32>,
+    /// A warning of the first polygon that crosses itself.
+    pub crossed: Option<Diagnostic>,
 }
 
 impl Bulk {
@@ -83,11 +86,18 @@ impl Bulk {
         corner: impl Fn(&mut Tokens, &mut Mesh) -> Result<u32>,
     ) -> Result<()> {
         let mesh = &mut self.meshes[usize::from(is_smooth)];
+        let start = tokens.span();
         self.outline.clear();
         for _ in 0..corners {
             self.outline.push(corner(tokens, &mut mesh.shapes)?);
         }
-        self.triangulator.add_polygon(&mut mesh.shapes, &self.outline);
+        if !self.triangulator.add_polygon(&mut mesh.shapes, &self.outline) && self.crossed.is_none() {
+            self.crossed = Some(
+                tokens
+                    .error_at(start, "this polygon crosses itself, so it is drawn only roughly")
+                    .into_warning(),
+            );
+        }
         mesh.label(mesh.shapes.triangles.len(), label);
         Ok(())
     }
@@ -96,7 +106,7 @@ impl Bulk {
     pub fn into_objects(self, file: &Arc<Path>, relabel: impl Fn(Label) -> Label) -> Vec<Object> {
         let round = [
             self.spheres.into_object(Shape::Spheres, file, &relabel),
-            self.cones.into_object(Shape::Cones, file, &relabel),
+            self.cones.into_object(|cones| Shape::Cones { cones, capped: false }, file, &relabel),
         ];
         let meshes = self.meshes.map(|mesh| mesh.into_object(Shape::Mesh, file, &relabel));
         round.into_iter().chain(meshes).flatten().collect()

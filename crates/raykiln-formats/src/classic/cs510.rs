@@ -5,7 +5,7 @@ use std::convert::identity;
 
 use glam::{DVec2, DVec3};
 use raykiln_scene::{
-    Antialias, Camera, Color, Falloff, Framing, Light, Material, Scene, Settings, Size, Sphere, limits,
+    Antialias, Camera, Color, Falloff, Framing, Light, Material, Scene, Settings, Size, Sphere, World, limits,
 };
 
 use super::bulk::{Bulk, Label};
@@ -42,15 +42,15 @@ fn is_light(word: &str) -> bool {
 
 pub fn read(view: &Text, model: &Text, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
     let (view, camera) = View::read(view, warnings)?;
-    let (materials, bulk) = read_model(model, &view)?;
+    let (materials, mut bulk) = read_model(model, &view)?;
+    warnings.extend(bulk.crossed.take());
     Ok(Scene {
         camera,
         lights: view.lights.iter().map(|&light| Light { falloff: view.falloff, ..light }).collect(),
-        ambient: view.ambient,
+        world: World::plain(Color::ZERO, view.ambient),
         materials: materials.all,
         objects: bulk.into_objects(&model.path, identity),
         settings: view.settings,
-        ..Scene::default()
     })
 }
 
@@ -82,12 +82,7 @@ impl View {
         coefficients: [0.2, 0.5, 0.6],
         falloff: Falloff::NONE,
         phong: 8.0,
-        settings: Settings {
-            size: Size::new(512, 512),
-            antialias: Antialias::Uniform(1),
-            depth: 1,
-            shadows: true,
-        },
+        settings: Settings::classic(Size::new(512, 512), 1),
     };
 
     fn read(file: &Text, warnings: &mut Vec<Diagnostic>) -> Result<(Self, Camera)> {
@@ -169,13 +164,11 @@ impl View {
         let [u, v] = Camera::axes(-n, self.up);
         let axes = glam::DMat3::from_cols(u, v, n);
         let [low, high] = self.window;
-        Camera {
-            position: self.reference_point + axes * self.projection_point,
-            forward: axes * (low.midpoint(high).extend(0.0) - self.projection_point),
-            right: u * (high.x - low.x) / 2.0,
-            up: v * (high.y - low.y) / 2.0,
-            framing: Framing::Stretched(self.settings.size),
-        }
+        let (eye, center) = (self.projection_point, low.midpoint(high).extend(0.0));
+        let reach = (high - low) / 2.0;
+        let camera =
+            Camera::new(self.reference_point + axes * eye, axes * (center - eye), u * reach.x, v * reach.y);
+        Camera { framing: Framing::Stretched(self.settings.size), ..camera }
     }
 
     fn material(&self, color: [f32; 3]) -> Material {

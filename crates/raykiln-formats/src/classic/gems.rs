@@ -4,7 +4,7 @@ use std::convert::identity;
 
 use glam::{DMat3, DVec3};
 use raykiln_scene::{
-    Antialias, Camera, Color, Framing, Light, Material, Scene, Settings, Size, Sphere, limits,
+    Camera, Color, Framing, Light, Material, MaterialId, Scene, Settings, Size, Sphere, limits,
 };
 
 use super::Materials;
@@ -13,7 +13,7 @@ use crate::Diagnostic;
 use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 
-pub const SYNTAX: Syntax = Syntax { comment: b'%', ornament: b'|' };
+pub const SYNTAX: Syntax = Syntax { comment: b'%', ornaments: &['|'] };
 pub const KEYWORDS: &[&str] = &["camera", "light", "sphere", "polyhedron"];
 
 /// The file has no size of its own.
@@ -55,12 +55,13 @@ pub fn read(file: &Text, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
     // The outer pixels' centres span the view, so it is the gaps between pixels that must be square.
     let gaps = f64::from(WIDTH - 1) * camera.up.length() / camera.right.length();
     let size = Size::new(WIDTH, (gaps.round() as u32).min(limits::SIDE - 1) + 1);
+    warnings.extend(bulk.crossed.take());
     Ok(Scene {
         camera,
         lights,
         materials: materials.all,
         objects: bulk.into_objects(&file.path, identity),
-        settings: Settings { size, antialias: Antialias::Uniform(1), depth: 0, shadows: false },
+        settings: Settings { shadows: false, ..Settings::classic(size, 0) },
         ..Scene::default()
     })
 }
@@ -80,11 +81,8 @@ fn read_camera(tokens: &mut Tokens, position: DVec3, orientation: DMat3) -> Resu
         [tokens.field_of_view()?, tokens.field_of_view()?].map(|fov| (fov.to_radians() / 2.0).tan());
     let DMat3 { x_axis, y_axis, z_axis } = orientation;
     Ok(Camera {
-        position,
-        forward: -z_axis,
-        right: x_axis * across,
-        up: y_axis * upward,
         framing: Framing::OuterPixels,
+        ..Camera::new(position, -z_axis, x_axis * across, y_axis * upward)
     })
 }
 
@@ -111,7 +109,7 @@ fn material([red, green, blue, ambient, diffuse, specular, shininess]: [f32; 7])
 fn read_polyhedron(
     tokens: &mut Tokens,
     bulk: &mut Bulk,
-    material: raykiln_scene::MaterialId,
+    material: MaterialId,
     place: impl Fn(DVec3) -> DVec3,
 ) -> Result<()> {
     let first = bulk.mesh(false).vertices.len() as u32;

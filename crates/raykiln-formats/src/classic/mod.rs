@@ -12,6 +12,7 @@ use glam::DVec3;
 use raykiln_scene::{Camera, Material, MaterialId, Size, limits};
 
 use crate::Diagnostic;
+use crate::diagnostic::{NO_DIRECTION, NO_UP};
 use crate::text::Text;
 use crate::tokens::{Result, Tokens};
 
@@ -52,10 +53,8 @@ fn read_size(tokens: &mut Tokens) -> Result<Size> {
 /// Refuses a camera with no direction, and warns of one with no way up.
 fn check_aim(file: &Text, forward: Placed<DVec3>, up: Placed<DVec3>) -> Result<Option<Diagnostic>> {
     if forward.0.try_normalize().is_none() {
-        return Err(file.error_at(forward.1, "the camera looks at the point where it stands"));
+        return Err(file.error_at(forward.1, NO_DIRECTION));
     }
-    let warning = || {
-        file.error_at(up.1, "the up vector is zero or lies along the view, so another is used").into_warning()
-    };
+    let warning = || file.error_at(up.1, NO_UP).into_warning();
     Ok((!Camera::is_usable_up(forward.0, up.0)).then(warning))
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use raykiln_scene::{
-    Antialias, Camera, Color, Cone, Light, Material, MaterialId, Scene, Settings, Size, Sphere,
+    Camera, Color, Cone, Framing, Light, Material, MaterialId, Scene, Settings, Size, Sphere, World,
 };
 use rayon::prelude::*;
 
@@ -29,9 +29,10 @@ pub fn read(file: &Text, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
     let parts: Vec<_> = cuts.par_windows(2).map(|cut| Part::read(file, cut[0], cut[1])).collect();
 
     let (mut header, mut materials, mut objects) = (Header::default(), Materials::default(), Vec::new());
-    let (mut fill, mut lines_before) = (FIRST_FILL, 0);
+    let (mut fill, mut lines_before, mut crossed) = (FIRST_FILL, 0, None);
     for part in parts {
-        let part = part?;
+        let mut part = part?;
+        crossed = crossed.or(part.bulk.crossed.take());
         let mut ids = vec![if part.wears_inherited { materials.id(fill, material) } else { MaterialId(0) }];
         ids.extend(part.fills.iter().map(|&fill| materials.id(fill, material)));
         let relabel = |it: Label| Label {
@@ -42,6 +43,7 @@ pub fn read(file: &Text, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
         header = header.followed_by(part.header);
         (fill, lines_before) = (*part.fills.last().unwrap_or(&fill), lines_before.saturating_add(part.lines));
     }
+    warnings.extend(crossed);
     Ok(Scene { materials: materials.all, objects, ..header.into_scene(file, warnings)? })
 }
 
@@ -201,15 +203,14 @@ impl Header {
 
         // The angle spans the centres of the top and bottom rows, as for a camera framed on them.
         let mut camera = Camera::look_at(from, at, up.0, self.angle.unwrap_or(45.0));
-        camera.up = Camera { framing: raykiln_scene::Framing::OuterPixels, ..camera }.frame(size)[1];
+        camera.up = Camera { framing: Framing::OuterPixels, ..camera }.frame(size)[1];
 
         let level = Color::splat(0.5 / (self.lights.len().max(1) as f32).sqrt());
         Ok(Scene {
             camera,
             lights: self.lights.iter().map(|&(at, color)| Light::point(at, color.unwrap_or(level))).collect(),
-            ambient: level,
-            background: self.background.unwrap_or_default(),
-            settings: Settings { size, antialias: Antialias::Uniform(1), depth: 4, shadows: true },
+            world: World::plain(self.background.unwrap_or_default(), level),
+            settings: Settings::classic(size, 4),
             ..Scene::default()
         })
     }

@@ -2,6 +2,8 @@
 
 use glam::Vec3A;
 
+use crate::Bounds;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Aabb {
     pub min: Vec3A,
@@ -28,5 +30,11 @@ impl Aabb {
     pub fn area(self) -> f32 {
         let size = self.max - self.min;
         size.x * size.y + size.y * size.z + size.z * size.x
+    }
+}
+
+impl From<Aabb> for Bounds {
+    fn from(Aabb { min, max }: Aabb) -> Self {
+        Self { min: min.as_dvec3(), max: max.as_dvec3() }
     }
 }

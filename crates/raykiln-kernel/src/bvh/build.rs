@@ -10,10 +10,10 @@ use super::{Aabb, Bvh, LEAF, MARGIN, Node};
 use crate::lanes::LANES;
 use crate::{Bounds, FAR};
 
-/// A leaf with this share of its node's area becomes a child at once. Left among the small ones, a
+/// A leaf with this share of its node's area is set apart at once. Left among the small ones, a
 /// floor would swell every node on the way down to it.
 const GIANT_SHARE: f32 = 0.25;
-const MAX_GIANTS: usize = 4;
+const FEW_GIANTS: usize = 4;
 
 /// Fewer leaves than this do not repay waking another thread.
 const LEAVES_PER_TASK: usize = 1024;
@@ -26,7 +26,7 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    /// The id must be below 2³⁰. Several leaves may share one.
+    /// The id must be below 2³¹. Several leaves may share one.
     #[inline]
     pub fn new(id: u32, bounds: Bounds) -> Self {
         let (min, max) = (bounds.min.as_vec3a(), bounds.max.as_vec3a());
@@ -38,6 +38,10 @@ impl Leaf {
 
     pub fn id(&self) -> u32 {
         self.min.w.to_bits()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.aabb().into()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -116,7 +120,9 @@ impl Node {
             return (draft.node, Vec::new());
         }
         let mut clusters = Vec::with_capacity(LANES);
-        clusters.push(take_giants(cluster, &mut draft));
+        for part in set_giants_apart(cluster) {
+            if part.leaves.len() <= FEW_GIANTS { draft.add_leaves(part.leaves) } else { clusters.push(part) }
+        }
 
         // Open the largest cluster that there is room for, by splitting it or by taking its leaves.
         while let room @ 1.. = draft.free_slots - clusters.len() {
@@ -128,13 +134,11 @@ impl Node {
                 break;
             };
             let cluster = clusters.swap_remove(largest);
-            let parts = if cluster.leaves.len() <= LANES {
+            if cluster.leaves.len() <= LANES {
                 draft.add_leaves(cluster.leaves);
                 continue;
-            } else {
-                split(cluster.leaves)
-            };
-            for part in parts {
+            }
+            for part in split(cluster.leaves) {
                 if part.leaves.len() == 1 { draft.add_leaves(part.leaves) } else { clusters.push(part) }
             }
         }
@@ -145,16 +149,18 @@ impl Node {
     }
 }
 
-/// Moves the giant leaves of a cluster into the node, and returns the rest.
-fn take_giants<'a>(cluster: Cluster<'a>, draft: &mut Draft) -> Cluster<'a> {
+/// The giant leaves of a cluster, and the rest. Either may be empty.
+fn set_giants_apart(cluster: Cluster) -> [Cluster; 2] {
     let (giant_area, mut count) = (cluster.bounds.area() * GIANT_SHARE, 0);
     for at in 0..cluster.leaves.len() {
-        if count < MAX_GIANTS && cluster.leaves[at].aabb().area() > giant_area {
+        if cluster.leaves[at].aabb().area() > giant_area {
             cluster.leaves.swap(count, at);
             count += 1;
         }
     }
     let (giants, rest) = cluster.leaves.split_at_mut(count);
-    draft.add_leaves(giants);
-    if count == 0 { Cluster { leaves: rest, bounds: cluster.bounds } } else { Cluster::new(rest) }
+    [
+        Cluster::new(giants),
+        if count == 0 { Cluster { leaves: rest, bounds: cluster.bounds } } else { Cluster::new(rest) },
+    ]
 }

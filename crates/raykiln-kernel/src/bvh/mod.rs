@@ -41,17 +41,11 @@ pub struct Bvh {
 
 impl Bvh {
     pub fn bounds(&self) -> Bounds {
-        Bounds { min: self.bounds.min.as_dvec3(), max: self.bounds.max.as_dvec3() }
+        self.bounds.into()
     }
 
     /// The most entries that a walk puts on its stack.
     pub fn stack_size(&self) -> usize {
         (1 + self.levels) * LANES
-    }
-}
-
-impl Default for Bvh {
-    fn default() -> Self {
-        Self::new(&mut [])
     }
 }

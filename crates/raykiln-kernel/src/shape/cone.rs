@@ -1,9 +1,9 @@
-//! Open cones and cylinders.
+//! Cones and cylinders, open and capped.
 
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::{Crossing, Surface};
+use super::{Crossing, Surface, quadratic_roots};
 use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
@@ -48,12 +48,12 @@ impl Cone {
     /// The box of one of `pieces` equal lengths.
     #[inline]
     pub(crate) fn piece_bounds(&self, piece: usize, pieces: usize) -> Bounds {
-        let circle = (1.0 - self.axis * self.axis).max(DVec3::ZERO).map(f64::sqrt);
         let [base, apex] = [piece, piece + 1].map(|cut| {
             let height = self.half_length * (2.0 * cut as f64 / pieces as f64 - 1.0);
-            Bounds::around(
+            Bounds::of_circle(
                 self.center + self.axis * height,
-                circle * (self.radius + self.slope * height).abs(),
+                self.axis,
+                (self.radius + self.slope * height).abs(),
             )
         });
         base.union(apex)
@@ -66,12 +66,37 @@ impl Cone {
     }
 }
 
-impl<T: Scalar> Surface<T> for Cone<T> {
-    /// With `s` measured from the ray's closest approach to the centre, the squared distance from the
-    /// axis is `|across + s * drift|²`, and the cone's radius there is `radius + s * growth`.
+/// How rays pass a cone that has no ends. Each `s` is measured from the ray's closest approach to the centre.
+struct Passage<F: Real> {
+    /// The cone's centre and axis, in ray space.
+    center: Vector<F>,
+    axis: Vector<F>,
+    /// The height at `s = 0`.
+    height: F,
+    /// The lanes that meet it, and the `s` at which they do.
+    live: F::Mask,
+    roots: [F; 2],
+    /// Where the two roots lie on opposite halves of the double cone.
+    is_steep: F::Mask,
+}
+
+impl<F: Real> Passage<F> {
     #[inline(always)]
-    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let (center, axis) = (rays.point(self.center), rays.vector(self.axis));
+    fn height_at(&self, s: F) -> F {
+        s.mul_add(self.axis.z, self.height)
+    }
+}
+
+impl<T: Scalar> Cone<T> {
+    /// A ray's squared distance from the axis is `|across + s * drift|²`, and the cone's radius there
+    /// is `radius + s * growth`.
+    #[inline(always)]
+    fn passage<F: Real<Element = T>>(
+        &self,
+        center: Vector<F>,
+        axis: Vector<F>,
+        live: F::Mask,
+    ) -> Option<Passage<F>> {
         let zero = center.x.constant(0.0);
         let height = -center.x.mul_add(axis.x, center.y * axis.y);
         let across =
@@ -88,19 +113,100 @@ impl<T: Scalar> Surface<T> for Cone<T> {
         let a = drift.length_squared() - growth * growth;
         let b = across.dot(drift) - radius * growth;
         let c = across.length_squared() - radius * radius;
-        let pivot = -(b + discriminant.sqrt().copysign(b));
-        let (one, other) = (pivot / a, c / pivot);
+        Some(Passage {
+            center,
+            axis,
+            height,
+            live,
+            roots: quadratic_roots([a, b, c], discriminant),
+            is_steep: a.simd_lt(zero),
+        })
+    }
 
-        let (near, far) = (one.min(other), one.max(other));
-        let near_counts = (center.z + near).simd_gt(rays.start)
-            & near.mul_add(axis.z, height).abs().simd_le(self.half_length);
-        let s = near_counts.select(near, far);
-        let (distance, height) = (center.z + s, s.mul_add(axis.z, height));
-        let live = live & distance.simd_gt(rays.start) & height.abs().simd_le(self.half_length);
-
-        // The normal runs from the point where it meets the axis.
+    /// In ray space, from the point where the normal meets the axis.
+    #[inline(always)]
+    fn side_normal<F: Real<Element = T>>(&self, passage: &Passage<F>, s: F) -> Vector<F> {
+        let height = passage.height_at(s);
         let foot = height.mul_add(self.slope, self.radius).mul_add(self.slope, height);
-        let normal = rays.outer_vector(axis.mul_add(-foot, Vector::new(-center.x, -center.y, s)));
-        Some(Crossing::new(live, distance, normal))
+        passage.axis.mul_add(-foot, Vector::new(-passage.center.x, -passage.center.y, s))
+    }
+}
+
+impl<T: Scalar> Surface<T> for Cone<T> {
+    #[inline(always)]
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let passage = self.passage(rays.point(self.center), rays.vector(self.axis), live)?;
+        let ([near, far], closest) = (passage.roots, passage.center.z);
+        let near_counts =
+            (closest + near).simd_gt(rays.start) & passage.height_at(near).abs().simd_le(self.half_length);
+        let s = near_counts.select(near, far);
+        let live = passage.live
+            & (closest + s).simd_gt(rays.start)
+            & passage.height_at(s).abs().simd_le(self.half_length);
+        Some(Crossing::new(live, closest + s, rays.outer_vector(self.side_normal(&passage, s))))
+    }
+}
+
+/// A cone closed at both ends.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CappedCone<T: Scalar = f64>(pub Cone<T>);
+
+impl CappedCone {
+    #[inline]
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.0.bounds()
+    }
+
+    #[inline]
+    pub(crate) fn narrow(&self) -> CappedCone<f32> {
+        CappedCone(self.0.narrow())
+    }
+}
+
+impl<T: Scalar> Surface<T> for CappedCone<T> {
+    /// Overlaps the stretch within the side with that between the caps, so the rim has no crack.
+    #[inline(always)]
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let (cone, axis) = (&self.0, rays.vector(self.0.axis));
+        // A ray exactly along the axis, or across it, would have no roots. Tilt it by less than a rounding.
+        let tilt = axis.x.constant(1e-9);
+        let axis = Vector::new(
+            axis.x.abs().max(tilt).copysign(axis.x),
+            axis.y,
+            axis.z.abs().max(tilt).copysign(axis.z),
+        );
+        let passage = cone.passage(rays.point(cone.center), axis, live)?;
+
+        let ([near, far], endless) = (passage.roots, tilt.constant(f64::INFINITY));
+        let widens = (axis.z * cone.slope).simd_gt(tilt.constant(0.0));
+        let side_in = passage.is_steep.select(widens.select(far, -endless), near);
+        let side_out = passage.is_steep.select(widens.select(endless, near), far);
+        let per_height = axis.z.recip();
+        let (middle, to_cap) = (-passage.height * per_height, per_height.abs() * cone.half_length);
+        let (enter, leave) = (side_in.max(middle - to_cap), side_out.min(middle + to_cap));
+
+        let enters = (passage.center.z + enter).simd_gt(rays.start);
+        let s = enters.select(enter, leave);
+        let cap_normal = axis * tilt.constant(1.0).copysign(enters.select(-axis.z, axis.z));
+        let normal = Vector::select(
+            s.simd_eq(enters.select(side_in, side_out)),
+            cone.side_normal(&passage, s),
+            cap_normal,
+        );
+        let distance = passage.center.z + s;
+        Some(Crossing::new(
+            passage.live & enter.simd_le(leave) & distance.simd_gt(rays.start),
+            distance,
+            rays.outer_vector(normal),
+        ))
+    }
+
+    #[inline(always)]
+    fn contains<F: Real<Element = T>>(&self, points: Vector<F>) -> F::Mask {
+        let (cone, offset) = (&self.0, points.relative_to(self.0.center));
+        let height = offset.along(cone.axis);
+        let radius = height.mul_add(cone.slope, cone.radius);
+        let from_axis = Vector::splat(height.token(), cone.axis).mul_add(-height, offset);
+        height.abs().simd_lt(cone.half_length) & from_axis.length_squared().simd_lt(radius * radius)
     }
 }

@@ -48,4 +48,9 @@ impl<T: Scalar> Surface<T> for Sphere<T> {
         let normal = rays.outer_vector(Vector::new(-x, -y, past_center));
         Some(Crossing::new(live & distance.simd_gt(rays.start), distance, normal))
     }
+
+    #[inline(always)]
+    fn contains<F: Real<Element = T>>(&self, points: Vector<F>) -> F::Mask {
+        points.relative_to(self.center).length_squared().simd_lt(self.radius * self.radius)
+    }
 }

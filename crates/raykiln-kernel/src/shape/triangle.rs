@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::{Crossing, Surface};
+use super::{Crossing, Plane, Surface};
 use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
@@ -12,10 +12,8 @@ use crate::{Bounds, Vector};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Triangle<T: Scalar = f64> {
     corners: [T::Point; 3],
-    /// The plane is `normal · p = offset`. It is found before the corners are rounded, so distances
-    /// are as exact on a sliver or a vast floor as on any other triangle.
-    normal: T::Point,
-    offset: T,
+    /// Found before the corners are rounded, so that distances are as exact on a sliver as on any other.
+    plane: Plane<T>,
 }
 
 impl Triangle {
@@ -23,14 +21,17 @@ impl Triangle {
     #[inline]
     pub fn new(corners: [DVec3; 3]) -> Option<Self> {
         let [a, b, c] = corners;
-        let normal = (b - a).cross(c - a).try_normalize()?;
-        Some(Self { corners, normal, offset: normal.dot(a) })
+        Some(Self { corners, plane: Plane::new(a, (b - a).cross(c - a))? })
     }
 
     /// The same triangle, shaded by blending a normal from each corner.
     #[inline]
     pub fn smooth(self, normals: [DVec3; 3]) -> SmoothTriangle {
-        SmoothTriangle { flat: self, normals: normals.map(|normal| normal.normalize_or(self.normal)) }
+        let normals = normals.map(|normal| normal.normalize_or(self.plane.normal));
+        let bend = |(from, to): (usize, usize)| {
+            (self.corners[from] - self.corners[to]).dot(normals[from] - normals[to])
+        };
+        SmoothTriangle { flat: self, normals, bends: [(1, 2), (2, 0), (0, 1)].map(bend).into() }
     }
 
     /// The same triangle with each edge moved outward by about the `margin` for its box.
@@ -54,7 +55,7 @@ impl Triangle {
     #[inline]
     pub(crate) fn narrow(&self) -> Triangle<f32> {
         let corners = self.corners.map(|corner| corner.as_vec3());
-        Triangle { corners, normal: self.normal.as_vec3(), offset: self.offset as f32 }
+        Triangle { corners, plane: self.plane.narrow() }
     }
 }
 
@@ -75,9 +76,7 @@ impl<T: Scalar> Triangle<T> {
         if !live.any_true() {
             return None;
         }
-        let normal = rays.splat(self.normal);
-        let distance = -(normal.dot(rays.origin) - self.offset) / normal.dot(rays.direction());
-        Some((Crossing::new(live & distance.simd_gt(rays.start), distance, normal), Vector::new(u, v, w)))
+        Some((self.plane.cross(rays, live)?, Vector::new(u, v, w)))
     }
 }
 
@@ -93,6 +92,8 @@ impl<T: Scalar> Surface<T> for Triangle<T> {
 pub struct SmoothTriangle<T: Scalar = f64> {
     flat: Triangle<T>,
     normals: [T::Point; 3],
+    /// How much the normals spread along the edge opposite each corner.
+    bends: T::Point,
 }
 
 impl SmoothTriangle {
@@ -107,7 +108,11 @@ impl SmoothTriangle {
 
     #[inline]
     pub(crate) fn narrow(&self) -> SmoothTriangle<f32> {
-        SmoothTriangle { flat: self.flat.narrow(), normals: self.normals.map(|normal| normal.as_vec3()) }
+        SmoothTriangle {
+            flat: self.flat.narrow(),
+            normals: self.normals.map(|normal| normal.as_vec3()),
+            bends: self.bends.as_vec3(),
+        }
     }
 }
 
@@ -117,9 +122,9 @@ impl<T: Scalar> Surface<T> for SmoothTriangle<T> {
         let (crossing, shares) = self.flat.cross_with_shares(rays, live)?;
         let shares = shares * (shares.x + shares.y + shares.z).recip();
         let [a, b, c] = self.normals;
-        Some(Crossing {
-            shading_normal: shares.combine([rays.splat(a), rays.splat(b), rays.splat(c)]),
-            ..crossing
-        })
+        let shading_normal = shares.combine([rays.splat(a), rays.splat(b), rays.splat(c)]);
+        let bulge =
+            Vector::new(shares.y * shares.z, shares.z * shares.x, shares.x * shares.y).along(self.bends);
+        Some(Crossing { shading_normal, bulge, ..crossing })
     }
 }

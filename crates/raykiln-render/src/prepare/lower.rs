@@ -1,102 +1,182 @@
-//! Lowers the scene's tree of objects to the kernel's primitives. Transforms are applied here, in
-//! `f64`; only instances keep theirs.
+//! Lowers the scene's tree of objects to the kernel's primitives and volumes. Transforms are applied
+//! here, in `f64`; only instances keep theirs.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3};
-use raykiln_kernel::{self as kernel, Builder, Geometry, INHERIT, Placement, Primitive, Skipped, Tag};
-use raykiln_scene::{Mesh, Object, Scene, Shape, Source};
+use glam::{DAffine3, DVec3};
+use raykiln_kernel::{Builder, Geometry, INHERIT, Placement, Skipped, Tag, Trim, Volume};
+use raykiln_scene::{Bounds, Object, Operation, Optics, PerItem, Scene, Shape, Source, Survey};
 
-use super::survey::Survey;
-use super::{Degenerate, WorkingSpace};
+use super::finish::{Finishes, Tags};
+use super::{Degenerate, WorkingSpace, shapes};
 
-/// A scene's geometry. Each tag is a material's index, or one past the last for the default.
-pub fn geometry(scene: &Scene, space: &WorkingSpace, survey: Survey) -> (Geometry, Option<Degenerate>) {
-    let mut lowering = Lowering { survey, shared: HashMap::new(), degenerate: None };
-    let mut builder = Builder::with_capacity(capacity(&scene.objects));
-    for object in &scene.objects {
-        lowering.add(&mut builder, object, space.working_from_scene(), scene.materials.len() as Tag);
-    }
-    (builder.finish(), lowering.degenerate)
+/// What an object gets from those that hold it.
+#[derive(Clone, Copy)]
+struct Heritage {
+    /// To working space.
+    transform: DAffine3,
+    tag: Tag,
 }
 
-/// The spheres, cones, flat triangles and smooth triangles that some objects put in one geometry.
-fn capacity(objects: &[Object]) -> [usize; 4] {
-    objects.iter().fold([0; 4], |sums, object| {
-        let count = object.shape.item_count();
-        let counts = match &object.shape {
-            Shape::Spheres(_) => [count, 0, 0, 0],
-            Shape::Cones(_) => [0, count, 0, 0],
-            Shape::Mesh(mesh) if mesh.normals.is_empty() => [0, 0, count, 0],
-            Shape::Mesh(_) => [0, 0, 0, count],
-            Shape::Group(members) => capacity(members),
-            _ => [0; 4],
-        };
-        std::array::from_fn(|kind| sums[kind] + counts[kind])
-    })
-}
-
-/// An object that instances share, in a working space of its own.
-#[derive(Clone)]
-struct Shared {
-    geometry: Arc<Geometry>,
-    space: WorkingSpace,
-}
-
-struct Lowering {
+pub struct Lowering {
+    pub finishes: Finishes,
+    pub degenerate: Option<Degenerate>,
     survey: Survey,
-    shared: HashMap<*const Object, Shared>,
-    degenerate: Option<Degenerate>,
+    swells_glass: bool,
+    /// The objects that instances share, each lowered once in a working space of its own.
+    geometries: HashMap<*const Object, (Arc<Geometry>, WorkingSpace)>,
+    volumes: HashMap<*const Object, (Arc<Volume>, WorkingSpace)>,
 }
 
 impl Lowering {
-    fn add(&mut self, builder: &mut Builder, object: &Object, outer: DAffine3, inherited: Tag) {
-        let (transform, count) = (outer * object.transform, object.shape.item_count());
-        let tag = |item| object.material.get(item).map_or(inherited, |id| id.0);
+    pub fn new(scene: &Scene, space: &WorkingSpace, survey: Survey) -> Self {
+        Self {
+            finishes: Finishes::new(&scene.materials, space.unit),
+            degenerate: None,
+            survey,
+            swells_glass: scene.settings.optics == Optics::Full,
+            geometries: HashMap::new(),
+            volumes: HashMap::new(),
+        }
+    }
+
+    pub fn geometry(&mut self, objects: &[Object], space: &WorkingSpace, tag: Tag) -> Geometry {
+        let (mut builder, trim) = (Builder::with_capacity(shapes::capacity(objects)), Trim::default());
+        for object in objects {
+            self.add(&mut builder, object, Heritage { transform: space.working_from_scene(), tag }, &trim);
+        }
+        builder.finish()
+    }
+
+    fn add(&mut self, builder: &mut Builder, object: &Object, mut heritage: Heritage, trim: &Trim) {
+        let mut trim = Cow::Borrowed(trim);
+        if !trim.has_solid() {
+            heritage.transform = self.swelling(object, heritage) * heritage.transform;
+            if let Shape::Solid(..) = object.shape {
+                trim.to_mut().keep_boundary(self.volume(object, heritage));
+            }
+        }
+        let (transform, tags) = self.enter(object, heritage);
+        for clip in &object.clips {
+            let volume = self.volume(&clip.solid, Heritage { transform, tag: INHERIT });
+            trim.to_mut().clip(if clip.keeps_inside { volume } else { volume.complement() });
+        }
         let skipped = match &object.shape {
-            Shape::Spheres(spheres) => add_round(builder, transform, count, |item, transform, scale| {
-                let sphere = spheres[item];
-                Some((
-                    kernel::Sphere::new(transform.transform_point3(sphere.center), sphere.radius * scale)?,
-                    tag(item),
-                ))
-            }),
-            Shape::Cones(cones) => add_round(builder, transform, count, |item, transform, scale| {
-                let ends = cones[item].ends.map(|end| transform.transform_point3(end));
-                Some((kernel::Cone::new(ends, cones[item].radii.map(|radius| radius * scale))?, tag(item)))
-            }),
-            Shape::Mesh(mesh) => add_mesh(builder, mesh, transform, tag),
+            Shape::Group(members) | Shape::Solid(_, members) => {
+                for (item, member) in members.iter().enumerate() {
+                    self.add(builder, member, Heritage { transform, tag: tags.of(item) }, &trim);
+                }
+                return;
+            }
             Shape::Instances(instances) => {
-                let Shared { geometry, space } = self.shared(&instances.object);
+                let (geometry, space) = self.shared_geometry(&instances.object);
                 let scene_from_shared = space.scene_from_working();
-                builder.add_instances(&geometry, count, |item| {
-                    (
-                        Placement::new(&geometry, transform * instances.placements[item] * scene_from_shared),
-                        tag(item),
-                    )
+                let place = |item| {
+                    Placement::new(&geometry, transform * instances.placements[item] * scene_from_shared)
+                };
+                // Copies of nothing are no news: either their shapes were reported, or a cut left none.
+                let count = if geometry.bounds().is_empty() { 0 } else { instances.placements.len() };
+                builder.trimmed(&trim, |builder| {
+                    builder.add_instances(&geometry, count, |item| (place(item), tags.of(item)))
                 })
             }
-            Shape::Group(members) => {
-                return members
-                    .iter()
-                    .enumerate()
-                    .for_each(|(item, member)| self.add(builder, member, transform, tag(item)));
-            }
+            shape => builder.trimmed(&trim, |builder| shapes::add_surfaces(builder, shape, transform, &tags)),
         };
         self.note(skipped, &object.source);
     }
 
-    fn shared(&mut self, object: &Arc<Object>) -> Shared {
-        if let Some(shared) = self.shared.get(&Arc::as_ptr(object)) {
-            return shared.clone();
+    fn volume(&mut self, object: &Object, heritage: Heritage) -> Volume {
+        let (transform, tags) = self.enter(object, heritage);
+        let part = |(item, member)| self.volume(member, Heritage { transform, tag: tags.of(item) });
+        let mut parts: Vec<_> = object.shape.members().iter().enumerate().map(part).collect();
+        match &object.shape {
+            Shape::Solid(Operation::Intersection, _) => Volume::intersection(parts),
+            Shape::Solid(Operation::Difference, _) if !parts.is_empty() => {
+                let cutters = Volume::union(parts.split_off(1));
+                parts.push(cutters.complement());
+                Volume::intersection(parts)
+            }
+            Shape::Group(_) | Shape::Solid(..) => Volume::union(parts),
+            Shape::Instances(instances) => {
+                let (volume, space) = self.shared_volume(&instances.object);
+                let copy = |placement: &DAffine3| {
+                    Volume::placed(&volume, transform * *placement * space.scene_from_working())
+                };
+                Volume::union(instances.placements.iter().map(copy).collect())
+            }
+            shape => shapes::volume(shape, transform, &tags),
         }
-        let space = WorkingSpace::for_bounds(self.survey.bounds(object));
-        let mut builder = Builder::with_capacity(capacity(std::slice::from_ref(object)));
-        self.add(&mut builder, object, space.working_from_scene(), INHERIT);
-        let shared = Shared { geometry: Arc::new(builder.finish()), space };
-        self.shared.insert(Arc::as_ptr(object), shared.clone());
-        shared
+    }
+
+    /// An object's transform to working space, and its items' tags.
+    fn enter<'a>(&mut self, object: &'a Object, heritage: Heritage) -> (DAffine3, Tags<'a>) {
+        let transform = heritage.transform * object.transform;
+        let tag = match (&object.shape, &object.material) {
+            (Shape::Solid(Operation::Difference | Operation::Intersection, _), PerItem::Unset) => {
+                self.leading_tag(object, heritage)
+            }
+            _ => heritage.tag,
+        };
+        (transform, self.finishes.tags(&object.material, transform, tag))
+    }
+
+    /// The tag of an object's first item, looking into groups, solids and instances.
+    fn leading_tag(&mut self, object: &Object, heritage: Heritage) -> Tag {
+        let transform = heritage.transform * object.transform;
+        let first = object.material.get(0).map_or(PerItem::Unset, PerItem::All);
+        let heritage = Heritage { transform, tag: self.finishes.tags(&first, transform, heritage.tag).of(0) };
+        let inner = match &object.shape {
+            Shape::Instances(instances) => Some(&*instances.object),
+            shape => shape.members().first(),
+        };
+        inner.map_or(heritage.tag, |inner| self.leading_tag(inner, heritage))
+    }
+
+    /// Enlarges a glass solid by a few roundings. Flush with a floor, it would otherwise let rays out
+    /// underneath; sunk into the floor, it shows it.
+    fn swelling(&mut self, object: &Object, heritage: Heritage) -> DAffine3 {
+        let is_one_thing = match &object.shape {
+            Shape::Group(_) => false,
+            Shape::Solid(..) | Shape::Mesh(_) => true,
+            shape => shape.item_count() == 1,
+        };
+        let is_glass = self.swells_glass && is_one_thing && {
+            let tag = self.leading_tag(object, heritage);
+            self.finishes.is_clear(tag) && object.shape.why_not_solid().is_none()
+        };
+        let bounds = if is_glass {
+            self.survey.bounds(object).transformed(&heritage.transform)
+        } else {
+            Bounds::EMPTY
+        };
+        if bounds.is_empty() {
+            return DAffine3::IDENTITY;
+        }
+        let margin = 2e-5 * (1.0 + bounds.min.abs().max(bounds.max.abs()).max_element());
+        let scale =
+            DAffine3::from_scale(DVec3::splat(1.0 + (margin / bounds.reach().min_element()).min(3e-4)));
+        DAffine3::from_translation(bounds.center()) * scale * DAffine3::from_translation(-bounds.center())
+    }
+
+    fn shared_geometry(&mut self, object: &Arc<Object>) -> (Arc<Geometry>, WorkingSpace) {
+        if !self.geometries.contains_key(&Arc::as_ptr(object)) {
+            let space = WorkingSpace::for_bounds(self.survey.bounds(object));
+            let geometry = self.geometry(std::slice::from_ref(object), &space, INHERIT);
+            self.geometries.insert(Arc::as_ptr(object), (Arc::new(geometry), space));
+        }
+        self.geometries[&Arc::as_ptr(object)].clone()
+    }
+
+    fn shared_volume(&mut self, object: &Arc<Object>) -> (Arc<Volume>, WorkingSpace) {
+        if !self.volumes.contains_key(&Arc::as_ptr(object)) {
+            let space = WorkingSpace::for_bounds(self.survey.bounds(object));
+            let volume =
+                self.volume(object, Heritage { transform: space.working_from_scene(), tag: INHERIT });
+            self.volumes.insert(Arc::as_ptr(object), (Arc::new(volume), space));
+        }
+        self.volumes[&Arc::as_ptr(object)].clone()
     }
 
     fn note(&mut self, skipped: Skipped, source: &Source) {
@@ -106,46 +186,4 @@ impl Lowering {
         let place = source.file.clone().zip(source.line.get(item));
         degenerate.first = degenerate.first.take().into_iter().chain(place).min();
     }
-}
-
-/// Adds shapes that keep their form only under a similarity. `item` applies one to a shape, given the
-/// transform and its scale.
-fn add_round<P: Primitive>(
-    builder: &mut Builder,
-    transform: DAffine3,
-    count: usize,
-    item: impl Fn(usize, &DAffine3, f64) -> Option<(P, Tag)> + Sync,
-) -> Skipped {
-    match uniform_scale(transform.matrix3) {
-        Some(scale) => builder.add(count, |index| item(index, &transform, scale)),
-        None => builder.add_transformed(transform, count, |index| item(index, &DAffine3::IDENTITY, 1.0)),
-    }
-}
-
-/// The factor by which a matrix scales every length, if there is one.
-fn uniform_scale(matrix: DMat3) -> Option<f64> {
-    let squared = matrix.x_axis.length_squared();
-    (matrix.transpose() * matrix)
-        .abs_diff_eq(DMat3::IDENTITY * squared, 1e-12 * squared)
-        .then(|| squared.sqrt())
-}
-
-fn add_mesh(
-    builder: &mut Builder,
-    mesh: &Mesh,
-    transform: DAffine3,
-    tag: impl Fn(usize) -> Tag + Sync,
-) -> Skipped {
-    // A mirror reverses the winding, which would turn the mesh inside out.
-    let order = if transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-    let corners = |item: usize| order.map(|corner| mesh.triangles[item][corner] as usize);
-    let flat =
-        |item| kernel::Triangle::new(corners(item).map(|at| transform.transform_point3(mesh.vertices[at])));
-    if mesh.normals.is_empty() {
-        return builder.add(mesh.triangles.len(), |item| Some((flat(item)?, tag(item))));
-    }
-    let turn_normal = transform.matrix3.inverse().transpose();
-    builder.add(mesh.triangles.len(), |item| {
-        Some((flat(item)?.smooth(corners(item).map(|at| turn_normal * mesh.normals[at])), tag(item)))
-    })
 }

@@ -1,16 +1,19 @@
 //! The work that every view of a scene shares.
 
+mod finish;
 mod lower;
+mod shapes;
 mod space;
-mod survey;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use finish::Finish;
 use raykiln_kernel::Geometry;
-use raykiln_scene::{Color, Invalid, Material, Scene};
+use raykiln_scene::{Invalid, Scene, Survey, World};
 pub use space::WorkingSpace;
 
+use self::lower::Lowering;
 use crate::trace::Lamp;
 
 /// A scene made ready for rays. It is immutable, and can be drawn from any number of cameras.
@@ -19,10 +22,13 @@ pub struct Prepared {
     pub(crate) space: WorkingSpace,
     pub(crate) geometry: Geometry,
     /// Indexed by the tags of hits.
-    pub(crate) materials: Vec<Material>,
+    pub(crate) finishes: Vec<Finish>,
     pub(crate) lamps: Vec<Lamp>,
-    pub(crate) ambient: Color,
-    pub(crate) background: Color,
+    pub(crate) world: World,
+    /// Whether any material lets light through.
+    pub(crate) has_glass: bool,
+    /// Whether any light or material needs random numbers.
+    pub(crate) is_soft: bool,
     degenerate: Option<Degenerate>,
 }
 
@@ -31,7 +37,7 @@ pub struct Prepared {
 pub struct Degenerate {
     /// How many.
     pub count: usize,
-    /// The file and line of the first, if it came from one.
+    /// The file and line of the first, where those are known.
     pub first: Option<(Arc<Path>, u32)>,
 }
 
@@ -39,17 +45,23 @@ impl Prepared {
     /// Validates the scene and builds its acceleration structures, on the current rayon pool.
     pub fn new(scene: &Scene) -> Result<Self, Invalid> {
         scene.validate()?;
-        let mut survey = survey::Survey::default();
+        let mut survey = Survey::default();
         let space = WorkingSpace::for_scene(scene, &mut survey);
-        let (geometry, degenerate) = lower::geometry(scene, &space, survey);
+        let mut lowering = Lowering::new(scene, &space, survey);
+        let geometry = lowering.geometry(&scene.objects, &space, lowering.finishes.default_tag());
+        let lamps: Vec<_> = scene.lights.iter().map(|light| Lamp::new(light, &space)).collect();
+
         Ok(Self {
+            has_glass: lowering.finishes.has_glass,
+            is_soft: lowering.finishes.has_blur
+                || scene.world.occlusion > 0.0
+                || lamps.iter().any(Lamp::is_soft),
+            world: scene.world,
+            finishes: lowering.finishes.all,
+            degenerate: lowering.degenerate,
             geometry,
-            materials: scene.materials.iter().copied().chain([Material::default()]).collect(),
-            lamps: scene.lights.iter().map(|light| Lamp::new(light, &space)).collect(),
-            ambient: scene.ambient,
-            background: scene.background,
+            lamps,
             space,
-            degenerate,
         })
     }
 

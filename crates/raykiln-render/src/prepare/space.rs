@@ -1,10 +1,7 @@
 //! Chooses the coordinates in which a scene is rounded to `f32`.
 
-use glam::{DAffine3, DVec3};
-use raykiln_kernel::Bounds;
-use raykiln_scene::{Camera, Scene};
-
-use super::survey::Survey;
+use glam::{DAffine3, DVec3, Vec3Swizzles};
+use raykiln_scene::{Bounds, Camera, Projection, Scene, Size, Survey};
 
 /// The scene's coordinates, moved and scaled so that what matters is near the origin and about one
 /// unit across.
@@ -28,7 +25,7 @@ impl WorkingSpace {
     pub fn for_scene(scene: &Scene, survey: &mut Survey) -> Self {
         let view = View::new(&scene.camera, scene.settings.size);
         let Some(nearest) = survey.least(&scene.objects, |bounds| view.remoteness(bounds)) else {
-            return Self::new(view.eye, 1.0);
+            return Self::new(view.eye, scene.camera.up.length());
         };
         let origin = nearest.nearest(view.eye);
         // From within a shape's box there is no distance to go by, but for that to the camera's frame.
@@ -38,7 +35,7 @@ impl WorkingSpace {
         } else {
             nearest.reach().max_element().min(scene.camera.forward.length())
         };
-        Self::new(origin, 2.0 * distance * view.spread.min(1.0))
+        Self::new(origin, 2.0 * (view.radius + distance * view.spread.min(1.0)))
     }
 
     /// Centres on a box, for geometry that instances will share.
@@ -59,28 +56,34 @@ impl WorkingSpace {
     }
 }
 
-/// The cone around what a camera sees.
+/// The cone or cylinder around what a camera sees.
 struct View {
     eye: DVec3,
     axis: DVec3,
-    /// Its radius one unit from the eye.
+    /// Its radius at the eye, and the growth of that with distance.
+    radius: f64,
     spread: f64,
 }
 
 impl View {
-    fn new(camera: &Camera, size: raykiln_scene::Size) -> Self {
+    fn new(camera: &Camera, size: Size) -> Self {
         let [right, up] = camera.frame(size);
-        let spread = (right + up).length() / camera.forward.length();
-        Self { eye: camera.position, axis: camera.forward.normalize(), spread }
+        let (radius, spread) = match camera.projection {
+            Projection::Perspective => (0.0, (right + up).length() / camera.forward.length()),
+            Projection::Orthographic => ((right + up).length(), 0.0),
+        };
+        Self { eye: camera.position, axis: camera.forward.normalize(), radius, spread }
     }
 
     /// Orders boxes: those in view first, then by the distance to their far side.
     #[inline]
     fn remoteness(&self, bounds: Bounds) -> (bool, f64) {
-        let (offset, reach) = (bounds.center() - self.eye, bounds.reach());
-        let (radius, depth) = (reach.element_sum(), offset.dot(self.axis));
-        let room = (depth + radius) * self.spread + radius;
-        let in_view = depth + radius > 0.0 && offset.cross(self.axis).length_squared() <= room * room;
+        let (offset, reach, slant) = (bounds.center() - self.eye, bounds.reach(), self.axis.abs());
+        let depth = offset.dot(self.axis) + reach.dot(slant);
+        // The axis meets the box, widened by the view, unless one of three planes parts them.
+        let wide = reach + (self.radius + depth * self.spread);
+        let room = wide.yzx() * slant.zxy() + wide.zxy() * slant.yzx();
+        let in_view = depth > 0.0 && offset.cross(self.axis).abs().cmple(room).all();
         (!in_view, (offset.abs() + reach).length_squared())
     }
 }

@@ -6,19 +6,24 @@ mod subdivide;
 
 use fearless_simd::Simd;
 use glam::{Vec2, Vec4};
-use raykiln_scene::Antialias;
+use raykiln_scene::{Antialias, Encoding, Settings};
 
 use self::adaptive::Adaptive;
 use self::subdivide::Subdivider;
 use crate::film::{Rect, TILE, TileLight};
 use crate::trace::{Points, Tracer};
 
-/// Neighbouring samples differ when a channel does by more than this, on a scale of 0 to 1.
+/// Neighbouring samples differ when a channel looks different by more than this, from 0 to 1.
 const CONTRAST: f32 = 0.03;
 
-fn differ(a: Vec4, b: Vec4) -> bool {
-    let visible = |light: Vec4| light.clamp(Vec4::ZERO, Vec4::ONE);
-    (visible(a) - visible(b)).abs().cmpgt(Vec4::splat(CONTRAST)).any()
+/// Near enough how some light will look in the picture.
+fn appearance(light: Vec4, encoding: Encoding) -> Vec4 {
+    let light = light.clamp(Vec4::ZERO, Vec4::ONE);
+    if encoding == Encoding::Srgb { light.sqrt() } else { light }
+}
+
+fn differ(a: Vec4, b: Vec4, threshold: f32) -> bool {
+    (a - b).abs().cmpgt(Vec4::splat(threshold)).any()
 }
 
 enum Method {
@@ -35,24 +40,27 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    pub fn new(antialias: Antialias) -> Self {
-        let method = match antialias {
+    /// `is_soft` says whether samples of one point differ at random.
+    pub fn new(settings: &Settings, is_soft: bool) -> Self {
+        let method = match settings.antialias {
             Antialias::Subdivide(0) | Antialias::Adaptive(1) => Method::Uniform(pattern::stratified(1)),
             Antialias::Uniform(samples) => Method::Uniform(pattern::stratified(samples)),
-            Antialias::Adaptive(samples) => Method::Adaptive(Adaptive::new(samples)),
-            Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times)),
+            Antialias::Adaptive(samples) => {
+                Method::Adaptive(Adaptive::new(samples, is_soft, settings.encoding))
+            }
+            Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times, settings.encoding)),
         };
         Self { method, points: Points::default(), light: Box::new([[Vec4::ZERO; TILE]; TILE]) }
     }
 
     /// The light in each pixel of a tile.
-    pub fn tile<S: Simd>(&mut self, tracer: &mut Tracer<S>, tile: Rect) -> &TileLight {
+    pub fn tile<S: Simd>(&mut self, tracer: &mut Tracer<S>, tile: Rect) -> &mut TileLight {
         let Self { method, points, light } = self;
         light.as_flattened_mut().fill(Vec4::ZERO);
         match method {
             Method::Uniform(pattern) => {
                 points.set_grid(tracer.simd(), tile, TILE);
-                tracer.add_mean(points, pattern, light.as_flattened_mut());
+                tracer.add_mean(points, pattern, 0, light.as_flattened_mut());
             }
             Method::Adaptive(adaptive) => adaptive.tile(tracer, tile, points, light),
             Method::Subdivide(subdivider) => subdivider.tile(tracer, tile, points, light),

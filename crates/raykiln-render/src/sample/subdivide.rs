@@ -2,8 +2,9 @@
 
 use fearless_simd::Simd;
 use glam::{Vec2, Vec4, vec2};
+use raykiln_scene::Encoding;
 
-use super::differ;
+use super::{CONTRAST, appearance, differ};
 use crate::film::{Rect, TILE, TileLight};
 use crate::trace::{Points, Tracer};
 
@@ -26,13 +27,14 @@ struct Square {
 
 pub struct Subdivider {
     smallest_side: f32,
+    encoding: Encoding,
     pending: Vec<Square>,
     samples: Vec<Vec4>,
 }
 
 impl Subdivider {
-    pub fn new(times: u32) -> Self {
-        Self { smallest_side: 0.5_f32.powi(times as i32), pending: Vec::new(), samples: Vec::new() }
+    pub fn new(times: u32, encoding: Encoding) -> Self {
+        Self { smallest_side: 0.5_f32.powi(times as i32), encoding, pending: Vec::new(), samples: Vec::new() }
     }
 
     pub fn tile<S: Simd>(
@@ -66,13 +68,15 @@ impl Subdivider {
     fn sample<S: Simd>(&mut self, tracer: &mut Tracer<S>, points: &Points, slots: usize) {
         self.samples.clear();
         self.samples.resize(slots, Vec4::ZERO);
-        tracer.add_mean(points, &[Vec2::ZERO], &mut self.samples);
+        tracer.add_mean(points, &[Vec2::ZERO], 0, &mut self.samples);
     }
 
     /// Adds a square to its pixel, or sets it aside to be split.
     fn settle(&mut self, square: Square, light: &mut TileLight) {
         let ([a, b, c, d], (x, y)) = (square.corners, square.pixel);
-        if square.side > self.smallest_side && differ(a.min(b).min(c).min(d), a.max(b).max(c).max(d)) {
+        let [least, most] =
+            [a.min(b).min(c).min(d), a.max(b).max(c).max(d)].map(|it| appearance(it, self.encoding));
+        if square.side > self.smallest_side && differ(least, most, CONTRAST) {
             self.pending.push(square);
         } else {
             light[y][x] += (a + b + c + d) * (square.side * square.side / 4.0);

@@ -4,27 +4,35 @@
 //! shading) is taken for a whole bundle before the next, which lets the kernel cull for all at once.
 
 mod counts;
+mod deposit;
 mod lamp;
+mod lighting;
+mod media;
 mod palette;
 mod points;
 mod queue;
-mod shade;
+mod scatter;
+mod shading;
 mod surface;
 
 pub use counts::RayCounts;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 pub use lamp::Lamp;
 pub use points::Points;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
-use raykiln_kernel::{Hits, Rays, Stack, Vector, Vectors};
-use raykiln_scene::Settings;
+use raykiln_kernel::{Hits, Rays, Stack, Vector};
+use raykiln_scene::{Optics, Settings};
 
-use self::queue::{Paths, Queue};
-use self::shade::Shading;
+use self::deposit::deposit;
+use self::lighting::Shadows;
+use self::media::Media;
+use self::queue::{Paths, Queue, SEE_THROUGH};
+use self::shading::Shading;
 use crate::Prepared;
 use crate::eye::Eye;
+use crate::random::Samples;
 
 /// The packets in a bundle.
 const BUNDLE: usize = 16;
@@ -47,9 +55,14 @@ pub struct Tracer<'a, S: Simd> {
     rays: Box<[Rays<Floats<S>>; BUNDLE]>,
     paths: Box<[Paths<S>; BUNDLE]>,
     hits: Box<[Hits<S>; BUNDLE]>,
-    shadow_rays: Box<[Rays<Floats<S>>; BUNDLE]>,
+    shadows: Box<Shadows<S>>,
     shadings: Vec<Shading<'a, S>>,
     stack: Stack,
+    /// Only where there is glass, and optics that follow light into it.
+    media: Option<Media<'a>>,
+    /// The medium that the eye is in.
+    eye_medium: u32,
+    sky_up: Vec3,
     /// The rays spawned by paths of 0, 1, 2... bounces, made as they are first needed.
     queues: Vec<[Queue; 2]>,
     /// The weight of an eye ray in the current batch.
@@ -59,24 +72,35 @@ pub struct Tracer<'a, S: Simd> {
 
 impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, scene: &'a Prepared, eye: &'a Eye, settings: &'a Settings) -> Self {
-        let zero = Vector::uniform(Floats::splat(simd, 0.0));
-        let rays = Box::new([Rays::new(zero, zero, Mask::splat(simd, false)); BUNDLE]);
+        let (zero, word) = (Vector::uniform(Floats::splat(simd, 0.0)), Words::splat(simd, 0));
+        let (none, mut stack) = (Rays::new(zero, zero, Mask::splat(simd, false)), scene.geometry.stack());
+        let mut media = (scene.has_glass && settings.optics == Optics::Full).then(|| Media::new(scene));
         Self {
             simd,
             scene,
             eye,
             settings,
             packets: 0,
-            shadow_rays: rays.clone(),
-            rays,
-            paths: Box::new([Paths { weight: zero, slot: Words::splat(simd, 0) }; BUNDLE]),
+            rays: Box::new([none; BUNDLE]),
+            paths: Box::new(
+                [Paths { weight: zero, slot: word, samples: Samples(word), medium: word }; BUNDLE],
+            ),
             hits: Box::new([Hits::none(simd); BUNDLE]),
+            shadows: Box::new(Shadows::new(simd, none)),
             shadings: Vec::with_capacity(BUNDLE),
-            stack: scene.geometry.stack(),
+            eye_medium: media.as_mut().map_or(0, |media| media.at(simd, eye.position, &mut stack)),
+            stack,
+            media,
+            sky_up: scene.world.sky.up.normalize().as_vec3(),
             queues: Vec::new(),
             sample_weight: 1.0,
             counts: RayCounts::default(),
         }
+    }
+
+    /// Whether samples of one point differ at random.
+    pub fn is_soft(&self) -> bool {
+        self.scene.is_soft || self.eye.has_lens()
     }
 
     pub fn simd(&self) -> S {
@@ -87,10 +111,11 @@ impl<'a, S: Simd> Tracer<'a, S> {
         self.counts
     }
 
-    /// Adds to each point's slot the mean of the light seen at the `pattern` of offsets from it.
-    pub fn add_mean(&mut self, points: &Points, pattern: &[Vec2], slots: &mut [Vec4]) {
+    /// Adds to each point's slot the mean of the light seen at the `pattern` of offsets from it,
+    /// after it has had `taken` samples.
+    pub fn add_mean(&mut self, points: &Points, pattern: &[Vec2], taken: usize, slots: &mut [Vec4]) {
         self.sample_weight = (pattern.len() as f32).recip();
-        self.follow_eye_rays(self.simd, points, pattern, slots);
+        self.follow_eye_rays(self.simd, points, pattern, taken, slots);
         let mut bounces = 0;
         while bounces < self.queues.len() {
             self.drain(self.simd, bounces, slots);
@@ -99,19 +124,29 @@ impl<'a, S: Simd> Tracer<'a, S> {
     }
 
     #[simd]
-    fn follow_eye_rays(&mut self, simd: S, points: &Points, pattern: &[Vec2], slots: &mut [Vec4]) {
-        let weight = Vector::uniform(Floats::splat(simd, self.sample_weight));
+    fn follow_eye_rays(
+        &mut self,
+        simd: S,
+        points: &Points,
+        pattern: &[Vec2],
+        taken: usize,
+        slots: &mut [Vec4],
+    ) {
+        let (weight, medium) =
+            (Vector::uniform(Floats::splat(simd, self.sample_weight)), Words::splat(simd, self.eye_medium));
+        let see_through = if self.settings.transparent { SEE_THROUGH } else { 0 };
         for packet in &points.packets {
             let (x, y) = (Floats::load_array(simd, packet.x), Floats::load_array(simd, packet.y));
-            let (slot, live) =
-                (Words::load_array(simd, packet.slot), Mask::from_bitmask(simd, packet.live.into()));
+            let (slot, live) = (
+                Words::load_array(simd, packet.slot) | see_through,
+                Mask::from_bitmask(simd, packet.live.into()),
+            );
+            let first = if self.is_soft() { Samples::first(x, y, self.settings.seed) } else { Samples(slot) };
             self.counts.eye += (lanes::count(live) * pattern.len()) as u64;
-            for offset in pattern {
-                self.add_to_bundle(
-                    (self.eye.rays(x + offset.x, y + offset.y, live), Paths { weight, slot }),
-                    0,
-                    slots,
-                );
+            for (offset, index) in pattern.iter().zip(taken..) {
+                let samples = first.nth(index);
+                let rays = self.eye.rays(x + offset.x, y + offset.y, live, samples);
+                self.add_to_bundle((rays, Paths { weight, slot, samples, medium }), 0, slots);
             }
         }
         self.follow_bundle(simd, 0, slots);
@@ -155,28 +190,36 @@ impl<'a, S: Simd> Tracer<'a, S> {
         }
         scene.geometry.find_nearest(simd, &self.rays[..packets], &mut self.hits[..packets], &mut self.stack);
 
-        let (background, mut shadings) =
-            (Vector::splat(simd, scene.background), std::mem::take(&mut self.shadings));
+        let mut shadings = std::mem::take(&mut self.shadings);
         shadings.clear();
-        for (packet, (rays, hits)) in self.rays.iter().zip(&self.hits[..packets]).enumerate() {
+        for packet in 0..packets {
+            let (rays, hits, paths) = (&self.rays[packet], &self.hits[packet], &mut self.paths[packet]);
+            if let Some(media) = &self.media {
+                let distance = hits.mask.select(hits.distance, rays.end) - rays.start;
+                if let Some(left) = media.transmittance(paths.medium, rays.live, distance) {
+                    paths.weight = paths.weight * left;
+                }
+            }
+            if (rays.live & !hits.mask).any_true() {
+                self.see_sky(&self.paths[packet], rays.direction, rays.live & !hits.mask, slots);
+            }
             if hits.mask.any_true() {
-                shadings.push(Shading::new(packet, rays, hits, &scene.materials));
-            } else {
-                deposit(&self.paths[packet], rays.live, background, slots);
+                shadings.push(Shading::new(packet, rays, hits, &scene.finishes));
             }
         }
-        self.illuminate(simd, &mut shadings);
+        self.illuminate(simd, &mut shadings, bounces);
+        if scene.world.occlusion > 0.0 {
+            self.occlude(simd, &mut shadings, bounces);
+        }
+        let may_scatter = bounces < self.settings.depth as usize || self.settings.optics == Optics::Full;
         for shading in &shadings {
-            let (paths, hit) = (self.paths[shading.packet], shading.surface.live);
-            deposit(
-                &paths,
-                self.rays[shading.packet].live,
-                Vector::select(hit, shading.light(scene.ambient), background),
-                slots,
-            );
-            self.counts.eye_hit += if bounces == 0 { lanes::count(hit) as u64 } else { 0 };
-            if bounces < self.settings.depth as usize {
-                self.scatter(&paths, shading, bounces);
+            let (rays, hits, paths) =
+                (&self.rays[shading.packet], &self.hits[shading.packet], &self.paths[shading.packet]);
+            let light = shading.light(rays, hits, scene.world.ambient) * paths.weight;
+            deposit(paths, hits.mask, light, Floats::splat(simd, 0.0), slots);
+            self.counts.eye_hit += if bounces == 0 { lanes::count(hits.mask) as u64 } else { 0 };
+            if may_scatter {
+                self.scatter(shading, bounces, slots);
             }
         }
         self.shadings = shadings;
@@ -185,27 +228,5 @@ impl<'a, S: Simd> Tracer<'a, S> {
         if self.queues.get(bounces).is_some_and(|queues| queues.iter().any(Queue::is_full)) {
             self.drain(simd, bounces, slots);
         }
-    }
-
-    #[inline(always)]
-    fn enqueue(&mut self, kind: Bounce, bounces: usize, rays: &Rays<Floats<S>>, paths: &Paths<S>) {
-        if rays.live.any_true() {
-            if self.queues.len() == bounces {
-                self.queues.push([Queue::new(), Queue::new()]);
-            }
-            self.queues[bounces][kind as usize].push(rays, paths);
-        }
-    }
-}
-
-/// Adds each live path's share of `light` to its slot.
-#[inline(always)]
-fn deposit<S: Simd>(paths: &Paths<S>, live: Mask<S>, light: Vectors<S>, slots: &mut [Vec4]) {
-    let Vector { x, y, z } = light * paths.weight;
-    let (even, odd) = (x.interleave(z), y.interleave(Floats::splat(x.token(), 0.0)));
-    let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-    let shares: [Vec4; LANES] = bytemuck::cast([*low.0, *low.1, *high.0, *high.1]);
-    for lane in lanes::each(live) {
-        slots[paths.slot[lane] as usize] += shares[lane];
     }
 }

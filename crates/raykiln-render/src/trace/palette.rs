@@ -1,29 +1,31 @@
-//! The materials under a packet's hits.
+//! The finishes under a packet's hits.
 
 use fearless_simd::prelude::*;
-use raykiln_kernel::lanes::{self, Floats, LANES, Mask};
-use raykiln_kernel::{Hits, Vector, Vectors};
-use raykiln_scene::{Color, Material};
+use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
+use raykiln_kernel::{Vector, Vectors};
+use raykiln_scene::Color;
 
-/// The distinct materials of a packet, each with its lanes. Most packets have one, and a property is
+use crate::prepare::Finish;
+
+/// The distinct finishes of a packet, each with its lanes. Most packets have one, and a property is
 /// spread over lanes only when shading asks for it.
 pub struct Palette<'a, S: Simd> {
     simd: S,
-    materials: [&'a Material; LANES],
+    finishes: [&'a Finish; LANES],
     lanes: [u16; LANES],
     count: usize,
 }
 
 impl<'a, S: Simd> Palette<'a, S> {
-    /// `materials` is indexed by tag, and not empty.
+    /// `finishes` is indexed by tag, and not empty.
     #[inline(always)]
-    pub fn new(materials: &'a [Material], hits: &Hits<S>) -> Self {
+    pub fn new(finishes: &'a [Finish], tags: Words<S>, live: Mask<S>) -> Self {
         let mut palette =
-            Self { simd: hits.mask.token(), materials: [&materials[0]; LANES], lanes: [0; LANES], count: 0 };
-        let mut left = hits.mask;
+            Self { simd: live.token(), finishes: [&finishes[0]; LANES], lanes: [0; LANES], count: 0 };
+        let mut left = live;
         while let Some(lane) = lanes::each(left).next() {
-            let same = hits.tag.simd_eq(hits.tag[lane]);
-            palette.materials[palette.count % LANES] = &materials[hits.tag[lane] as usize];
+            let same = left & tags.simd_eq(tags[lane]);
+            palette.finishes[palette.count % LANES] = &finishes[tags[lane] as usize];
             palette.lanes[palette.count % LANES] = same.to_bitmask() as u16;
             palette.count += 1;
             left &= !same;
@@ -31,29 +33,47 @@ impl<'a, S: Simd> Palette<'a, S> {
         palette
     }
 
-    /// Whether any of the materials passes a test.
+    /// Whether any of the finishes passes a test.
     #[inline(always)]
-    pub fn any(&self, test: impl Fn(&Material) -> bool) -> bool {
-        self.materials[..self.count].iter().any(|material| test(material))
+    pub fn any(&self, test: impl Fn(&Finish) -> bool) -> bool {
+        self.finishes[..self.count].iter().any(|finish| test(finish))
     }
 
-    /// A number from each lane's material.
+    /// Each finish, and its lanes.
     #[inline(always)]
-    pub fn number(&self, property: impl Fn(&Material) -> f32) -> Floats<S> {
-        let mut numbers = Floats::splat(self.simd, property(self.materials[0]));
+    pub fn each(&self) -> impl Iterator<Item = (&'a Finish, Mask<S>)> {
+        (0..self.count.min(LANES)).map(
+            #[inline(always)]
+            |at| (self.finishes[at], self.mask(at)),
+        )
+    }
+
+    /// The lanes whose finish passes a test.
+    #[inline(always)]
+    pub fn lanes(&self, test: impl Fn(&Finish) -> bool) -> Mask<S> {
+        let bits = (0..self.count.min(LANES))
+            .filter(|&at| test(self.finishes[at]))
+            .fold(0, |bits, at| bits | self.lanes[at]);
+        Mask::from_bitmask(self.simd, bits.into())
+    }
+
+    /// A number from each lane's finish.
+    #[inline(always)]
+    pub fn number(&self, property: impl Fn(&Finish) -> f32) -> Floats<S> {
+        let mut numbers = Floats::splat(self.simd, property(self.finishes[0]));
         for at in 1..self.count.min(LANES) {
-            numbers = self.mask(at).select(Floats::splat(self.simd, property(self.materials[at])), numbers);
+            numbers = self.mask(at).select(Floats::splat(self.simd, property(self.finishes[at])), numbers);
         }
         numbers
     }
 
-    /// A colour from each lane's material.
+    /// A colour from each lane's finish.
     #[inline(always)]
-    pub fn color(&self, property: impl Fn(&Material) -> Color) -> Vectors<S> {
-        let mut colors = Vector::splat(self.simd, property(self.materials[0]));
+    pub fn color(&self, property: impl Fn(&Finish) -> Color) -> Vectors<S> {
+        let mut colors = Vector::splat(self.simd, property(self.finishes[0]));
         for at in 1..self.count.min(LANES) {
             colors =
-                Vector::select(self.mask(at), Vector::splat(self.simd, property(self.materials[at])), colors);
+                Vector::select(self.mask(at), Vector::splat(self.simd, property(self.finishes[at])), colors);
         }
         colors
     }

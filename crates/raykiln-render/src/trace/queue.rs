@@ -5,15 +5,22 @@ use raykiln_kernel::lanes::{self, Floats, LANES, Words};
 use raykiln_kernel::{Rays, Vector, Vectors};
 
 use super::BUNDLE;
+use crate::random::Samples;
 
-/// What the light of some rays is worth, and where it goes.
+/// The bit of a slot which says that the sky behind the path is to be left clear.
+pub const SEE_THROUGH: u32 = 1 << 31;
+
+/// Where some rays have been: what their light is worth, and where it goes.
 #[derive(Clone, Copy)]
 pub struct Paths<S: Simd> {
     pub weight: Vectors<S>,
     pub slot: Words<S>,
+    pub samples: Samples<S>,
+    /// What they travel through, as [`Media`](super::media::Media) numbers it.
+    pub medium: Words<S>,
 }
 
-const FIELDS: usize = 10;
+const FIELDS: usize = 12;
 const CAPACITY: usize = 1024;
 
 /// Rays that begin at their origin, with their paths, stored field by field.
@@ -40,8 +47,22 @@ impl Queue {
     /// Adds the live paths.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, rays: &Rays<Floats<S>>, paths: &Paths<S>) {
-        let (Rays { origin: o, direction: d, live, .. }, Paths { weight: w, slot }) = (*rays, *paths);
-        let values = [o.x, o.y, o.z, d.x, d.y, d.z, w.x, w.y, w.z, Floats::from_bits(slot)];
+        let (Rays { origin: o, direction: d, live, .. }, Paths { weight: w, slot, samples, medium }) =
+            (*rays, *paths);
+        let values = [
+            o.x,
+            o.y,
+            o.z,
+            d.x,
+            d.y,
+            d.z,
+            w.x,
+            w.y,
+            w.z,
+            slot.bitcast(),
+            samples.0.bitcast(),
+            medium.bitcast(),
+        ];
         for (field, value) in self.fields.iter_mut().zip(values) {
             value.compress(live).store_slice(&mut field[self.length..][..LANES]);
         }
@@ -55,11 +76,12 @@ impl Queue {
         for (value, field) in values.iter_mut().zip(self.fields.iter()) {
             *value = Floats::from_slice(simd, &field[first..][..LANES]);
         }
-        let [x, y, z, dx, dy, dz, red, green, blue, slot] = values;
+        let [x, y, z, dx, dy, dz, red, green, blue, slot, samples, medium] = values;
         // One step of Newton's method undoes the drift from unit length that each bounce adds.
         let direction = Vector::new(dx, dy, dz);
         let direction = direction * direction.length_squared().mul_add(-0.5, 1.5);
         let rays = Rays::new(Vector::new(x, y, z), direction, lanes::first_lanes(simd, length - first));
-        (rays, Paths { weight: Vector::new(red, green, blue), slot: slot.to_bits() })
+        let (slot, samples, medium) = (slot.to_bits(), Samples(samples.to_bits()), medium.to_bits());
+        (rays, Paths { weight: Vector::new(red, green, blue), slot, samples, medium })
     }
 }

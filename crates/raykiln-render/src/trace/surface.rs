@@ -17,6 +17,8 @@ pub struct Surface<S: Simd> {
     pub normal: Vectors<S>,
     /// Beside the hit, and surely on the side that the ray came from.
     pub near_side: Vectors<S>,
+    /// How far above `near_side` the curved surface that smooth normals imply lies.
+    bulge: Floats<S>,
     error: Floats<S>,
 }
 
@@ -26,7 +28,8 @@ impl<S: Simd> Surface<S> {
         let (incoming, error) = (rays.direction, hits.error(rays));
         let facing = -hits.normal.dot(incoming);
         let true_normal = unit_toward(hits.normal, facing, -incoming);
-        let normal = unit_toward(hits.shading_normal, hits.shading_normal.dot(true_normal), true_normal);
+        let agreement = hits.shading_normal.dot(true_normal);
+        let normal = unit_toward(hits.shading_normal, agreement, true_normal);
         Self {
             live: hits.mask,
             entering: facing.simd_gt(0.0),
@@ -36,22 +39,40 @@ impl<S: Simd> Surface<S> {
             normal,
             // Backing along the ray as well keeps clear of the other wall in a corner.
             near_side: true_normal.mul_add(error, rays.at(hits.distance - error)),
+            bulge: agreement.simd_lt(0.0).select(-hits.bulge, hits.bulge),
             error,
         }
     }
 
-    /// The direction that Snell's law gives, and the lanes where there is one. `ior` is the index
-    /// behind the outward side over that in front.
+    /// The direction that Snell's law gives, and the lanes where there is one. `ratio` is the index on
+    /// the near side over that on the far side.
     #[inline(always)]
-    pub fn refracted(&self, ior: Floats<S>) -> (Vectors<S>, Mask<S>) {
-        let ratio = self.entering.select(ior.recip(), ior);
+    pub fn refracted(&self, ratio: Floats<S>) -> (Vectors<S>, Mask<S>) {
         let cos_in = -self.incoming.dot(self.normal);
-        let cos_out_squared = (ratio * ratio).mul_add(cos_in.mul_sub(cos_in, 1.0), 1.0);
+        let cos_out_squared = refracted_cosine_squared(cos_in, ratio);
         // A smooth normal may face away from the ray; the ray then keeps to its own side of it.
         let cos_out = cos_out_squared.max(0.0).sqrt().copysign(cos_in);
         (
             self.normal.mul_add(ratio.mul_sub(cos_in, cos_out), self.incoming * ratio),
             cos_out_squared.simd_ge(0.0),
+        )
+    }
+
+    /// The cosine of the angle at which the ray arrived.
+    #[inline(always)]
+    pub fn cosine(&self) -> Floats<S> {
+        self.incoming.dot(self.normal).abs().min(1.0)
+    }
+
+    /// Where a shadow ray starts, given its `cosine` with the normal. Low light would catch the facets
+    /// of a smooth mesh, so it is met on the curved surface: Hanika, "Hacking the Shadow Terminator" (2021).
+    #[inline(always)]
+    pub fn above_facets(&self, cosine: Floats<S>) -> Vectors<S> {
+        let lowness = cosine.mul_add(-4.0, 3.0).max(0.0).min(1.0);
+        Vector::select(
+            self.bulge.simd_gt(0.0),
+            self.normal.mul_add(self.bulge * lowness, self.near_side),
+            self.near_side,
         )
     }
 
@@ -67,6 +88,22 @@ impl<S: Simd> Surface<S> {
         let far_side = (self.incoming - self.true_normal).mul_add(self.error * 2.0, self.near_side);
         Rays::new(far_side, keep_to_side(direction, -self.true_normal), live)
     }
+}
+
+#[inline(always)]
+fn refracted_cosine_squared<S: Simd>(cos_in: Floats<S>, ratio: Floats<S>) -> Floats<S> {
+    // In this order it is exact where the indices are equal, however low the ray.
+    (ratio * ratio).mul_add(cos_in * cos_in, 1.0 - ratio * ratio)
+}
+
+/// The share of unpolarised light that a clear surface reflects, by Fresnel's equations.
+#[inline(always)]
+pub fn fresnel<S: Simd>(cos_in: Floats<S>, ratio: Floats<S>) -> Floats<S> {
+    let cos_in = cos_in.max(1e-6);
+    let cos_out = refracted_cosine_squared(cos_in, ratio).max(0.0).sqrt();
+    let across = ratio.mul_sub(cos_in, cos_out) / ratio.mul_add(cos_in, cos_out);
+    let along = ratio.mul_sub(cos_out, cos_in) / ratio.mul_add(cos_out, cos_in);
+    across.mul_add(across, along * along) * 0.5
 }
 
 /// `vector` at unit length and with the sign of `side`, or `fallback` if it has no direction.

@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use raykiln::{Antialias, Format, Settings, SimdLevel, Size, limits};
-
-/// The most samples that `--adaptive` spends on a pixel, unless `--samples` says.
-const ADAPTIVE_SAMPLES: u32 = 16;
+use raykiln::{Format, Settings, SimdLevel, Size, limits};
 
 /// A fast ray tracer: a text scene goes in, and a picture comes out.
 #[derive(Parser)]
@@ -20,13 +17,17 @@ pub struct Program {
 #[derive(Subcommand)]
 pub enum Command {
     /// Render a scene to a picture
-    #[command(after_help = "Examples:\n  raykiln render mine.view\n  \
+    #[command(after_help = "Examples:\n  raykiln render scene.toml\n  \
         raykiln render balls.nff --size 1920x1080 --adaptive -o balls.jpg")]
     Render(RenderArgs),
     /// Render as the CS510 lab's program does
     Cs510(Cs510Args),
     /// Validate a scene and summarise it
     Check(InputArgs),
+    /// Write any scene in the native format, so that it renders the same picture
+    Convert(ConvertArgs),
+    /// Print the JSON Schema of the native format, for editors
+    Schema,
 }
 
 #[derive(Args, Default)]
@@ -53,7 +54,7 @@ pub struct RenderArgs {
     /// Samples in each pixel, in all
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::SAMPLES)))]
     pub samples: Option<u32>,
-    /// Spend the samples (16 by default) only where neighbouring pixels differ
+    /// Spend the samples (the scene's, or 16) only on edges and noise
     #[arg(long)]
     pub adaptive: bool,
     /// Bounces after the eye ray
@@ -62,6 +63,9 @@ pub struct RenderArgs {
     /// Whether surfaces block light
     #[arg(long, value_name = "on|off", hide_possible_values = true, value_parser = BoolishValueParser::new())]
     pub shadows: Option<bool>,
+    /// Leave the background clear, in an alpha channel
+    #[arg(long)]
+    pub transparent: bool,
     /// Threads to work on [default: one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -79,18 +83,24 @@ pub struct RenderArgs {
 impl RenderArgs {
     /// The scene's settings, overridden by those given here.
     pub fn settings(&self, scene: Settings) -> Settings {
-        let antialias = match (self.adaptive, self.samples) {
-            (true, samples) => Antialias::Adaptive(samples.unwrap_or(ADAPTIVE_SAMPLES)),
-            (false, Some(samples)) => Antialias::Uniform(samples),
-            (false, None) => scene.antialias,
-        };
         Settings {
             size: self.size.unwrap_or(scene.size),
-            antialias,
+            antialias: scene.antialias.overridden(self.samples, self.adaptive.then_some(true)),
             depth: self.depth.unwrap_or(scene.depth),
             shadows: self.shadows.unwrap_or(scene.shadows),
+            transparent: self.transparent || scene.transparent,
+            ..scene
         }
     }
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// The native scene: .toml or .json, or `-` for TOML on standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
 }
 
 #[derive(Args)]

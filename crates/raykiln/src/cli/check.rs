@@ -10,8 +10,14 @@ pub fn run(args: &InputArgs) -> Result<(), Failure> {
     let loaded = input::load(args)?;
     input::prepare(&loaded)?;
     let Loaded { scene, format, files, .. } = &loaded;
-    let Census { spheres, cones, triangles, instances } = scene.census();
-    let shapes = [(spheres, "sphere"), (cones, "cone"), (triangles, "triangle"), (instances, "instance")];
+    let Census { spheres, cones, triangles, others, instances } = scene.census();
+    let shapes = [
+        (spheres, "sphere"),
+        (cones, "cone"),
+        (triangles, "triangle"),
+        (others, "other shape"),
+        (instances, "instance"),
+    ];
     let rest = [(scene.lights.len(), "light"), (scene.materials.len(), "material")];
     let contents: Vec<_> = shapes
         .into_iter()

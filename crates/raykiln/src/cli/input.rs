@@ -1,6 +1,6 @@
 //! Reading and preparing a scene, with their warnings, for every command.
 
-use raykiln::{Diagnostic, Loaded, Prepared};
+use raykiln::{Color, Diagnostic, Loaded, Prepared, World};
 
 use crate::args::InputArgs;
 use crate::console;
@@ -22,6 +22,12 @@ pub fn prepare(loaded: &Loaded) -> Result<Prepared, Diagnostic> {
     }
     if loaded.scene.objects.is_empty() {
         console::report(&Diagnostic::new(file, "the scene has no shapes").into_warning());
+    }
+    let is_dark = loaded.scene.lights.is_empty() && loaded.scene.world == World::default();
+    if is_dark && loaded.scene.materials.iter().all(|material| material.emission == Color::ZERO) {
+        console::report(
+            &Diagnostic::new(file, "the scene has no light, so its picture is black").into_warning(),
+        );
     }
     Ok(prepared)
 }

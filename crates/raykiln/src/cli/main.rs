@@ -3,13 +3,15 @@
 mod args;
 mod check;
 mod console;
+mod convert;
+mod files;
 mod input;
 mod render;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use raykiln::{Diagnostic, Invalid, RenderError};
+use raykiln::{Diagnostic, Invalid, Output, RenderError};
 
 use crate::args::{Command, Program};
 
@@ -43,6 +45,10 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Cs510(args) => render::run(&args.into()),
         Command::Check(args) => check::run(&args),
+        Command::Convert(args) => convert::run(&args),
+        Command::Schema => {
+            files::write(&[(&Output::stdout(), &|writer| writeln!(writer, "{}", raykiln::schema()))])
+        }
     };
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,

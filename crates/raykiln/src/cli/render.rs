@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use std::time::Instant;
 
 use raykiln::{Camera, Diagnostic, ImageFormat, Options, Output, Prepared, RayCounts, Rendered, Settings};
 
 use crate::args::RenderArgs;
 use crate::console::{self, LateBar};
+use crate::files::{self, Contents};
 use crate::{Failure, input};
 
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
@@ -17,40 +18,43 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let format = ImageFormat::of(output.path())
         .or_else(|error| output.file().map_or(Ok(ImageFormat::Png), |_| Err(error)))?;
     let stats = args.stats.as_deref().map(Output::check).transpose()?;
-    let outputs: Vec<_> = stats.iter().chain([&output]).collect();
+    let outputs: Vec<_> = [&output].into_iter().chain(&stats).collect();
+    if let Some(picture) = args.input.paths.get(1).filter(|path| ImageFormat::of(path).is_ok()) {
+        return Err(Diagnostic::new(
+            picture,
+            "this is given as an input; to name the picture, put `-o` before it",
+        )
+        .into());
+    }
     start_threads(args.threads)?;
 
     let loaded = input::load(&args.input)?;
-    refuse_clashes(&outputs, &loaded.files)?;
+    files::refuse_clashes(&outputs, &loaded.files)?;
+    let (camera, settings) = (loaded.scene.camera, args.settings(loaded.scene.settings));
+    if settings.transparent && !format.holds_alpha() {
+        return Err(Diagnostic::new(
+            output.path(),
+            "this format cannot be transparent; use PNG, TIFF, TGA or EXR",
+        )
+        .into());
+    }
     let read = clock.lap();
 
     let prepared = input::prepare(&loaded)?;
-    let (camera, settings) = (loaded.scene.camera, args.settings(loaded.scene.settings));
     drop(loaded);
     let build = clock.lap();
 
     let Rendered { picture, rays } = trace(&prepared, &camera, &settings, format, args)?;
     let render = clock.lap();
 
-    // Until here Ctrl-C just ends the program. From here it must let the staged files be removed.
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    if outputs.iter().all(|output| output.file().is_some()) {
-        _ = ctrlc::try_set_handler(|| INTERRUPTED.store(true, Relaxed));
-    }
-    let staged_picture = output.stage(|writer| format.encode(&picture, writer))?;
-    let seconds = [read, build, render, clock.lap()];
-    let staged_stats = stats
-        .as_ref()
-        .map(|it| it.stage(|writer| writeln!(writer, "{:#}", statistics(seconds, rays))))
-        .transpose()?;
-    if INTERRUPTED.load(Relaxed) {
-        return Err(Failure::Interrupted);
-    }
-    staged_stats.into_iter().chain([staged_picture]).try_for_each(raykiln::Staged::commit)?;
+    let seconds = || [read, build, render, clock.0.elapsed().as_secs_f64()];
+    let write_picture: Contents = &|writer| format.encode(&picture, writer);
+    let write_stats: Contents = &|writer| writeln!(writer, "{:#}", statistics(seconds(), rays));
+    files::write(&Vec::from_iter(outputs.iter().copied().zip([write_picture, write_stats])))?;
 
     if !args.quiet {
         let (path, rays) = (output.path().display(), indicatif::HumanCount(rays.total()));
-        let line = format!("{path}: {}, {rays} rays, {:.3} s", picture.size, seconds.iter().sum::<f64>());
+        let line = format!("{path}: {}, {rays} rays, {:.3} s", picture.size, seconds().iter().sum::<f64>());
         console::say(&line, outputs.iter().any(|output| output.file().is_none()));
     }
     Ok(())
@@ -65,19 +69,6 @@ fn default_output(input: &Path) -> PathBuf {
 fn start_threads(count: Option<u16>) -> Result<(), Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0).into()).use_current_thread();
     pool.build_global().map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))
-}
-
-/// Refuses to write over an input, or to write two things to one place.
-fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Diagnostic> {
-    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-    for output in outputs {
-        let place = output.file().unwrap_or(output.path()).to_owned();
-        if taken.contains(&place) {
-            return Err(Diagnostic::new(output.path(), "this command already reads or writes that file"));
-        }
-        taken.push(place);
-    }
-    Ok(())
 }
 
 fn trace(

@@ -1,4 +1,4 @@
-//! Axis-aligned boxes, before rounding.
+//! Axis-aligned boxes.
 
 use glam::{DAffine3, DVec3};
 
@@ -15,9 +15,18 @@ impl Bounds {
     /// The box that holds nothing.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    /// The box of a shape without end. It is finite, so that it can be measured and transformed.
+    pub const EVERYTHING: Self = Self { min: DVec3::splat(-1e140), max: DVec3::splat(1e140) };
+
     /// The box that reaches `reach` to either side of `center`.
     pub fn around(center: DVec3, reach: DVec3) -> Self {
         Self { min: center - reach, max: center + reach }
+    }
+
+    /// The box of a circle about a unit axis.
+    #[inline]
+    pub fn of_circle(center: DVec3, axis: DVec3, radius: f64) -> Self {
+        Self::around(center, (1.0 - axis * axis).max(DVec3::ZERO).map(f64::sqrt) * radius)
     }
 
     /// The box of a triangle.
@@ -31,9 +40,22 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The box that both hold.
+    #[must_use]
+    pub fn intersection(self, other: Self) -> Self {
+        let both = Self { min: self.min.max(other.min), max: self.max.min(other.max) };
+        if both.is_empty() { Self::EMPTY } else { both }
+    }
+
     /// Whether it holds nothing.
     pub fn is_empty(self) -> bool {
         !self.min.cmple(self.max).all()
+    }
+
+    /// The same box, wider by `margin` on every side.
+    #[must_use]
+    pub fn grown(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
     }
 
     /// The middle.

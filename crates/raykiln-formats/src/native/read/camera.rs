@@ -1,0 +1,107 @@
+//! The camera, which frames the objects wherever the file leaves it to.
+
+use glam::{DQuat, DVec3, dvec3};
+use raykiln_scene::{Bounds, Camera, Framing, Object, Projection, Size, Survey};
+
+use crate::Diagnostic;
+use crate::diagnostic::{NO_DIRECTION, NO_UP};
+use crate::native::file::{At, File};
+use crate::native::spec::{self, vector_or};
+use crate::tokens::Result;
+
+const FOV: f64 = 40.0;
+
+/// From the objects to the default eye, where y is up: in front, a little above and to the right.
+const VANTAGE: DVec3 = dvec3(0.5, 0.42, 1.0);
+
+/// How much wider than the objects the default view is.
+const MARGIN: f64 = 1.12;
+
+/// The last file's camera, and which way is up.
+pub fn read(
+    files: &[File],
+    objects: &[Object],
+    size: Size,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Camera, DVec3)> {
+    let file = files.iter().rfind(|file| file.document.camera.is_some()).unwrap_or(&files[files.len() - 1]);
+    let (given, root) = (file.document.camera.clone().unwrap_or_default(), file.root());
+    let at = root.key("camera");
+    let projection = match given.projection {
+        Some(spec::Projection::Orthographic) => Projection::Orthographic,
+        _ => Projection::Perspective,
+    };
+    let mut camera = match given.frame {
+        Some(frame) => {
+            let keys = [
+                ("at", given.at.is_some()),
+                ("up", given.up.is_some()),
+                ("fov", given.fov.is_some()),
+                ("height", given.height.is_some()),
+            ];
+            at.refuse(&keys, "cannot go with `frame`")?;
+            let [forward, right, up] = frame.0.map(DVec3::from);
+            Camera::new(vector_or(given.from, DVec3::ZERO), forward, right, up)
+        }
+        None => aim(&given, objects, size, at, warnings)?,
+    };
+    if let Some(focus) = given.focus {
+        let scale = focus.0 / camera.forward.length();
+        let widening = if projection == Projection::Perspective { scale } else { 1.0 };
+        (camera.forward, camera.right, camera.up) =
+            (camera.forward * scale, camera.right * widening, camera.up * widening);
+    }
+    let framing = match given.fit {
+        Some(spec::Fit::Stretch) => Framing::Stretched(size),
+        Some(spec::Fit::PixelCenters) => Framing::OuterPixels,
+        _ => Framing::Vertical,
+    };
+    let camera =
+        Camera { framing, projection, lens_radius: given.aperture.map_or(0.0, |it| it.0 / 2.0), ..camera };
+    camera.validate().map_err(|invalid| at.error(invalid))?;
+    Ok((camera, vector_or(given.up, DVec3::Y).normalize_or(DVec3::Y)))
+}
+
+fn aim(
+    given: &spec::Camera,
+    objects: &[Object],
+    size: Size,
+    at: At,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Camera> {
+    at.refuse(&[("height", given.height.and(given.fov).is_some())], "cannot go with `fov`")?;
+    let bounds = if given.from.and(given.at).is_some() { Bounds::EMPTY } else { subject(objects) };
+    let (target, up) = (given.at.map_or_else(|| bounds.center(), DVec3::from), vector_or(given.up, DVec3::Y));
+    let slope = (given.fov.map_or(FOV, |fov| fov.0).to_radians() / 2.0).tan();
+    let from = given.from.map_or_else(|| framing_eye(bounds, target, up, slope / MARGIN, size), DVec3::from);
+
+    let forward = target - from;
+    if forward.try_normalize().is_none() {
+        return Err(at.key("from").error(NO_DIRECTION));
+    }
+    if !Camera::is_usable_up(forward, up) {
+        warnings.push(at.key("up").error(NO_UP).into_warning());
+    }
+    let half_height = given.height.map_or(slope * forward.length(), |height| height.0 / 2.0);
+    let [right, up] = Camera::axes(forward, up).map(|axis| axis * half_height);
+    Ok(Camera::new(from, forward, right * size.aspect(), up))
+}
+
+/// The box to frame.
+fn subject(objects: &[Object]) -> Bounds {
+    let mut survey = Survey::default();
+    let all = objects.iter().map(|object| survey.bounds(object)).fold(Bounds::EMPTY, Bounds::union);
+    if all.is_empty() { Bounds::around(DVec3::ZERO, DVec3::ONE) } else { all }
+}
+
+/// The nearest eye from which every corner of a box is within `slope` of the view's axis.
+fn framing_eye(bounds: Bounds, target: DVec3, up: DVec3, slope: f64, size: Size) -> DVec3 {
+    let back = DQuat::from_rotation_arc(DVec3::Y, up.normalize_or(DVec3::Y)) * VANTAGE.normalize();
+    let [right, up] = Camera::axes(-back, up);
+    let distance_for = |corner: u32| {
+        let sides = glam::BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0);
+        let offset = DVec3::select(sides, bounds.min, bounds.max) - target;
+        offset.dot(back) + offset.dot(up).abs().max(offset.dot(right).abs() / size.aspect()) / slope
+    };
+    target + back * (0..8).map(distance_for).fold(0.0, f64::max)
+}

@@ -1,0 +1,84 @@
+//! Lights.
+
+use glam::{DMat3, DVec3, dvec3};
+use raykiln_scene::{Camera, Color, Emitter, Encoding, Falloff, Light, Spot};
+
+use super::shape::direction;
+use crate::native::file::{At, File};
+use crate::native::spec;
+use crate::tokens::Result;
+
+pub fn read(files: &[File], camera: &Camera, encoding: Encoding) -> Result<Vec<Light>> {
+    if files.iter().all(|file| file.document.light.is_none()) {
+        return Ok(studio(camera));
+    }
+    let given = files
+        .iter()
+        .flat_map(|file| file.document.light.iter().flatten().enumerate().map(move |it| (file, it)));
+    given
+        .map(|(file, (index, light))| read_one(light, encoding, file.root().key("light").index(index)))
+        .collect()
+}
+
+/// A warm, soft key light over the viewer's left shoulder, and a faint cool one from the view.
+fn studio(camera: &Camera) -> Vec<Light> {
+    let axes = DMat3::from_cols(camera.right.normalize(), camera.up.normalize(), camera.forward.normalize());
+    let sun = |direction, spread, color| {
+        Light::new(Emitter::Distant { direction: axes * direction, spread }, color)
+    };
+    vec![
+        sun(dvec3(0.75, -0.8, 0.7), 5.0, Color::new(0.95, 0.9, 0.82)),
+        sun(dvec3(-0.12, 0.0, 1.0), 0.0, Color::new(0.13, 0.15, 0.18)),
+    ]
+}
+
+fn read_one(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {
+    let color = given.color.as_ref().map_or(Color::ONE, |it| it.light(encoding))
+        * given.intensity.map_or(1.0, |it| it.0);
+    let shape_keys = [("angle", given.angle.is_some()), ("softness", given.softness.is_some())];
+    let Some(center) = given.position.map(DVec3::from) else {
+        let keys = [
+            ("at", given.at.is_some()),
+            ("radius", given.radius.is_some()),
+            ("edges", given.edges.is_some()),
+        ];
+        at.refuse(
+            &[&keys[..], &shape_keys, &[("falloff", given.falloff.is_some())]].concat(),
+            "needs a `position`",
+        )?;
+        given.direction.ok_or_else(|| at.error("a light needs a `position` or a `direction`"))?;
+        let spread = given.spread.map_or(0.0, |it| it.0);
+        at.refuse(&[("spread", spread > 90.0)], "is at most 90 degrees")?;
+        return Ok(Light::new(
+            Emitter::Distant {
+                direction: direction(given.direction, DVec3::ZERO, at.key("direction"))?,
+                spread,
+            },
+            color,
+        ));
+    };
+    at.refuse(&[("spread", given.spread.is_some())], "is for a light with no `position`; use `radius`")?;
+    at.refuse(&[("radius", given.radius.and(given.edges).is_some())], "cannot go with `edges`")?;
+    at.refuse(&[("at", given.at.and(given.direction).is_some())], "cannot go with `direction`")?;
+    let emitter = match given.edges {
+        Some(edges) => Emitter::Rectangle { center, edges: edges.0.map(DVec3::from) },
+        None => Emitter::Sphere { center, radius: given.radius.map_or(0.0, |it| it.0) },
+    };
+    let spot = if given.at.or(given.direction).is_some() {
+        let toward = given.at.map_or(DVec3::ZERO, |target| DVec3::from(target) - center);
+        let direction =
+            direction(given.direction, toward, at.key(if given.at.is_some() { "at" } else { "direction" }))?;
+        let outer = given.angle.map_or(30.0, |it| it.0);
+        Some(Spot { direction, inner: outer * (1.0 - given.softness.map_or(0.25, |it| it.0)), outer })
+    } else {
+        at.refuse(&shape_keys, "is for a spot light, which needs `at` or `direction`")?;
+        None
+    };
+    let falloff = given.falloff.map(|it| it.0.map(|term| term.0));
+    let falloff = falloff.map_or(Falloff::NONE, |[constant, linear, quadratic]| Falloff {
+        constant,
+        linear,
+        quadratic,
+    });
+    Ok(Light { emitter, color, falloff, spot })
+}

@@ -1,0 +1,130 @@
+//! Materials.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use raykiln_scene::{Checker, Color, Encoding, Highlight, Material, MaterialId};
+
+use crate::diagnostic::did_you_mean;
+use crate::native::file::{At, File};
+use crate::native::spec::{self, MaterialChoice, Paint};
+use crate::tokens::Result;
+
+const GLASS_IOR: f32 = 1.52;
+
+const TOO_BRIGHT: &str =
+    "runs from 0 to 1 in each channel; for 0 to 255, write it as \"#rrggbb\" or \"rgb(r, g, b)\"";
+
+/// The scene's materials: the named ones in order, and then the rest as they are met.
+pub struct Materials<'a> {
+    pub all: Vec<Material>,
+    encoding: Encoding,
+    named: IndexMap<&'a str, Chosen<'a>>,
+    recolored: HashMap<(Option<MaterialId>, [u32; 3]), MaterialId>,
+}
+
+/// A material, and the keys that it was made from.
+#[derive(Clone, Copy)]
+pub struct Chosen<'a> {
+    pub id: MaterialId,
+    given: &'a spec::Material,
+}
+
+impl<'a> Materials<'a> {
+    /// A name that is given again replaces the earlier one everywhere.
+    pub fn new(files: &'a [File], encoding: Encoding) -> Result<Self> {
+        let mut materials =
+            Self { all: Vec::new(), encoding, named: IndexMap::new(), recolored: HashMap::new() };
+        for file in files {
+            for (name, given) in file.document.material.iter().flatten() {
+                let chosen = materials.add(given, file.root().key("material").key(name))?;
+                materials.named.insert(name, chosen);
+            }
+        }
+        Ok(materials)
+    }
+
+    pub fn choose(&mut self, choice: &'a MaterialChoice, at: At) -> Result<Chosen<'a>> {
+        match choice {
+            MaterialChoice::Given(given) => self.add(given, at),
+            MaterialChoice::Named(name) => self.named.get(name.as_str()).copied().ok_or_else(|| {
+                at.error(format_args!(
+                    "there is no material `{name}`{}",
+                    did_you_mean(name, self.named.keys().copied())
+                ))
+            }),
+        }
+    }
+
+    /// A body colour under the key `color`.
+    pub fn color(&self, paint: Option<&Paint>, at: At) -> Result<Option<Color>> {
+        let color = paint.map(|paint| paint.light(self.encoding));
+        at.refuse(&[("color", color.is_some_and(|color| color.max_element() > 1.0))], TOO_BRIGHT)
+            .map(|()| color)
+    }
+
+    /// A material, or the default, with another colour.
+    pub fn recolor(&mut self, base: Option<Chosen>, color: Color) -> MaterialId {
+        let key = (base.map(|base| base.id), color.to_array().map(f32::to_bits));
+        *self.recolored.entry(key).or_insert_with(|| {
+            self.all.push(material(
+                base.map_or(&spec::Material::default(), |base| base.given),
+                Some(color),
+                self.encoding,
+            ));
+            MaterialId(self.all.len() as u32 - 1)
+        })
+    }
+
+    fn add(&mut self, given: &'a spec::Material, at: At) -> Result<Chosen<'a>> {
+        self.color(given.checker.as_ref().and_then(|checker| checker.color.as_ref()), at.key("checker"))?;
+        let inner =
+            [("ior", given.ior.is_some()), ("frost", given.frost.is_some()), ("tint", given.tint.is_some())];
+        at.refuse(
+            &inner.map(|(key, is_given)| (key, is_given && given.transmit.is_none())),
+            "has no effect without `transmit`",
+        )?;
+        at.refuse(
+            &[("fuzz", given.fuzz.is_some() && given.reflect.is_none() && given.transmit.is_none())],
+            "has no effect without `reflect`",
+        )?;
+        self.all.push(material(given, self.color(given.color.as_ref(), at)?, self.encoding));
+        Ok(Chosen { id: MaterialId(self.all.len() as u32 - 1), given })
+    }
+}
+
+fn material(given: &spec::Material, color: Option<Color>, encoding: Encoding) -> Material {
+    let default = Material::default();
+    let light =
+        |paint: &Option<Paint>, default| paint.as_ref().map_or(default, |paint| paint.light(encoding));
+    let (reflect, transmit) = (light(&given.reflect, Color::ZERO), light(&given.transmit, Color::ZERO));
+    let diffuse =
+        given.diffuse.map_or((1.0 - reflect.max_element() - transmit.max_element()).max(0.0), |it| it.0);
+    let is_clear = transmit != Color::ZERO;
+    Material {
+        color: color.unwrap_or(default.color),
+        checker: given.checker.as_ref().map(|it| Checker {
+            color: light(&it.color, Color::splat(0.03)),
+            size: it.size.map_or(1.0, |it| it.0),
+        }),
+        ambient: given.ambient.map_or(diffuse, |it| it.0),
+        diffuse,
+        specular: light(&given.specular, default.specular),
+        shininess: given.shininess.map_or(default.shininess, |it| it.0),
+        highlight: if given.highlight == Some(spec::Highlight::Blinn) {
+            Highlight::Blinn
+        } else {
+            Highlight::Phong
+        },
+        emission: light(&given.emission, Color::ZERO),
+        reflect,
+        transmit: transmit
+            * color.filter(|_| matches!(given.transmit, Some(Paint::Grey(_)))).unwrap_or(Color::ONE),
+        ior: given.ior.map_or(if is_clear { GLASS_IOR } else { default.ior }, |it| it.0),
+        fresnel: given.fresnel.unwrap_or(is_clear),
+        fuzz: given.fuzz.map_or(0.0, |it| it.0),
+        frost: given.frost.map_or(0.0, |it| it.0),
+        tint: light(&given.tint, Color::ONE),
+        tint_distance: given.tint_distance.map_or(1.0, |it| it.0),
+    }
+}

@@ -1,0 +1,231 @@
+//! What a native file may hold. The comments on keys are also the descriptions in the JSON Schema.
+
+mod color;
+mod object;
+mod values;
+
+pub use color::Paint;
+use indexmap::IndexMap;
+pub use object::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+pub use values::*;
+
+/// Declares tables that refuse unknown keys.
+macro_rules! tables {
+    ($($(#[$doc:meta])* $name:ident { $($fields:tt)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields, expecting = "a table of keys")]
+        pub struct $name { $($fields)* }
+    )*};
+}
+
+use tables;
+
+tables! {
+    /// A raykiln scene.
+    Document {
+        /// Where an editor finds this schema. raykiln ignores it.
+        #[serde(rename = "$schema")]
+        pub _schema: Option<String>,
+        /// The version of the format: 1.
+        pub version: Option<Count>,
+        /// Files whose contents come before this one's.
+        pub include: Option<Includes>,
+        /// The point of view. By default it frames the objects.
+        pub camera: Option<Camera>,
+        /// How the picture is made.
+        pub render: Option<Render>,
+        /// What surrounds the objects.
+        pub world: Option<World>,
+        /// The lights. With no such key there are two, placed by the camera.
+        pub light: Option<Vec<Light>>,
+        /// Materials by name.
+        pub material: Option<IndexMap<String, Material>>,
+        /// Objects by name, drawn only where another has `use`.
+        pub define: Option<IndexMap<String, Object>>,
+        /// The things to draw.
+        pub object: Option<Vec<Object>>,
+    }
+
+    /// The point of view.
+    Camera {
+        /// The eye. By default, far enough to see everything.
+        pub from: Option<Vector>,
+        /// The point in the middle of the picture. By default, the middle of the objects.
+        pub at: Option<Vector>,
+        /// Which way is up. [0, 1, 0] by default.
+        pub up: Option<Vector>,
+        /// The vertical angle of view in degrees. 40 by default.
+        pub fov: Option<Angle>,
+        /// The height of the view at `at`, in place of `fov`.
+        pub height: Option<Positive>,
+        /// "perspective" by default.
+        pub projection: Option<Projection>,
+        /// The diameter of the lens. Above 0, what is out of focus is blurred.
+        pub aperture: Option<Length>,
+        /// The distance that is in focus. By default, that to `at`.
+        pub focus: Option<Positive>,
+        /// In place of `at`, `up` and `fov`, for off-centre and mirrored views: the vectors from the eye
+        /// to the middle of the frame, and from there to its right edge and its top edge.
+        pub frame: Option<Exactly<Vector, 3>>,
+        /// How the frame fits a picture. "height" by default.
+        pub fit: Option<Fit>,
+    }
+
+    /// How the picture is made.
+    Render {
+        /// The width and height in pixels. [800, 600] by default.
+        pub size: Option<Exactly<Count, 2>>,
+        /// Samples in each pixel. By default up to 64, adaptively.
+        pub samples: Option<Count>,
+        /// Whether samples go only where there are edges or noise. False if `samples` is given.
+        pub adaptive: Option<bool>,
+        /// In place of `samples`: sample pixel corners, and split where they differ, up to this many times.
+        pub oversample: Option<Count>,
+        /// Bounces after the eye ray. 10 by default.
+        pub depth: Option<Count>,
+        /// Whether surfaces block light. True by default.
+        pub shadows: Option<bool>,
+        /// Whether the sky is left clear in an alpha channel. False by default.
+        pub transparent: Option<bool>,
+        /// How light becomes bytes. "srgb" by default.
+        pub encoding: Option<Encoding>,
+        /// How far light is followed through glass. "full" by default.
+        pub optics: Option<Optics>,
+        /// Chooses the noise of soft effects. 0 by default.
+        pub seed: Option<Count>,
+    }
+
+    /// What surrounds the objects.
+    World {
+        /// What is seen where there is nothing: a colour, or a gradient.
+        pub sky: Option<Sky>,
+        /// Light that reaches every surface. 0.2 by default.
+        pub ambient: Option<Paint>,
+        /// Surfaces within this distance block ambient light. 0, off, by default.
+        pub occlusion: Option<Length>,
+        /// The air's index of refraction. 1 by default.
+        pub ior: Option<Index>,
+    }
+
+    /// A sky that blends between colours.
+    Gradient {
+        /// The colour straight up.
+        pub zenith: Option<Paint>,
+        /// The colour at the horizon.
+        pub horizon: Option<Paint>,
+        /// The colour straight down. By default, the horizon's.
+        pub ground: Option<Paint>,
+        /// Which way is up. By default, the camera's `up`.
+        pub up: Option<Vector>,
+    }
+
+    /// A light: at a `position`, or with only a `direction`, like the sun.
+    Light {
+        /// Where it is.
+        pub position: Option<Vector>,
+        /// The way that it shines: for a spot light, or with no `position` for a sun.
+        pub direction: Option<Vector>,
+        /// The point that a spot light shines at, in place of `direction`.
+        pub at: Option<Vector>,
+        /// White by default.
+        pub color: Option<Paint>,
+        /// Multiplies the colour. 1 by default.
+        pub intensity: Option<Weight>,
+        /// Makes it a sphere, with soft shadows.
+        pub radius: Option<Length>,
+        /// Makes it a rectangle with these two sides, centred on `position`, with soft shadows.
+        pub edges: Option<Exactly<Vector, 2>>,
+        /// The angle from a sun's middle to its rim in degrees, for soft shadows.
+        pub spread: Option<Length>,
+        /// The angle from a spot light's axis to the edge of its cone, in degrees. 30 by default.
+        pub angle: Option<Angle>,
+        /// The share of that angle over which it fades. 0.25 by default.
+        pub softness: Option<Share>,
+        /// [a, b, c] divides the light at distance d by a + b d + c d², wherever that is above 1.
+        pub falloff: Option<Exactly<Length, 3>>,
+    }
+
+    /// How a surface answers light.
+    Material {
+        /// The colour of the body. Light grey by default.
+        pub color: Option<Paint>,
+        /// Alternates `color` with a second, in cubes.
+        pub checker: Option<Checker>,
+        /// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
+        pub diffuse: Option<Weight>,
+        /// The weight of ambient light. By default, the same as `diffuse`.
+        pub ambient: Option<Weight>,
+        /// The strength or colour of highlights. 0.25 by default.
+        pub specular: Option<Paint>,
+        /// The exponent of highlights: larger is tighter. 60 by default.
+        pub shininess: Option<Amount>,
+        /// The model of highlights. "phong" by default.
+        pub highlight: Option<Highlight>,
+        /// The strength or colour of the mirror image. 0 by default.
+        pub reflect: Option<Paint>,
+        /// Blurs the mirror image: 0 is sharp, and 0.1 is brushed metal.
+        pub fuzz: Option<Amount>,
+        /// The strength or colour of the light let through. A number takes on any `color`. 0 by default.
+        pub transmit: Option<Paint>,
+        /// The index of refraction. 1.52 by default.
+        pub ior: Option<Index>,
+        /// Blurs what is seen through: 0 is clear, and 0.1 is frosted.
+        pub frost: Option<Amount>,
+        /// Whether reflection grows toward grazing angles. By default, true with `transmit`.
+        pub fresnel: Option<bool>,
+        /// What is left of white light after `tint_distance` inside. White by default.
+        pub tint: Option<Paint>,
+        /// See `tint`. 1 by default.
+        pub tint_distance: Option<Positive>,
+        /// Light that the surface shows in the dark. It lights nothing else.
+        pub emission: Option<Paint>,
+    }
+
+    /// A pattern of cubes that moves with its object.
+    Checker {
+        /// The second colour. Near black by default.
+        pub color: Option<Paint>,
+        /// The side of a cube. 1 by default.
+        pub size: Option<Positive>,
+    }
+}
+
+either! {
+    /// One file, or several.
+    Includes, "a file name, or a list of them", { text One(String), list Many(Vec<String>) }
+}
+
+either! {
+    /// A colour, or a gradient.
+    Sky, "a colour, or a table with `zenith` and `horizon`",
+    { text Named(Paint), number Grey(Paint), list Channels(Paint), table Gradient(Gradient) }
+}
+
+/// Declares sets of words.
+macro_rules! words {
+    ($($(#[$doc:meta])* $name:ident { $($variants:tt)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum $name { $($variants)* }
+    )*};
+}
+
+words! {
+    /// Whether rays spread from the eye or run side by side.
+    Projection { Perspective, Orthographic }
+    /// "height" keeps pixels square. "stretch" shows the whole `frame` at the scene's own aspect.
+    /// "pixel-centers" puts the centres of the outer pixels on its edges at any size.
+    Fit { Height, Stretch, PixelCenters }
+    /// By the sRGB curve, or in proportion.
+    Encoding { Srgb, Linear }
+    /// "classic" has no nested glass, no tint, no tinted shadows, and black at the depth limit.
+    Optics { Full, Classic }
+    /// The model of highlights.
+    Highlight { Phong, Blinn }
+    /// A side of a solid.
+    Side { Inside, Outside }
+}

@@ -1,0 +1,105 @@
+//! Sorts items into objects of one material each, since that is what the format names.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::mem::discriminant;
+
+use glam::DAffine3;
+use indexmap::IndexMap;
+use raykiln_scene::{Instances, MaterialId, Mesh, Object, Optics, PerItem, Scene, Shape};
+
+/// Some items of a shape.
+type Part<'a> = (&'a Shape, Vec<usize>);
+
+/// The scene's objects, with the bare arrays among them joined by kind and material. A reader that
+/// works in parallel leaves hundreds of those.
+pub fn top_level(scene: &Scene) -> Vec<Cow<'_, Object>> {
+    let (mut objects, mut joined) = (Vec::new(), IndexMap::<_, Vec<Part>>::new());
+    for object in &scene.objects {
+        let variety = match &object.shape {
+            Shape::Spheres(_) => Some(false),
+            Shape::Cones { capped, .. } => Some(*capped),
+            Shape::Mesh(mesh) => Some(mesh.normals.is_empty()),
+            _ => None,
+        };
+        let is_bare = scene.settings.optics == Optics::Classic
+            && object.clips.is_empty()
+            && object.transform == DAffine3::IDENTITY;
+        match variety.filter(|_| is_bare) {
+            None => objects.push(Cow::Borrowed(object)),
+            Some(variety) => items_by_material(object).into_iter().for_each(|(material, items)| {
+                joined
+                    .entry((discriminant(&object.shape), variety, material))
+                    .or_default()
+                    .push((&object.shape, items));
+            }),
+        }
+    }
+    objects.extend(joined.into_iter().map(|((.., material), parts)| Cow::Owned(gather(&parts, material))));
+    objects
+}
+
+/// The same shape, with no material that differs from item to item.
+pub fn by_material(object: &Object) -> Shape {
+    let wrap = |(item, member): (usize, &Object)| match (&member.material, object.material.get(item)) {
+        (PerItem::Unset, Some(material)) => {
+            Object::new(Shape::Group(vec![member.clone()])).with_material(material)
+        }
+        _ => member.clone(),
+    };
+    let members = || object.shape.members().iter().enumerate().map(wrap).collect();
+    match &object.shape {
+        Shape::Group(_) => Shape::Group(members()),
+        Shape::Solid(operation, _) => Shape::Solid(*operation, members()),
+        shape => Shape::Group(
+            items_by_material(object)
+                .into_iter()
+                .map(|(material, items)| gather(&[(shape, items)], material))
+                .collect(),
+        ),
+    }
+}
+
+fn items_by_material(object: &Object) -> IndexMap<Option<MaterialId>, Vec<usize>> {
+    let mut items = IndexMap::<_, Vec<_>>::new();
+    (0..object.shape.item_count())
+        .for_each(|item| items.entry(object.material.get(item)).or_default().push(item));
+    items
+}
+
+/// One object from parts of the same kind.
+fn gather(parts: &[Part], material: Option<MaterialId>) -> Object {
+    let mut whole = match parts[0].0 {
+        Shape::Spheres(_) => Shape::Spheres(Vec::new()),
+        Shape::Cones { capped, .. } => Shape::Cones { cones: Vec::new(), capped: *capped },
+        Shape::Mesh(_) => Mesh::default().into(),
+        Shape::Instances(instances) => {
+            Instances { object: instances.object.clone(), placements: Vec::new() }.into()
+        }
+        single => single.clone(),
+    };
+    let mut welds = HashMap::new();
+    for (part, item) in parts.iter().flat_map(|(part, items)| items.iter().map(move |&item| (part, item))) {
+        match (&mut whole, part) {
+            (Shape::Spheres(whole), Shape::Spheres(part)) => whole.push(part[item]),
+            (Shape::Cones { cones: whole, .. }, Shape::Cones { cones: part, .. }) => whole.push(part[item]),
+            (Shape::Instances(whole), Shape::Instances(part)) => whole.placements.push(part.placements[item]),
+            (Shape::Mesh(whole), Shape::Mesh(part)) => {
+                let corners = part.triangles[item].map(|at| {
+                    let (vertex, normal) =
+                        (part.vertices[at as usize], part.normals.get(at as usize).copied());
+                    *welds
+                        .entry([vertex, normal.unwrap_or_default()].map(|it| it.to_array().map(f64::to_bits)))
+                        .or_insert_with(|| {
+                            whole.vertices.push(vertex);
+                            whole.normals.extend(normal);
+                            whole.vertices.len() as u32 - 1
+                        })
+                });
+                whole.triangles.push(corners);
+            }
+            _ => {}
+        }
+    }
+    Object { material: material.map_or(PerItem::Unset, PerItem::All), ..Object::new(whole) }
+}

@@ -1,0 +1,65 @@
+//! Any surface of the second degree.
+
+use fearless_simd::prelude::*;
+use glam::{DVec3, dvec3};
+
+use super::{Crossing, Surface, quadratic_roots};
+use crate::lanes::Real;
+use crate::ray::RaySpace;
+use crate::{Bounds, Vector};
+
+/// The points where `p · (M p + 2 linear) + constant` is zero. It is negative inside.
+#[derive(Clone, Copy, Debug)]
+pub struct Quadric {
+    /// The rows of the symmetric matrix `M`.
+    rows: [DVec3; 3],
+    linear: DVec3,
+    constant: f64,
+}
+
+impl Quadric {
+    /// From the weights of (x², y², z²), of (xy, xz, yz), of (x, y, z) and of 1. `None` if it is constant.
+    pub fn new(squares: DVec3, products: DVec3, linear: DVec3, constant: f64) -> Option<Self> {
+        let DVec3 { x: xy, y: xz, z: yz } = products / 2.0;
+        let rows = [dvec3(squares.x, xy, xz), dvec3(xy, squares.y, yz), dvec3(xz, yz, squares.z)];
+        ([squares, products, linear] != [DVec3::ZERO; 3]).then_some(Self {
+            rows,
+            linear: linear / 2.0,
+            constant,
+        })
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds::EVERYTHING
+    }
+
+    #[inline(always)]
+    fn matrix_times<F: Real<Element = f64>>(&self, vector: Vector<F>) -> Vector<F> {
+        Vector::new(vector.along(self.rows[0]), vector.along(self.rows[1]), vector.along(self.rows[2]))
+    }
+
+    /// The polynomial's value, and half its gradient.
+    #[inline(always)]
+    fn evaluate<F: Real<Element = f64>>(&self, points: Vector<F>) -> (F, Vector<F>) {
+        let slope = self.matrix_times(points) + Vector::splat(points.x.token(), self.linear);
+        (points.dot(slope) + points.along(self.linear) + self.constant, slope)
+    }
+}
+
+impl Surface<f64> for Quadric {
+    #[inline(always)]
+    fn cross<F: Real<Element = f64>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let ((c, slope), turn) = (self.evaluate(rays.origin), self.matrix_times(rays.direction()));
+        let (a, b) = (turn.dot(rays.direction()), slope.dot(rays.direction()));
+        let discriminant = b.mul_sub(b, a * c);
+        let [near, far] = quadratic_roots([a, b, c], discriminant);
+        let distance = near.simd_gt(rays.start).select(near, far);
+        let live = live & discriminant.simd_gt(0.0) & distance.simd_gt(rays.start);
+        Some(Crossing::new(live, distance, turn.mul_add(distance, slope)))
+    }
+
+    #[inline(always)]
+    fn contains<F: Real<Element = f64>>(&self, points: Vector<F>) -> F::Mask {
+        self.evaluate(points).0.simd_lt(0.0)
+    }
+}

@@ -1,0 +1,117 @@
+//! Clips and CSG, as one mechanism: every surface is an ordinary primitive, and a hit on it counts
+//! only if a test of the ray on either side of the hit says so.
+//!
+//! The two sides lie just past the hit's error bound. Surfaces that are flush with it are then crossed
+//! together, so a flush cutter leaves no skin, while no wall thicker than a rounding is lost.
+
+use std::sync::Arc;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use crate::lanes::Floats;
+use crate::primitive::{Primitives, is_plain};
+use crate::ray::RaySpace;
+use crate::volume::OWN_TAG;
+use crate::{Bounds, Hits, Rays, Vector, Volume};
+
+/// Which parts of some surfaces count.
+#[derive(Clone, Debug)]
+pub struct Trim {
+    /// Only the parts that bound this count, and they face away from it.
+    solid: Option<Arc<Volume>>,
+    /// Only the parts that touch all of these count.
+    clips: Vec<Arc<Volume>>,
+    /// No part outside this counts.
+    pub(crate) bounds: Bounds,
+}
+
+impl Default for Trim {
+    /// All of them.
+    fn default() -> Self {
+        Self { solid: None, clips: Vec::new(), bounds: Bounds::EVERYTHING }
+    }
+}
+
+impl Trim {
+    /// Also drops what lies outside a volume.
+    pub fn clip(&mut self, kept: Volume) {
+        self.confine(&kept);
+        self.clips.push(Arc::new(kept));
+    }
+
+    /// Also drops what is not the boundary of a solid.
+    pub fn keep_boundary(&mut self, solid: Volume) {
+        self.confine(&solid);
+        self.solid = Some(Arc::new(solid));
+    }
+
+    /// Whether it has been given a solid.
+    pub fn has_solid(&self) -> bool {
+        self.solid.is_some()
+    }
+
+    fn confine(&mut self, volume: &Volume) {
+        self.bounds = self.bounds.intersection(volume.loose_bounds());
+    }
+
+    pub(crate) fn keeps_all(&self) -> bool {
+        self.solid.is_none() && self.clips.is_empty()
+    }
+
+    pub(crate) fn stack_size(&self) -> usize {
+        self.solid.iter().chain(&self.clips).map(|volume| volume.stack_size).max().unwrap_or(0)
+    }
+
+    /// The first hits that count on the primitive `id`.
+    #[simd]
+    pub(crate) fn first_hits<S: Simd>(
+        &self,
+        rays: &Rays<Floats<S>>,
+        primitives: &Primitives,
+        id: u32,
+        stack: &mut [u32],
+    ) -> Hits<S> {
+        let (mut rest, mut space, mut counted) = (*rays, RaySpace::new(rays), Hits::none(rays.token()));
+        counted.distance = Floats::splat(rays.token(), f32::INFINITY);
+        while rest.live.any_true() {
+            let found = if is_plain(id) {
+                primitives.plain_hits(id, &space, rest.live)
+            } else {
+                Some(primitives.compound_hits::<S, false>(id, &rest, stack))
+            };
+            let Some(mut found) = found else { break };
+            let (live, step) = (found.mask & found.distance.simd_le(rest.end), found.distance_error(rays));
+            let across = Rays { start: found.distance - step, end: found.distance + step, live, ..rest };
+            if live.any_true() {
+                self.judge(&across, &mut found, stack);
+                counted.record::<false>(rays, &found, 0);
+            }
+            rest.live = live & !found.mask & across.end.simd_gt(rest.start);
+            (rest.start, space.start) = (across.end, across.end);
+        }
+        counted
+    }
+
+    /// Leaves only the hits that count, given short rays `across` them.
+    #[inline(always)]
+    fn judge<S: Simd>(&self, across: &Rays<Floats<S>>, hits: &mut Hits<S>, stack: &mut [u32]) {
+        hits.mask = across.live;
+        for clip in &self.clips {
+            let sides = clip.sides(&Rays { live: hits.mask, ..*across }, stack);
+            hits.mask &= sides.before | sides.after;
+            if !hits.mask.any_true() {
+                return;
+            }
+        }
+        if let Some(solid) = &self.solid {
+            let sides = solid.sides(&Rays { live: hits.mask, ..*across }, stack);
+            hits.mask &= sides.before ^ sides.after;
+            let faces_inward = hits.normal.dot(across.direction).simd_gt(0.0) ^ sides.before;
+            hits.normal = Vector::select(faces_inward, -hits.normal, hits.normal);
+            let is_retagged = !sides.tag.simd_eq(OWN_TAG);
+            hits.tag = is_retagged.select(sides.tag, hits.tag);
+            hits.is_local &= !is_retagged;
+        }
+    }
+}

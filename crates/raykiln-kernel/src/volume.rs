@@ -1,0 +1,221 @@
+//! Regions of space, and which side of them a ray is on.
+
+use std::sync::Arc;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::{DAffine3, Vec3};
+
+use crate::bvh::{Bvh, Leaf, Shortlist, Walk};
+use crate::lanes::{Floats, Mask, Words};
+use crate::local::LocalSpace;
+use crate::precise::Precise;
+use crate::{Bounds, Geometry, INHERIT, Rays, Shape, Tag, Vector, Vectors};
+
+/// Stands for the tag that a hit has already.
+pub const OWN_TAG: Tag = INHERIT - 1;
+
+/// A union of more parts than this finds them through a hierarchy.
+const FEW: usize = 4;
+
+/// Boxes are wider than their volumes by this share of their coordinates, which is more than a
+/// ray's step across a surface: what is flush with a volume lies within its box.
+const SLACK: f64 = 1e-5;
+
+/// A unit vector that no edge of a mesh is likely to lie along.
+const ASKEW: Vec3 = Vec3::new(0.357_407_3, 0.794_654_5, 0.490_696);
+
+/// A region of space.
+#[derive(Debug)]
+pub struct Volume {
+    form: Form,
+    bounds: Bounds,
+    pub(crate) stack_size: usize,
+}
+
+#[derive(Debug)]
+enum Form {
+    Shape(Box<Precise>, Tag),
+    Enclosed(Box<Geometry>, Tag),
+    Placed(Arc<Volume>, LocalSpace<f32>),
+    Complement(Box<Volume>),
+    Intersection(Vec<Volume>),
+    Union(Vec<Volume>, Option<Bvh>),
+}
+
+/// Whether each ray is inside a volume at its start and at its end.
+#[derive(Clone, Copy)]
+pub struct Sides<S: Simd> {
+    pub before: Mask<S>,
+    pub after: Mask<S>,
+    /// Where those differ, the tag of the first part that is crossed: flush faces all take its tag,
+    /// so it does not matter which of them a ray happens to hit.
+    pub tag: Words<S>,
+}
+
+impl Volume {
+    /// The inside of a transformed shape. A shape that is `None` or flattened has none.
+    pub fn of_shape(shape: Option<Shape>, transform: DAffine3, tag: Tag) -> Self {
+        match shape.and_then(|shape| Precise::new(shape, transform)) {
+            Some((shape, bounds)) => Self { form: Form::Shape(Box::new(shape), tag), bounds, stack_size: 0 },
+            None => Self::union(Vec::new()),
+        }
+    }
+
+    /// What a closed surface encloses, whatever its winding. `tag` is that of all of it, if it has one.
+    pub fn enclosed_by(surface: Geometry, tag: Option<Tag>) -> Self {
+        let (bounds, stack_size) = (surface.bounds(), surface.stack_size());
+        Self { form: Form::Enclosed(Box::new(surface), tag.unwrap_or(OWN_TAG)), bounds, stack_size }
+    }
+
+    /// A transformed copy of a shared volume.
+    pub fn placed(shared: &Arc<Self>, outer_from_local: DAffine3) -> Self {
+        let Some(space) = LocalSpace::new(outer_from_local) else { return Self::union(Vec::new()) };
+        let bounds = shared.loose_bounds().transformed(&outer_from_local).intersection(Bounds::EVERYTHING);
+        Self { form: Form::Placed(Arc::clone(shared), space.narrow()), bounds, stack_size: shared.stack_size }
+    }
+
+    /// All that is outside this.
+    #[must_use]
+    pub fn complement(self) -> Self {
+        Self {
+            stack_size: self.stack_size,
+            bounds: Bounds::EVERYTHING,
+            form: Form::Complement(Box::new(self)),
+        }
+    }
+
+    /// What is inside all the parts.
+    pub fn intersection(parts: Vec<Self>) -> Self {
+        let bounds = parts.iter().map(|part| part.bounds).fold(Bounds::EVERYTHING, Bounds::intersection);
+        Self { bounds, stack_size: deepest_stack(&parts), form: Form::Intersection(parts) }
+    }
+
+    /// What is inside any of the parts.
+    pub fn union(mut parts: Vec<Self>) -> Self {
+        parts.retain(|part| !part.bounds.is_empty());
+        if parts.len() == 1 {
+            return parts.swap_remove(0);
+        }
+        let leaves = parts.iter().zip(0..).map(|(part, index)| Leaf::new(index, part.bounds));
+        let bvh = (parts.len() > FEW)
+            .then(|| Bvh::new(&mut leaves.filter(|leaf| !leaf.is_empty()).collect::<Vec<_>>()));
+        Self {
+            bounds: parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union),
+            stack_size: deepest_stack(&parts) + bvh.as_ref().map_or(0, Bvh::stack_size),
+            form: Form::Union(parts, bvh),
+        }
+    }
+
+    /// A box around it and around all that is flush with it.
+    pub(crate) fn loose_bounds(&self) -> Bounds {
+        let Bounds { min, max } = self.bounds;
+        if self.bounds.is_empty() {
+            self.bounds
+        } else {
+            Bounds { min: min - (min.abs() + 1.0) * SLACK, max: max + (max.abs() + 1.0) * SLACK }
+        }
+    }
+
+    /// Lanes that are not live get no meaningful answer.
+    #[simd]
+    pub(crate) fn sides<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut [u32]) -> Sides<S> {
+        let simd = rays.token();
+        match &self.form {
+            Form::Shape(shape, tag) => Sides {
+                before: shape.contains(rays.at(rays.start)),
+                after: shape.contains(rays.at(rays.end)),
+                tag: Words::splat(simd, *tag),
+            },
+            Form::Enclosed(surface, tag) => Sides {
+                before: encloses(rays.live, surface, rays.at(rays.start), stack),
+                after: encloses(rays.live, surface, rays.at(rays.end), stack),
+                tag: Words::splat(simd, *tag),
+            },
+            Form::Placed(shared, space) => {
+                Sides { tag: Words::splat(simd, OWN_TAG), ..shared.sides(&space.rays(rays).0, stack) }
+            }
+            Form::Complement(volume) => volume.sides(rays, stack).inverted(),
+            Form::Intersection(parts) => {
+                // What is outside any part is outside the intersection.
+                let mut outside = Tally::new(rays);
+                for (part, index) in parts.iter().zip(0..) {
+                    if outside.undecided.any_true() {
+                        let rays = Rays { live: outside.undecided, ..*rays };
+                        outside.add(rays.live, index, part.sides(&rays, stack).inverted());
+                    }
+                }
+                outside.sides.inverted()
+            }
+            Form::Union(parts, None) => {
+                let mut inside = Tally::new(rays);
+                for (part, index) in parts.iter().zip(0..) {
+                    inside.add(rays.live, index, part.sides(rays, stack));
+                }
+                inside.sides
+            }
+            Form::Union(parts, Some(bvh)) => {
+                let (mut inside, mut walk) =
+                    (Tally::new(rays), Walk::<S, true>::new(bvh, &Shortlist::ROOT, rays, stack));
+                while let Some(leaf) = walk.next_leaf(inside.undecided, rays.end) {
+                    let sides =
+                        parts[leaf.id as usize].sides(&Rays { live: leaf.rays, ..*rays }, walk.spare_stack());
+                    inside.add(leaf.rays, leaf.id, sides);
+                }
+                inside.sides
+            }
+        }
+    }
+}
+
+fn deepest_stack(parts: &[Volume]) -> usize {
+    parts.iter().map(|part| part.stack_size).max().unwrap_or(0)
+}
+
+impl<S: Simd> Sides<S> {
+    #[inline(always)]
+    fn inverted(self) -> Self {
+        Self { before: !self.before, after: !self.after, ..self }
+    }
+}
+
+/// The sides of a union, gathered from its parts in any order.
+struct Tally<S: Simd> {
+    sides: Sides<S>,
+    /// The lanes that another part could still change.
+    undecided: Mask<S>,
+    /// The index of the part that the tag is from.
+    tagged_by: Words<S>,
+}
+
+impl<S: Simd> Tally<S> {
+    #[inline(always)]
+    fn new(rays: &Rays<Floats<S>>) -> Self {
+        let (none, tagged_by) = (Mask::splat(rays.token(), false), Words::splat(rays.token(), u32::MAX));
+        Self { sides: Sides { before: none, after: none, tag: tagged_by }, undecided: rays.live, tagged_by }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, live: Mask<S>, index: u32, part: Sides<S>) {
+        self.sides.before |= live & part.before;
+        self.sides.after |= live & part.after;
+        self.undecided &= !(self.sides.before & self.sides.after);
+        let is_first = live & (part.before ^ part.after) & self.tagged_by.simd_gt(index);
+        self.sides.tag = is_first.select(part.tag, self.sides.tag);
+        self.tagged_by = is_first.select(Words::splat(live.token(), index), self.tagged_by);
+    }
+}
+
+/// The points from which a ray crosses a surface an odd number of times.
+#[simd]
+fn encloses<S: Simd>(live: Mask<S>, surface: &Geometry, points: Vectors<S>, stack: &mut [u32]) -> Mask<S> {
+    let mut rays = Rays::new(points, Vector::splat(live.token(), ASKEW.normalize()), live);
+    let mut is_odd = Mask::splat(live.token(), false);
+    while rays.live.any_true() {
+        let hits = surface.search_all::<S, false>(&rays, stack);
+        is_odd ^= hits.mask;
+        // Passing the error bound counts once the two triangles at an edge.
+        (rays.live, rays.start) = (hits.mask, hits.distance + hits.error(&rays));
+    }
+    is_odd
+}

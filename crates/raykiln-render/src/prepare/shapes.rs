@@ -1,0 +1,147 @@
+//! Turns one object's shapes into the kernel's, both as surfaces and as volumes.
+
+use glam::{DAffine3, DMat3, DVec3};
+use raykiln_kernel::{self as kernel, Builder, CappedCone, Primitive, Skipped, Volume};
+use raykiln_scene::{Cone, Mesh, Object, Plane, Ring, Shape, Sphere};
+
+use super::finish::Tags;
+
+/// Adds the surfaces of a shape that holds no objects.
+pub fn add_surfaces(builder: &mut Builder, shape: &Shape, transform: DAffine3, tags: &Tags) -> Skipped {
+    let batch = Batch { builder, transform, count: shape.item_count(), tags };
+    match shape {
+        Shape::Spheres(spheres) => batch.add_round(|item, map| map.sphere(&spheres[item])),
+        Shape::Cones { cones, capped: false } => batch.add_round(|item, map| map.cone(&cones[item])),
+        Shape::Cones { cones, capped: true } => {
+            batch.add_round(|item, map| map.cone(&cones[item]).map(CappedCone))
+        }
+        Shape::Ring(ring) => batch.add_round(|_, map| map.ring(ring)),
+        Shape::Plane(shape) => batch.add(|_| plane(shape, &transform)),
+        Shape::Mesh(mesh) => batch.add_mesh(mesh),
+        _ => batch.builder.add_transformed(transform, 1, |item| Some((solid(shape, item)?, tags.of(item)))),
+    }
+}
+
+/// The inside of a shape that holds no objects.
+pub fn volume(shape: &Shape, transform: DAffine3, tags: &Tags) -> Volume {
+    match shape {
+        Shape::Plane(shape) => {
+            Volume::of_shape(plane(shape, &transform).map(Into::into), DAffine3::IDENTITY, tags.of(0))
+        }
+        Shape::Mesh(_) => {
+            let mut builder = Builder::default();
+            add_surfaces(&mut builder, shape, transform, tags);
+            Volume::enclosed_by(builder.finish(), tags.shared())
+        }
+        _ => {
+            let part = |item| Volume::of_shape(solid(shape, item), transform, tags.of(item));
+            Volume::union((0..shape.item_count()).map(part).collect())
+        }
+    }
+}
+
+/// The spheres, cones, flat triangles and smooth triangles that some objects put in one geometry.
+pub fn capacity(objects: &[Object]) -> [usize; 4] {
+    objects.iter().fold([0; 4], |sums, object| {
+        let count = object.shape.item_count();
+        let counts = match &object.shape {
+            Shape::Spheres(_) => [count, 0, 0, 0],
+            Shape::Cones { capped: false, .. } => [0, count, 0, 0],
+            Shape::Mesh(mesh) if mesh.normals.is_empty() => [0, 0, count, 0],
+            Shape::Mesh(_) => [0, 0, 0, count],
+            shape => capacity(shape.members()),
+        };
+        std::array::from_fn(|kind| sums[kind] + counts[kind])
+    })
+}
+
+/// One solid item, in its object's coordinates.
+fn solid(shape: &Shape, item: usize) -> Option<kernel::Shape> {
+    Some(match shape {
+        Shape::Spheres(spheres) => Similarity::IDENTITY.sphere(&spheres[item])?.into(),
+        Shape::Cones { cones, .. } => CappedCone(Similarity::IDENTITY.cone(&cones[item])?).into(),
+        Shape::Box(bounds) => kernel::Cuboid::new(*bounds)?.into(),
+        Shape::Torus(it) => kernel::Torus::new(it.center, it.axis, it.radius, it.tube)?.into(),
+        Shape::Quadric(it) => kernel::Quadric::new(it.squares, it.products, it.linear, it.constant)?.into(),
+        _ => return None,
+    })
+}
+
+fn plane(plane: &Plane, transform: &DAffine3) -> Option<kernel::Plane> {
+    kernel::Plane::new(transform.transform_point3(plane.point), normal_matrix(transform) * plane.normal)
+}
+
+fn normal_matrix(transform: &DAffine3) -> DMat3 {
+    transform.matrix3.inverse().transpose()
+}
+
+/// A transform that scales every length alike, and so keeps round shapes round.
+struct Similarity {
+    transform: DAffine3,
+    scale: f64,
+}
+
+impl Similarity {
+    const IDENTITY: Self = Self { transform: DAffine3::IDENTITY, scale: 1.0 };
+
+    fn new(transform: DAffine3) -> Option<Self> {
+        let (matrix, squared) = (transform.matrix3, transform.matrix3.x_axis.length_squared());
+        let is_uniform =
+            (matrix.transpose() * matrix).abs_diff_eq(DMat3::IDENTITY * squared, 1e-12 * squared);
+        is_uniform.then(|| Self { transform, scale: squared.sqrt() })
+    }
+
+    fn point(&self, point: DVec3) -> DVec3 {
+        self.transform.transform_point3(point)
+    }
+
+    fn sphere(&self, sphere: &Sphere) -> Option<kernel::Sphere> {
+        kernel::Sphere::new(self.point(sphere.center), sphere.radius * self.scale)
+    }
+
+    fn cone(&self, cone: &Cone) -> Option<kernel::Cone> {
+        kernel::Cone::new(cone.ends.map(|end| self.point(end)), cone.radii.map(|radius| radius * self.scale))
+    }
+
+    fn ring(&self, ring: &Ring) -> Option<kernel::Ring> {
+        let normal = self.transform.transform_vector3(ring.normal);
+        kernel::Ring::new(self.point(ring.center), normal, ring.hole * self.scale, ring.radius * self.scale)
+    }
+}
+
+/// The items of one object, on their way into a builder.
+struct Batch<'a> {
+    builder: &'a mut Builder,
+    transform: DAffine3,
+    count: usize,
+    tags: &'a Tags<'a>,
+}
+
+impl Batch<'_> {
+    fn add<P: Primitive>(self, item: impl Fn(usize) -> Option<P> + Sync) -> Skipped {
+        self.builder.add(self.count, |index| Some((item(index)?, self.tags.of(index))))
+    }
+
+    fn add_round<P: Primitive>(self, item: impl Fn(usize, &Similarity) -> Option<P> + Sync) -> Skipped {
+        match Similarity::new(self.transform) {
+            Some(similarity) => self.add(|index| item(index, &similarity)),
+            None => self.builder.add_transformed(self.transform, self.count, |index| {
+                Some((item(index, &Similarity::IDENTITY)?, self.tags.of(index)))
+            }),
+        }
+    }
+
+    fn add_mesh(self, mesh: &Mesh) -> Skipped {
+        let (transform, turn_normal) = (self.transform, normal_matrix(&self.transform));
+        // A mirror reverses the winding, which would turn the mesh inside out.
+        let order = if transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+        let corners = |item: usize| order.map(|corner| mesh.triangles[item][corner] as usize);
+        let flat = |item| {
+            kernel::Triangle::new(corners(item).map(|at| transform.transform_point3(mesh.vertices[at])))
+        };
+        if mesh.normals.is_empty() {
+            return self.add(flat);
+        }
+        self.add(|item| Some(flat(item)?.smooth(corners(item).map(|at| turn_normal * mesh.normals[at]))))
+    }
+}

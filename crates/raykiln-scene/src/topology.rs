@@ -1,0 +1,98 @@
+//! How a mesh's triangles join up.
+
+use std::collections::HashMap;
+
+use crate::Mesh;
+
+/// A triangle's use of an edge.
+struct Side {
+    /// The edge's ends, the lower first.
+    edge: [u32; 2],
+    triangle: usize,
+    /// Whether the triangle runs from the lower end to the higher.
+    rises: bool,
+}
+
+impl Mesh {
+    /// Whether it has an inside: every edge joins an even number of triangles.
+    pub fn is_closed(&self) -> bool {
+        self.sides().chunk_by(|a, b| a.edge == b.edge).all(|sides| sides.len() % 2 == 0)
+    }
+
+    /// Winds each connected shell of a closed mesh so that it faces away from what it encloses.
+    pub fn orient_outward(&mut self) {
+        let mut neighbours = vec![Vec::new(); self.triangles.len()];
+        for sides in self.sides().chunk_by(|a, b| a.edge == b.edge) {
+            if let [a, b] = sides {
+                neighbours[a.triangle].push((b.triangle, a.rises == b.rises));
+                neighbours[b.triangle].push((a.triangle, a.rises == b.rises));
+            }
+        }
+        let mut is_seen = vec![false; self.triangles.len()];
+        for first in 0..self.triangles.len() {
+            // Each triangle of a shell, and whether it is wound against the first.
+            let mut shell =
+                Vec::from_iter((!std::mem::replace(&mut is_seen[first], true)).then_some((first, false)));
+            let (mut next, mut volume) = (0, 0.0);
+            while let Some(&(triangle, is_against)) = shell.get(next) {
+                let unseen =
+                    neighbours[triangle].iter().filter(|it| !std::mem::replace(&mut is_seen[it.0], true));
+                shell.extend(unseen.map(|&(neighbour, disagrees)| (neighbour, is_against != disagrees)));
+                let apex = self.vertices[self.triangles[first][0] as usize];
+                let [a, b, c] = self.triangles[triangle].map(|at| self.vertices[at as usize] - apex);
+                volume += if is_against { -a.dot(b.cross(c)) } else { a.dot(b.cross(c)) };
+                next += 1;
+            }
+            shell.iter().filter(|it| it.1 != (volume < 0.0)).for_each(|it| self.triangles[it.0].swap(1, 2));
+        }
+    }
+
+    /// Sorted by edge. Vertices at one point count as one.
+    fn sides(&self) -> Vec<Side> {
+        let mut first_at = HashMap::new();
+        let places = self.vertices.iter().map(|vertex| (vertex + 0.0).to_array().map(f64::to_bits));
+        let welded: Vec<u32> =
+            places.zip(0..).map(|(place, index)| *first_at.entry(place).or_insert(index)).collect();
+        let mut sides = Vec::with_capacity(3 * self.triangles.len());
+        for (triangle, corners) in self.triangles.iter().enumerate() {
+            let [a, b, c] = corners.map(|at| welded.get(at as usize).copied().unwrap_or(at));
+            let edges = [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to);
+            sides.extend(edges.map(|(from, to)| Side {
+                edge: [from.min(to), from.max(to)],
+                triangle,
+                rises: from < to,
+            }));
+        }
+        sides.sort_unstable_by_key(|side| side.edge);
+        sides
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+
+    #[test]
+    fn a_tetrahedron_is_closed_and_faces_outward_however_it_was_wound() {
+        for reversed in 0..16 {
+            let mut triangles = vec![[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]];
+            (0..4).filter(|face| reversed >> face & 1 == 1).for_each(|face| triangles[face].reverse());
+            let mut mesh = Mesh {
+                vertices: vec![DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z],
+                triangles,
+                ..Mesh::default()
+            };
+            mesh.orient_outward();
+            for [a, b, c] in
+                mesh.triangles.iter().map(|triangle| triangle.map(|at| mesh.vertices[at as usize]))
+            {
+                assert!((b - a).cross(c - a).dot(a - 0.25) > 0.0);
+            }
+            assert!(mesh.is_closed());
+            mesh.triangles.pop();
+            assert!(!mesh.is_closed());
+        }
+    }
+}

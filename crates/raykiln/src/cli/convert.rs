@@ -1,0 +1,46 @@
+//! `raykiln convert`.
+
+use raykiln::{NativeFiles, Notation, Output, Writer};
+
+use crate::args::ConvertArgs;
+use crate::console::{self, counted};
+use crate::files::{self, Contents};
+use crate::{Failure, input};
+
+pub fn run(args: &ConvertArgs) -> Result<(), Failure> {
+    let output = Output::check(&args.output)?;
+    let notation = Notation::of(output.path())
+        .or_else(|error| output.file().map_or(Ok(Notation::Toml), |_| Err(error)))?;
+    let loaded = input::load(&args.input)?;
+    files::refuse_clashes(&[&output], &loaded.files)?;
+
+    let stem = output.file().and(args.output.file_stem()).map(|stem| stem.to_string_lossy());
+    let NativeFiles { scene, tables } = NativeFiles::new(&loaded.scene, notation, stem.as_deref())?;
+    let mut texts = Vec::new();
+    for (name, text) in &tables {
+        texts.push((Output::check(&args.output.with_file_name(name))?, text));
+    }
+    texts.push((output.clone(), &scene));
+    let writers: Vec<_> =
+        texts.iter().map(|(_, text)| |writer: &mut dyn Writer| writer.write_all(text.as_bytes())).collect();
+    files::write(&Vec::from_iter(
+        texts.iter().zip(&writers).map(|((output, _), writer)| (output, writer as Contents)),
+    ))?;
+
+    if output.file().is_some() {
+        let beside = if tables.is_empty() {
+            String::new()
+        } else {
+            format!(", with {} beside it", counted(tables.len(), "table"))
+        };
+        console::say(
+            &format!(
+                "{}: {}{beside}",
+                args.output.display(),
+                counted(loaded.scene.census().total(), "shape")
+            ),
+            false,
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! Writing a command's files, all or none.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use raykiln::{Diagnostic, Output, Staged, Writer};
+
+use crate::Failure;
+
+/// Writes the contents of one file.
+pub type Contents<'a> = &'a dyn Fn(&mut dyn Writer) -> io::Result<()>;
+
+/// Refuses to write over an input, or to write two things to one place.
+pub fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Diagnostic> {
+    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    for output in outputs {
+        let place = output.file().unwrap_or(output.path()).to_owned();
+        if taken.contains(&place) {
+            return Err(Diagnostic::new(output.path(), "this command already reads or writes that file"));
+        }
+        taken.push(place);
+    }
+    Ok(())
+}
+
+/// Writes each file in turn, and replaces older ones only once all are written.
+pub fn write(files: &[(&Output, Contents)]) -> Result<(), Failure> {
+    // Until here Ctrl-C just ends the program. From here it must let the staged files be removed.
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    if files.iter().all(|(output, _)| output.file().is_some()) {
+        _ = ctrlc::try_set_handler(|| INTERRUPTED.store(true, Relaxed));
+    }
+    let staged: Vec<_> =
+        files.iter().map(|(output, contents)| output.stage(contents)).collect::<Result<_, _>>()?;
+    if INTERRUPTED.load(Relaxed) {
+        return Err(Failure::Interrupted);
+    }
+    Ok(staged.into_iter().try_for_each(Staged::commit)?)
+}
