@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::bvh::{Bvh, Shortlist, Walk};
-use crate::lanes::{Floats, Mask};
+use crate::lanes::{Floats, Mask, Words};
 use crate::primitive::{Primitives, is_plain};
 use crate::ray::RaySpace;
 use crate::{Bounds, Hits, Rays};
@@ -55,19 +55,26 @@ impl Geometry {
         }
     }
 
-    /// Leaves alive only those rays of a bundle that hit nothing.
+    /// Leaves alive only those rays of a bundle that hit nothing. Each that is stopped gets, among the
+    /// `blockers`, the tag of something that it hits.
     #[simd]
-    pub fn stop_blocked<S: Simd>(&self, simd: S, bundle: &mut [Rays<Floats<S>>], stack: &mut Stack) {
+    pub fn stop_blocked<S: Simd>(
+        &self,
+        simd: S,
+        bundle: &mut [Rays<Floats<S>>],
+        blockers: &mut [Words<S>],
+        stack: &mut Stack,
+    ) {
         let shortlist = Shortlist::new::<S, true>(simd, &self.bvh, bundle);
         if shortlist.is_empty() {
             return;
         }
         let mut last_blocker = None;
-        for rays in bundle {
+        for (rays, blockers) in bundle.iter_mut().zip(blockers) {
             if rays.live.any_true() {
                 let mut hits = Hits::none(simd);
                 self.search::<S, true>(rays, &mut hits, &shortlist, &mut last_blocker, &mut stack.0);
-                rays.live &= !hits.mask;
+                (rays.live, *blockers) = (rays.live & !hits.mask, hits.tag);
             }
         }
     }
@@ -84,7 +91,7 @@ impl Geometry {
         hits
     }
 
-    /// Finds the nearest hits or, with `ANY`, only their mask. What blocks one packet is likely to
+    /// Finds the nearest hits or, with `ANY`, only a mask and tags. What blocks one packet is likely to
     /// block the next, so `last_blocker` remembers it.
     #[inline(always)]
     fn search<S: Simd, const ANY: bool>(

@@ -66,11 +66,13 @@ impl<S: Simd> Hits<S> {
         Self { mask, distance, normal, shading_normal, bulge, tag, primitive, is_local, local_point, extent }
     }
 
-    /// Takes in the hits on `primitive` or, with `ANY`, only which rays have one before their end.
+    /// Takes in the hits on `primitive` or, with `ANY`, only which rays have one before their end, and its tag.
     #[inline(always)]
     pub(crate) fn record<const ANY: bool>(&mut self, rays: &Rays<Floats<S>>, found: &Self, primitive: u32) {
         if ANY {
-            return self.mask |= found.mask & found.distance.simd_le(self.distance);
+            let blocked = found.mask & found.distance.simd_le(self.distance);
+            (self.mask, self.tag) = (self.mask | blocked, blocked.select(found.tag, self.tag));
+            return;
         }
         let mut nearer = found.mask & found.distance.simd_lt(self.distance);
         // Where rounding could decide, the lower tag does, so that coincident surfaces do not speckle.

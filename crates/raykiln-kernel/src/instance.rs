@@ -49,9 +49,9 @@ impl Instance {
     ) -> Hits<S> {
         let (local, stretch) = self.space.rays(rays);
         let mut hits = self.geometry.search_all::<S, ANY>(&local, stack);
+        let inherits = hits.tag.simd_eq(INHERIT);
+        hits.tag = inherits.select(Words::splat(rays.token(), tag), hits.tag);
         if !ANY && hits.mask.any_true() {
-            let inherits = hits.tag.simd_eq(INHERIT);
-            hits.tag = inherits.select(Words::splat(rays.token(), tag), hits.tag);
             (hits.local_point, hits.is_local) = (hits.tagged_point(&local), !inherits);
 
             // A step off the local surface is a step off the outer one, shorter as the normal is longer.

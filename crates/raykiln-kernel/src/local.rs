@@ -1,6 +1,6 @@
 //! Carrying rays into an object's own coordinates, and its normals back out.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use crate::lanes::{Real, Scalar};
 use crate::{FAR, Rays, Vector};
@@ -15,6 +15,9 @@ pub struct LocalSpace<T: Scalar> {
 }
 
 impl LocalSpace<f64> {
+    /// The outer coordinates themselves.
+    pub const OUTER: Self = Self { position: DVec3::ZERO, rows: DVec3::AXES };
+
     /// `None` if the transform flattens the object.
     pub fn new(outer_from_local: DAffine3) -> Option<Self> {
         let rows = outer_from_local.matrix3.try_inverse()?.transpose();

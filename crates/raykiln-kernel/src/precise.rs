@@ -51,20 +51,18 @@ shapes!(Sphere, Cone, CappedCone, Triangle, SmoothTriangle, Plane, Ring, Cuboid,
 #[derive(Clone, Copy, Debug)]
 pub struct Precise {
     shape: Shape,
-    space: LocalSpace<f64>,
+    /// `None` where those are the outer coordinates.
+    space: Option<LocalSpace<f64>>,
 }
 
 impl Precise {
     /// The placed shape and its box. `None` if the transform flattens it.
     pub fn new(shape: Shape, outer_from_local: DAffine3) -> Option<(Self, Bounds)> {
-        let space = LocalSpace::new(outer_from_local)?;
-        // A half-endless box would lose its one near side in the transform.
-        let bounds = if outer_from_local == DAffine3::IDENTITY {
-            shape.bounds()
-        } else {
-            shape.bounds().transformed(&outer_from_local)
-        };
-        Some((Self { shape, space }, bounds.intersection(Bounds::EVERYTHING)))
+        if outer_from_local == DAffine3::IDENTITY {
+            return Some((Self { shape, space: None }, shape.bounds()));
+        }
+        let bounds = shape.bounds().transformed(&outer_from_local).intersection(Bounds::EVERYTHING);
+        Some((Self { shape, space: Some(LocalSpace::new(outer_from_local)?) }, bounds))
     }
 
     /// As [`Surface::cross`], for a packet taken in two halves.
@@ -88,25 +86,35 @@ impl Precise {
     /// Which points lie inside.
     #[inline(always)]
     pub fn contains<S: Simd>(&self, points: Vectors<S>) -> Mask<S> {
-        let (low, high) = widen(points);
-        self.shape.contains(self.space.point(low)).narrow(self.shape.contains(self.space.point(high)))
+        let (mut low, mut high) = widen(points);
+        if let Some(space) = &self.space {
+            (low, high) = (space.point(low), space.point(high));
+        }
+        self.shape.contains(low).narrow(self.shape.contains(high))
     }
 
     #[inline(always)]
     fn cross_half<S: Simd>(&self, rays: &Rays<f64x8<S>>) -> Crossing<f64x8<S>> {
-        let (local, stretch) = self.space.rays(rays);
-        let Some(crossing) = self.shape.cross(&local) else {
-            return Crossing::new(SimdMask::splat(rays.token(), false), rays.end, rays.direction);
+        let none = Crossing::new(SimdMask::splat(rays.token(), false), rays.end, rays.direction);
+        if !rays.live.any_true() {
+            return none;
+        }
+        // Even unmoved, a direction from `f32` is not quite a unit vector.
+        let space = self.space.as_ref().unwrap_or(&LocalSpace::OUTER);
+        let (local, stretch) = space.rays(rays);
+        let crossing = match self.shape.cross(&local) {
+            Some(crossing) if crossing.mask.any_true() => crossing,
+            _ => return none,
         };
         // The normal of a vast shape may be too long to square in `f32`.
-        let normal = self.space.outer_normal(crossing.normal);
-        let shrink = normal.magnitude().recip();
+        let (normal, shrink) = (space.outer_normal(crossing.normal), stretch.recip());
+        let shorten = normal.magnitude().recip();
         Crossing {
             mask: crossing.mask,
-            distance: crossing.distance / stretch,
-            normal: normal * shrink,
-            shading_normal: self.space.outer_normal(crossing.shading_normal) * shrink,
-            bulge: crossing.bulge / stretch,
+            distance: crossing.distance * shrink,
+            normal: normal * shorten,
+            shading_normal: space.outer_normal(crossing.shading_normal) * shorten,
+            bulge: crossing.bulge * shrink,
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::{Bounds, Geometry, INHERIT, Rays, Shape, Tag, Vector, Vectors};
 pub const OWN_TAG: Tag = INHERIT - 1;
 
 /// A union of more parts than this finds them through a hierarchy.
-const FEW: usize = 4;
+const FEW: usize = 12;
 
 /// Boxes are wider than their volumes by this share of their coordinates, which is more than a
 /// ray's step across a surface: what is flush with a volume lies within its box.
@@ -40,7 +40,15 @@ enum Form {
     Placed(Arc<Volume>, LocalSpace<f32>),
     Complement(Box<Volume>),
     Intersection(Vec<Volume>),
-    Union(Vec<Volume>, Option<Bvh>),
+    Union(Vec<Volume>, Finder),
+}
+
+/// Finds the parts of a union that are near a ray.
+#[derive(Debug)]
+enum Finder {
+    /// The lowest and the highest corner of each.
+    Boxes(Vec<[Vec3; 2]>),
+    Hierarchy(Box<Bvh>),
 }
 
 /// Whether each ray is inside a volume at its start and at its end.
@@ -78,10 +86,13 @@ impl Volume {
     /// All that is outside this.
     #[must_use]
     pub fn complement(self) -> Self {
-        Self {
-            stack_size: self.stack_size,
-            bounds: Bounds::EVERYTHING,
-            form: Form::Complement(Box::new(self)),
+        match self.form {
+            Form::Complement(volume) => *volume,
+            _ => Self {
+                stack_size: self.stack_size,
+                bounds: Bounds::EVERYTHING,
+                form: Form::Complement(Box::new(self)),
+            },
         }
     }
 
@@ -97,14 +108,17 @@ impl Volume {
         if parts.len() == 1 {
             return parts.swap_remove(0);
         }
-        let leaves = parts.iter().zip(0..).map(|(part, index)| Leaf::new(index, part.bounds));
-        let bvh = (parts.len() > FEW)
-            .then(|| Bvh::new(&mut leaves.filter(|leaf| !leaf.is_empty()).collect::<Vec<_>>()));
-        Self {
-            bounds: parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union),
-            stack_size: deepest_stack(&parts) + bvh.as_ref().map_or(0, Bvh::stack_size),
-            form: Form::Union(parts, bvh),
-        }
+        let (boxes, mut stack_size) = (parts.iter().map(Self::loose_bounds), deepest_stack(&parts));
+        let finder = if parts.len() <= FEW {
+            Finder::Boxes(boxes.map(|it| [it.min.as_vec3(), it.max.as_vec3()]).collect())
+        } else {
+            let leaves = boxes.zip(0..).map(|(bounds, index)| Leaf::new(index, bounds));
+            let bvh = Bvh::new(&mut Vec::from_iter(leaves.filter(|leaf| !leaf.is_empty())));
+            stack_size += bvh.stack_size();
+            Finder::Hierarchy(Box::new(bvh))
+        };
+        let bounds = parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union);
+        Self { form: Form::Union(parts, finder), bounds, stack_size }
     }
 
     /// A box around it and around all that is flush with it.
@@ -118,15 +132,27 @@ impl Volume {
     }
 
     /// Lanes that are not live get no meaningful answer.
-    #[simd]
+    #[inline(always)]
     pub(crate) fn sides<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut [u32]) -> Sides<S> {
-        let simd = rays.token();
-        match &self.form {
+        // Most volumes are a shape or its outside, and are worth sparing a call.
+        let (volume, is_inverted) =
+            if let Form::Complement(volume) = &self.form { (&**volume, true) } else { (self, false) };
+        let sides = match &volume.form {
             Form::Shape(shape, tag) => Sides {
                 before: shape.contains(rays.at(rays.start)),
                 after: shape.contains(rays.at(rays.end)),
-                tag: Words::splat(simd, *tag),
+                tag: Words::splat(rays.token(), *tag),
             },
+            _ => volume.compound_sides(rays, stack),
+        };
+        if is_inverted { sides.inverted() } else { sides }
+    }
+
+    #[simd]
+    fn compound_sides<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut [u32]) -> Sides<S> {
+        let simd = rays.token();
+        match &self.form {
+            Form::Shape(..) | Form::Complement(_) => self.sides(rays, stack),
             Form::Enclosed(surface, tag) => Sides {
                 before: encloses(rays.live, surface, rays.at(rays.start), stack),
                 after: encloses(rays.live, surface, rays.at(rays.end), stack),
@@ -135,7 +161,7 @@ impl Volume {
             Form::Placed(shared, space) => {
                 Sides { tag: Words::splat(simd, OWN_TAG), ..shared.sides(&space.rays(rays).0, stack) }
             }
-            Form::Complement(volume) => volume.sides(rays, stack).inverted(),
+
             Form::Intersection(parts) => {
                 // What is outside any part is outside the intersection.
                 let mut outside = Tally::new(rays);
@@ -147,14 +173,19 @@ impl Volume {
                 }
                 outside.sides.inverted()
             }
-            Form::Union(parts, None) => {
-                let mut inside = Tally::new(rays);
-                for (part, index) in parts.iter().zip(0..) {
-                    inside.add(rays.live, index, part.sides(rays, stack));
+            Form::Union(parts, Finder::Boxes(boxes)) => {
+                let (mut inside, step) = (Tally::new(rays), (rays.end - rays.start) * 0.5);
+                let middle = rays.at(rays.start + step);
+                for ((part, [min, max]), index) in parts.iter().zip(boxes).zip(0..) {
+                    let beyond = middle.relative_to(*max).max(-middle.relative_to(*min));
+                    let live = inside.undecided & beyond.x.max(beyond.y).max(beyond.z).simd_le(step);
+                    if live.any_true() {
+                        inside.add(live, index, part.sides(&Rays { live, ..*rays }, stack));
+                    }
                 }
                 inside.sides
             }
-            Form::Union(parts, Some(bvh)) => {
+            Form::Union(parts, Finder::Hierarchy(bvh)) => {
                 let (mut inside, mut walk) =
                     (Tally::new(rays), Walk::<S, true>::new(bvh, &Shortlist::ROOT, rays, stack));
                 while let Some(leaf) = walk.next_leaf(inside.undecided, rays.end) {

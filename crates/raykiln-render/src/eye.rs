@@ -66,7 +66,8 @@ impl Eye {
             per_column: (right * (scale / middle.x)).as_vec3(),
             per_row: (up * (-scale / middle.y)).as_vec3(),
         };
-        let radii = [right, up].map(|axis| (axis.normalize() * camera.lens_radius / space.unit).as_vec3());
+        let radii =
+            [right, up].map(|axis| (axis.normalize() * (camera.lens_radius / space.unit).min(1e6)).as_vec3());
         Self {
             position: eye.as_vec3(),
             origin: gradient(eye + forward * lead, origin_scale),
@@ -74,7 +75,8 @@ impl Eye {
             lead: lead as f32,
             start: (f64::from(END_GAP) * (eye.length() + 0.01) - lead) as f32,
             middle: middle.as_vec2(),
-            lens: (camera.lens_radius > 0.0).then_some(Lens { radii, power: (space.unit / focus) as f32 }),
+            lens: (camera.lens_radius > 0.0)
+                .then_some(Lens { radii, power: (space.unit / focus).min(1e6) as f32 }),
         }
     }
 

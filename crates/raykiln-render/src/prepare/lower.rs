@@ -1,5 +1,5 @@
 //! Lowers the scene's tree of objects to the kernel's primitives and volumes. Transforms are applied
-//! here, in `f64`; only instances keep theirs.
+//! here, in `f64`; only instances of some size keep theirs.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -7,10 +7,13 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use raykiln_kernel::{Builder, Geometry, INHERIT, Placement, Skipped, Tag, Trim, Volume};
-use raykiln_scene::{Bounds, Object, Operation, Optics, PerItem, Scene, Shape, Source, Survey};
+use raykiln_scene::{Bounds, Instances, Object, Operation, Optics, PerItem, Scene, Shape, Source, Survey};
 
 use super::finish::{Finishes, Tags};
 use super::{Degenerate, WorkingSpace, shapes};
+
+/// Instances that come to no more shapes than this are copied out.
+const FEW_SHAPES: usize = 32;
 
 /// What an object gets from those that hold it.
 #[derive(Clone, Copy)]
@@ -70,6 +73,17 @@ impl Lowering {
                 }
                 return;
             }
+            Shape::Instances(instances) if is_worth_copying(instances) => {
+                for (item, &placement) in instances.placements.iter().enumerate() {
+                    self.add(
+                        builder,
+                        &instances.object,
+                        Heritage { transform: transform * placement, tag: tags.of(item) },
+                        &trim,
+                    );
+                }
+                return;
+            }
             Shape::Instances(instances) => {
                 let (geometry, space) = self.shared_geometry(&instances.object);
                 let scene_from_shared = space.scene_from_working();
@@ -99,6 +113,15 @@ impl Lowering {
                 Volume::intersection(parts)
             }
             Shape::Group(_) | Shape::Solid(..) => Volume::union(parts),
+            Shape::Instances(instances) if is_worth_copying(instances) => {
+                let copy = |(item, &placement)| {
+                    self.volume(
+                        &instances.object,
+                        Heritage { transform: transform * placement, tag: tags.of(item) },
+                    )
+                };
+                Volume::union(instances.placements.iter().enumerate().map(copy).collect())
+            }
             Shape::Instances(instances) => {
                 let (volume, space) = self.shared_volume(&instances.object);
                 let copy = |placement: &DAffine3| {
@@ -186,4 +209,25 @@ impl Lowering {
         let place = source.file.clone().zip(source.line.get(item));
         degenerate.first = degenerate.first.take().into_iter().chain(place).min();
     }
+}
+
+/// Whether some instances come to so few shapes that plain copies, which are quicker to trace, are better.
+fn is_worth_copying(instances: &Instances) -> bool {
+    /// What is left of `room` after an object.
+    fn spend(object: &Object, room: usize) -> Option<usize> {
+        let room = room.checked_sub(object.shape.item_count().max(1))?;
+        let room = object
+            .clips
+            .iter()
+            .map(|clip| &clip.solid)
+            .chain(object.shape.members())
+            .try_fold(room, |room, it| spend(it, room))?;
+        if let Shape::Instances(inner) = &object.shape { spend_on_copies(inner, room) } else { Some(room) }
+    }
+
+    fn spend_on_copies(instances: &Instances, room: usize) -> Option<usize> {
+        instances.placements.iter().try_fold(room, |room, _| spend(&instances.object, room))
+    }
+
+    spend_on_copies(instances, FEW_SHAPES).is_some()
 }

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 use raykiln_kernel::{self as kernel, Builder, CappedCone, Primitive, Skipped, Volume};
-use raykiln_scene::{Cone, Mesh, Object, Plane, Ring, Shape, Sphere};
+use raykiln_scene::{Cone, Mesh, Object, Plane, Ring, Shape, Sphere, Torus};
 
 use super::finish::Tags;
 
@@ -18,26 +18,25 @@ pub fn add_surfaces(builder: &mut Builder, shape: &Shape, transform: DAffine3, t
         Shape::Ring(ring) => batch.add_round(|_, map| map.ring(ring)),
         Shape::Plane(shape) => batch.add(|_| plane(shape, &transform)),
         Shape::Mesh(mesh) => batch.add_mesh(mesh),
-        _ => batch.builder.add_transformed(transform, 1, |item| Some((solid(shape, item)?, tags.of(item)))),
+        _ => {
+            let (solid, transform) = solid(shape, 0, transform);
+            batch.builder.add_transformed(transform, 1, |item| Some((solid?, tags.of(item))))
+        }
     }
 }
 
 /// The inside of a shape that holds no objects.
 pub fn volume(shape: &Shape, transform: DAffine3, tags: &Tags) -> Volume {
-    match shape {
-        Shape::Plane(shape) => {
-            Volume::of_shape(plane(shape, &transform).map(Into::into), DAffine3::IDENTITY, tags.of(0))
-        }
-        Shape::Mesh(_) => {
-            let mut builder = Builder::default();
-            add_surfaces(&mut builder, shape, transform, tags);
-            Volume::enclosed_by(builder.finish(), tags.shared())
-        }
-        _ => {
-            let part = |item| Volume::of_shape(solid(shape, item), transform, tags.of(item));
-            Volume::union((0..shape.item_count()).map(part).collect())
-        }
+    if let Shape::Mesh(_) = shape {
+        let mut builder = Builder::default();
+        add_surfaces(&mut builder, shape, transform, tags);
+        return Volume::enclosed_by(builder.finish(), tags.shared());
     }
+    let part = |item| {
+        let (solid, transform) = solid(shape, item, transform);
+        Volume::of_shape(solid, transform, tags.of(item))
+    };
+    Volume::union((0..shape.item_count()).map(part).collect())
 }
 
 /// The spheres, cones, flat triangles and smooth triangles that some objects put in one geometry.
@@ -55,16 +54,25 @@ pub fn capacity(objects: &[Object]) -> [usize; 4] {
     })
 }
 
-/// One solid item, in its object's coordinates.
-fn solid(shape: &Shape, item: usize) -> Option<kernel::Shape> {
-    Some(match shape {
-        Shape::Spheres(spheres) => Similarity::IDENTITY.sphere(&spheres[item])?.into(),
-        Shape::Cones { cones, .. } => CappedCone(Similarity::IDENTITY.cone(&cones[item])?).into(),
-        Shape::Box(bounds) => kernel::Cuboid::new(*bounds)?.into(),
-        Shape::Torus(it) => kernel::Torus::new(it.center, it.axis, it.radius, it.tube)?.into(),
-        Shape::Quadric(it) => kernel::Quadric::new(it.squares, it.products, it.linear, it.constant)?.into(),
-        _ => return None,
-    })
+/// One solid item, and whatever part of its transform could not be applied to it.
+fn solid(shape: &Shape, item: usize, transform: DAffine3) -> (Option<kernel::Shape>, DAffine3) {
+    let (map, rest) =
+        Similarity::new(transform).map_or((Similarity::IDENTITY, transform), |it| (it, DAffine3::IDENTITY));
+    let keeps_axes = transform.matrix3 == DMat3::from_diagonal(transform.matrix3.diagonal());
+    match shape {
+        Shape::Spheres(spheres) => (map.sphere(&spheres[item]).map(Into::into), rest),
+        Shape::Cones { cones, .. } => (map.cone(&cones[item]).map(|cone| CappedCone(cone).into()), rest),
+        Shape::Torus(torus) => (map.torus(torus).map(Into::into), rest),
+        Shape::Plane(it) => (plane(it, &transform).map(Into::into), DAffine3::IDENTITY),
+        Shape::Box(it) if keeps_axes => {
+            (kernel::Cuboid::new(it.transformed(&transform)).map(Into::into), DAffine3::IDENTITY)
+        }
+        Shape::Box(it) => (kernel::Cuboid::new(*it).map(Into::into), transform),
+        Shape::Quadric(it) => {
+            (kernel::Quadric::new(it.squares, it.products, it.linear, it.constant).map(Into::into), transform)
+        }
+        _ => (None, transform),
+    }
 }
 
 fn plane(plane: &Plane, transform: &DAffine3) -> Option<kernel::Plane> {
@@ -101,6 +109,11 @@ impl Similarity {
 
     fn cone(&self, cone: &Cone) -> Option<kernel::Cone> {
         kernel::Cone::new(cone.ends.map(|end| self.point(end)), cone.radii.map(|radius| radius * self.scale))
+    }
+
+    fn torus(&self, torus: &Torus) -> Option<kernel::Torus> {
+        let axis = self.transform.transform_vector3(torus.axis);
+        kernel::Torus::new(self.point(torus.center), axis, torus.radius * self.scale, torus.tube * self.scale)
     }
 
     fn ring(&self, ring: &Ring) -> Option<kernel::Ring> {

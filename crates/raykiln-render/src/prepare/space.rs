@@ -24,7 +24,8 @@ impl WorkingSpace {
     /// rounding stays far below a pixel. Neither a vast floor nor a crowd of far stars drags it away.
     pub fn for_scene(scene: &Scene, survey: &mut Survey) -> Self {
         let view = View::new(&scene.camera, scene.settings.size);
-        let Some(nearest) = survey.least(&scene.objects, |bounds| view.remoteness(bounds)) else {
+        let nearest = survey.least(&scene.objects, |bounds| view.remoteness(bounds));
+        let Some(nearest) = nearest.filter(|&bounds| !view.remoteness(bounds).0) else {
             return Self::new(view.eye, scene.camera.up.length());
         };
         let origin = nearest.nearest(view.eye);

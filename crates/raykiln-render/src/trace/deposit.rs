@@ -44,6 +44,9 @@ pub fn deposit<S: Simd>(
     let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
     let shares: [Vec4; LANES] = bytemuck::cast([*low.0, *low.1, *high.0, *high.1]);
     let slot = paths.slot & !SEE_THROUGH;
+    if live.all_true() {
+        return slot.iter().zip(shares).for_each(|(&slot, share)| slots[slot as usize] += share);
+    }
     for lane in lanes::each(live) {
         slots[slot[lane] as usize] += shares[lane];
     }

@@ -2,11 +2,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use raykiln_kernel::lanes::{self, Floats, Mask};
+use raykiln_kernel::lanes::{self, Floats, Mask, Words};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Optics};
 
-use super::media::fade;
+use super::media::Passage;
 use super::palette::Palette;
 use super::shading::Shading;
 use super::surface::{Surface, fresnel};
@@ -19,17 +19,26 @@ const DARK: f32 = 1e-4;
 /// A bundle of shadow rays, one packet for each [`Shading`].
 pub struct Shadows<S: Simd> {
     rays: [Rays<Floats<S>>; BUNDLE],
+    blockers: [Words<S>; BUNDLE],
     /// What the glass along each ray lets through, where there is glass.
     filters: [Vectors<S>; BUNDLE],
-    /// The rest of each ray that is being followed through glass.
+    /// The rest of each ray that is being followed through glass, and the medium that it is in.
     rest: [Rays<Floats<S>>; BUNDLE],
+    media: [Words<S>; BUNDLE],
     hits: [Hits<S>; BUNDLE],
 }
 
 impl<S: Simd> Shadows<S> {
     pub fn new(simd: S, none: Rays<Floats<S>>) -> Self {
         let filters = [Vector::splat(simd, Color::ONE); BUNDLE];
-        Self { rays: [none; BUNDLE], filters, rest: [none; BUNDLE], hits: [Hits::none(simd); BUNDLE] }
+        Self {
+            rays: [none; BUNDLE],
+            blockers: [Words::splat(simd, 0); BUNDLE],
+            filters,
+            rest: [none; BUNDLE],
+            media: [Words::splat(simd, 0); BUNDLE],
+            hits: [Hits::none(simd); BUNDLE],
+        }
     }
 }
 
@@ -49,7 +58,7 @@ impl<S: Simd> Tracer<'_, S> {
                     rays.origin = surface.above_facets(cosine);
                 }
             }
-            let is_filtered = self.settings.shadows && self.cast_shadows(simd, shadings.len());
+            let is_filtered = self.settings.shadows && self.cast_shadows(simd, shadings);
             for (at, (rays, shading)) in self.shadows.rays.iter().zip(&mut *shadings).enumerate() {
                 if rays.live.any_true() {
                     let light = lamp.light_along(rays);
@@ -69,7 +78,7 @@ impl<S: Simd> Tracer<'_, S> {
             *rays = surface.rays_back(surface.normal.mul_add(cosine, across).normalize(), surface.live);
             rays.end = rays.end.min(end);
         }
-        let is_filtered = self.cast_shadows(simd, shadings.len());
+        let is_filtered = self.cast_shadows(simd, shadings);
         for (at, (rays, shading)) in self.shadows.rays.iter().zip(shadings).enumerate() {
             let passed = if is_filtered {
                 self.shadows.filters[at].along(Color::splat(1.0 / 3.0))
@@ -82,7 +91,8 @@ impl<S: Simd> Tracer<'_, S> {
 
     /// Stops the shadow rays that no light gets along. Returns whether the rest have filters.
     #[simd]
-    fn cast_shadows(&mut self, simd: S, packets: usize) -> bool {
+    fn cast_shadows(&mut self, simd: S, shadings: &[Shading<S>]) -> bool {
+        let packets = shadings.len();
         let (mut cast, mut count) = ([Mask::splat(simd, false); BUNDLE], 0);
         let bundle = &mut self.shadows.rays[..packets];
         for (rays, cast) in bundle.iter().zip(&mut cast) {
@@ -93,25 +103,32 @@ impl<S: Simd> Tracer<'_, S> {
             return false;
         }
         self.counts.shadow += count;
-        self.scene.geometry.stop_blocked(simd, bundle, &mut self.stack);
-        let may_pass = self.media.is_some()
-            && bundle.iter().zip(&cast).any(|(rays, cast)| rays.live.to_bitmask() != cast.to_bitmask());
-        if may_pass {
-            self.filter_through_glass(simd, &cast[..packets]);
+        self.scene.geometry.stop_blocked(simd, bundle, &mut self.shadows.blockers, &mut self.stack);
+        if self.media.is_none() {
+            return false;
         }
-        may_pass
+        let (Shadows { rays, blockers, rest, .. }, mut any_in_glass) = (&mut *self.shadows, false);
+        for at in 0..packets {
+            let stopped = Palette::new(&self.scene.finishes, blockers[at], cast[at] & !rays[at].live);
+            rest[at].live = stopped.lanes(|it| it.material.is_clear());
+            any_in_glass |= rest[at].live.any_true();
+        }
+        if any_in_glass {
+            self.filter_through_glass(simd, shadings);
+        }
+        any_in_glass
     }
 
-    /// Follows the rays that were `cast` but stopped, straight through any glass, and revives those
-    /// that meet nothing else.
+    /// Follows the rays that glass has stopped straight through it, and revives those that meet nothing else.
     #[simd]
-    fn filter_through_glass(&mut self, simd: S, cast: &[Mask<S>]) {
-        let (scene, Shadows { rays, filters, rest, hits }) = (self.scene, &mut *self.shadows);
-        for (at, &cast) in cast.iter().enumerate() {
-            rest[at] = Rays { live: cast & !rays[at].live, ..rays[at] };
-            filters[at] = Vector::splat(simd, Color::ONE);
+    fn filter_through_glass(&mut self, simd: S, shadings: &[Shading<S>]) {
+        let (scene, Shadows { rays, filters, rest, media, hits, .. }) = (self.scene, &mut *self.shadows);
+        let Some(nests) = &mut self.media else { return };
+        for (at, shading) in shadings.iter().enumerate() {
+            rest[at] = Rays { live: rest[at].live, ..rays[at] };
+            (filters[at], media[at]) = (Vector::splat(simd, Color::ONE), self.paths[shading.packet].medium);
         }
-        let (rest, mut any_left) = (&mut rest[..cast.len()], true);
+        let (rest, mut any_left) = (&mut rest[..shadings.len()], true);
         while std::mem::take(&mut any_left) {
             scene.geometry.find_nearest(simd, rest, hits, &mut self.stack);
             for (at, (rest, hits)) in rest.iter_mut().zip(&*hits).enumerate() {
@@ -122,16 +139,17 @@ impl<S: Simd> Tracer<'_, S> {
                     continue;
                 }
                 let surface = Surface::new(rest, hits);
-                // An unbent ray meets the far side more steeply than light would, so both count as entries.
-                let reflected =
-                    fresnel(surface.cosine(), scene.world.ior / palette.number(|it| it.material.ior));
+                let Passage { ratio, medium } = nests.cross(media[at], hits.tag, surface.entering, rest.live);
+                // An unbent ray is at the angle that light has in the thinner medium, whichever way it goes.
+                let reflected = fresnel(surface.cosine(), ratio.min(ratio.recip()));
                 let kept =
                     palette.lanes(|it| it.material.fresnel).select(1.0 - reflected, Floats::splat(simd, 1.0));
-                let inside = surface.entering.select(Floats::splat(simd, 0.0), hits.distance - rest.start);
-                let passed = palette.color(|it| it.material.transmit)
-                    * fade(palette.color(|it| it.fading), inside)
-                    * kept;
-                filters[at] = Vector::select(rest.live, filters[at] * passed, filters[at]);
+                let mut passed = palette.color(|it| it.material.transmit) * kept;
+                if let Some(left) = nests.transmittance(media[at], rest.live, hits.distance - rest.start) {
+                    passed = passed * left;
+                }
+                (filters[at], media[at]) =
+                    (Vector::select(rest.live, filters[at] * passed, filters[at]), medium);
                 rest.live &= filters[at].magnitude().simd_gt(DARK);
                 rest.start = hits.distance + hits.distance_error(rest);
                 any_left |= rest.live.any_true();

@@ -60,7 +60,8 @@ impl<'a> Media<'a> {
                 fading = Some(Vector::select(same, Vector::splat(live.token(), own), others));
             }
         }
-        Some(fade(fading?, distance))
+        let Vector { x, y, z } = fading? * distance;
+        Some(Vector::new(lanes::exp2(x), lanes::exp2(y), lanes::exp2(z)))
     }
 
     /// Takes the `live` rays through surfaces with these `tags`.
@@ -151,11 +152,4 @@ impl<'a> Media<'a> {
         left.sort_by_key(|tags| std::cmp::Reverse(tags.len()));
         left[QUORUM].iter().rev().fold(AIR, |outer, &tag| self.within(outer, tag))
     }
-}
-
-/// What is left of light after `distance` in a medium with this `fading`.
-#[inline(always)]
-pub fn fade<S: Simd>(fading: Vectors<S>, distance: Floats<S>) -> Vectors<S> {
-    let Vector { x, y, z } = fading * distance;
-    Vector::new(lanes::exp2(x), lanes::exp2(y), lanes::exp2(z))
 }

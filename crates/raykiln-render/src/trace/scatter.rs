@@ -13,27 +13,27 @@ use super::surface::fresnel;
 use super::{Bounce, Tracer};
 use crate::random::{Choice, Samples};
 
-/// Glass doubles the rays at each bounce. Past this many, rays too faint to see are cut off, so that a
-/// deep limit costs only what shows.
-const FULL_BOUNCES: usize = 4;
-const FAINT: f32 = 1.0 / 4096.0;
+/// Rays that carry less than this share of their sample are cut off, so that a deep limit costs only
+/// what shows. Classic optics follow every ray for their first few bounces.
+const FAINT: f32 = 1.0 / 1024.0;
+const CLASSIC_BOUNCES: usize = 4;
 
 impl<S: Simd> Tracer<'_, S> {
     /// Sends on the rays of paths that have made `bounces` so far.
     #[inline(always)]
     pub(super) fn scatter(&mut self, shading: &Shading<S>, bounces: usize, slots: &mut [Vec4]) {
         let Shading { surface, palette, packet, .. } = shading;
-        if !palette.any(|it| it.material.is_clear() || it.material.reflect != Color::ZERO) {
+        if !palette
+            .any(|it| it.material.is_clear() || it.material.reflect != Color::ZERO || it.material.fresnel)
+        {
             return;
         }
         let (paths, zero) = (self.paths[*packet], Floats::splat(self.simd, 0.0));
         let (is_clear, has_fresnel) =
             (palette.lanes(|it| it.material.is_clear()), palette.lanes(|it| it.material.fresnel));
         let mut reflect = palette.color(|it| it.material.reflect);
-        if (has_fresnel & !is_clear).any_true() {
-            let lowness = (has_fresnel & !is_clear).select(1.0 - surface.cosine(), zero);
-            let schlick = lowness * lowness * lowness * lowness * lowness;
-            reflect = (Vector::uniform(zero + 1.0) - reflect).mul_add(schlick, reflect);
+        if let Some(sheen) = shading.sheen() {
+            reflect = (Vector::uniform(zero + 1.0) - reflect).mul_add(sheen, reflect);
         }
         if is_clear.any_true() {
             let Passage { ratio, medium } = match &mut self.media {
@@ -86,7 +86,7 @@ impl<S: Simd> Tracer<'_, S> {
         let strength = paths.weight.magnitude();
         let least = match bounces {
             _ if bounces >= self.settings.depth as usize => f32::INFINITY,
-            ..FULL_BOUNCES => 0.0,
+            ..CLASSIC_BOUNCES if self.settings.optics == Optics::Classic => 0.0,
             _ => FAINT * self.sample_weight,
         };
         let cut_off = rays.live & strength.simd_gt(0.0) & strength.simd_le(least);

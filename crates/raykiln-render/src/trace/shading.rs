@@ -67,6 +67,9 @@ impl<'a, S: Simd> Shading<'a, S> {
             Vector::splat(rays.token(), ambient) * (palette.number(|it| it.material.ambient) * self.openness);
         let mut light =
             self.color(rays, hits) * self.diffuse.mul_add(palette.number(|it| it.material.diffuse), ambient);
+        if let Some(sheen) = self.sheen() {
+            light = light * (1.0 - sheen);
+        }
         if self.is_shiny {
             light += palette.color(|it| it.material.specular) * self.specular;
         }
@@ -74,6 +77,17 @@ impl<'a, S: Simd> Shading<'a, S> {
             light += palette.color(|it| it.material.emission);
         }
         light
+    }
+
+    /// How far toward a full mirror each opaque surface goes at this angle, by Schlick's curve, if any does.
+    #[inline(always)]
+    pub fn sheen(&self) -> Option<Floats<S>> {
+        let has_sheen = |it: &Finish| it.material.fresnel && !it.material.is_clear();
+        if !self.palette.any(has_sheen) {
+            return None;
+        }
+        let lowness = (1.0 - self.surface.cosine()) * self.palette.number(|it| has_sheen(it).into());
+        Some(lowness * lowness * lowness * lowness * lowness)
     }
 
     #[inline(always)]
