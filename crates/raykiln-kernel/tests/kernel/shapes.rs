@@ -1,5 +1,8 @@
 use glam::{DAffine3, DVec3, dvec3};
-use raykiln_kernel::{Builder, Cone, Geometry, Sphere, Triangle};
+use raykiln_kernel::{
+    Builder, CappedCone, Cone, Cuboid, Geometry, Plane, Quadric, Ring, Shape, Sphere, Torus, Triangle,
+};
+use raykiln_scene::Bounds;
 
 use crate::support::{Random, Ray, cast, geometry, levels};
 
@@ -7,7 +10,8 @@ use crate::support::{Random, Ray, cast, geometry, levels};
 /// normals against its gradient. `keeps` trims the surface.
 fn matches_field(geometry: &Geometry, field: impl Fn(DVec3) -> f64, keeps: impl Fn(DVec3) -> bool) {
     const STEP: f32 = 1e-3;
-    let rays = Random::new(4).rays(400, 2.0, 0.8);
+    let rays: Vec<_> =
+        Random::new(4).rays(400, 2.0, 0.8).into_iter().map(|ray| Ray { end: 6.0, ..ray }).collect();
     let marched = |ray: &Ray| {
         let crosses =
             |&at: &f32| field(ray.at(at)) * field(ray.at(at + STEP)) < 0.0 && keeps(ray.at(at + STEP / 2.0));
@@ -56,6 +60,66 @@ fn cylinders_and_cones() {
         let cone = geometry(&[Cone::new([base, apex], [from, to])]);
         matches_field(&cone, field, |point| (0.0..1.0).contains(&along(point)));
     }
+}
+
+#[test]
+fn capped_cylinders_and_cones() {
+    for [from, to] in [[0.5, 0.5], [0.9, 0.0], [0.2, 1.5]] {
+        let field = |point: DVec3| {
+            (point.x.hypot(point.z) - (from + (to - from) * (point.y + 0.5))).max(point.y.abs() - 0.5)
+        };
+        let cone = Cone::new([DVec3::Y * -0.5, DVec3::Y * 0.5], [from, to]).map(CappedCone);
+        matches_field(&geometry(&[cone]), field, |_| true);
+    }
+}
+
+#[test]
+fn plane_and_ring() {
+    let (center, normal) = (dvec3(0.1, 0.0, 0.2), dvec3(1.0, 2.0, 2.0));
+    let field = |point: DVec3| (point - center).dot(normal);
+    matches_field(&geometry(&[Plane::new(center, normal)]), field, |_| true);
+    matches_field(&geometry(&[Ring::new(center, normal, 0.3, 1.0)]), field, |point| {
+        (0.3..1.0).contains(&point.distance(center))
+    });
+}
+
+fn precise(shape: Option<impl Into<Shape> + Copy>) -> Geometry {
+    let mut builder = Builder::default();
+    builder.add_transformed(DAffine3::IDENTITY, 1, |_| Some((shape?, 0)));
+    builder.finish()
+}
+
+#[test]
+fn cuboid() {
+    let reach = dvec3(0.4, 0.7, 0.9);
+    matches_field(
+        &precise(Cuboid::new(Bounds::around(DVec3::ZERO, reach))),
+        |point| (point.abs() - reach).max_element(),
+        |_| true,
+    );
+}
+
+#[test]
+fn tori_thin_and_fat() {
+    for (radius, tube) in [(0.6, 0.3), (0.6, 0.15), (0.3, 0.6)] {
+        let field = |point: DVec3| (point.x.hypot(point.z) - radius).hypot(point.y) - tube;
+        matches_field(&precise(Torus::new(DVec3::ZERO, DVec3::Y, radius, tube)), field, |_| true);
+    }
+}
+
+#[test]
+fn quadric() {
+    let field = |p: DVec3| {
+        p.x * p.x + 2.0 * p.y * p.y + p.z * p.z + 0.5 * p.x * p.y - 0.3 * p.x * p.z
+            + 0.2 * p.y * p.z
+            + 0.1 * p.x
+            - 0.8
+    };
+    matches_field(
+        &precise(Quadric::new(dvec3(1.0, 2.0, 1.0), dvec3(0.5, -0.3, 0.2), DVec3::X * 0.1, -0.8)),
+        field,
+        |_| true,
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{DVec3, Vec3};
-use raykiln_kernel::lanes::{self, Floats, LANES};
+use raykiln_kernel::lanes::{self, Floats, LANES, Words};
 use raykiln_kernel::{Builder, FAR, Geometry, Hits, Primitive, Rays, Tag, Vector, Vectors};
 
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +66,7 @@ fn cast_bundle<S: Simd>(simd: S, geometry: &Geometry, rays: &[Ray]) -> Vec<Optio
             })
         })
         .collect();
-    geometry.stop_blocked(simd, &mut bundle, &mut stack);
+    geometry.stop_blocked(simd, &mut bundle, &mut [Words::splat(simd, 0); 4], &mut stack);
     for (at, hit) in nearest.iter().enumerate() {
         assert_eq!(bundle[at / LANES].live.test(at % LANES), hit.is_none(), "{:?} found {hit:?}", rays[at]);
     }

@@ -24,7 +24,7 @@ fn half_a_cs510_pair_finds_its_twin_and_the_lab_command_has_its_own_default() {
         folder.run(&format!("render {input}")).said();
         assert_eq!(read_picture(&folder.path("a.png")), read_picture(&folder.path("lab01.ppm")));
     }
-    folder.run("render a.view a.view").assert_refused(1, "second view file");
+    folder.run("render a.view a.view").assert_refused(1, "this is no scene file");
     Folder::with(&PAIR[..1]).run("render a.view").assert_refused(1, "there is no a.scene");
 }
 
@@ -57,6 +57,7 @@ fn check_summarises_and_warns_once_of_degenerate_shapes() {
 #[test]
 fn bad_input_exits_1_and_bad_usage_2() {
     let folder = Folder::with(&[("a.nff", NFF_BALL), ("note", "Dear reader")]);
+    folder.run("render a.nff a.png").assert_refused(1, "put `-o` before it");
     folder.run("check note").assert_refused(1, "note:1:1");
     folder.run("check a.nff --format gems").assert_refused(1, "`camera`");
     for usage in [
@@ -86,10 +87,14 @@ fn a_scene_can_come_through_a_pipe_and_its_picture_leave_through_one() {
 fn every_example_renders_without_a_warning() {
     let (folder, examples) = (Folder::with(&[]), fs::read_dir(repository().join("examples")).unwrap());
     let scenes: Vec<_> = examples.map(|it| it.unwrap().path()).filter(|it| it.is_file()).collect();
-    assert!(scenes.len() >= 7);
+    assert!(scenes.len() >= 18);
     for scene in scenes {
         let outcome = Outcome::of(
-            program().arg("render").arg(&scene).args(["--size", "48x32", "-o"]).arg(folder.path("a.png")),
+            program()
+                .arg("render")
+                .arg(&scene)
+                .args(["--size", "48x32", "--samples", "2", "-o"])
+                .arg(folder.path("a.png")),
         );
         assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), ""), "{scene:?}");
         let picture = read_picture(&folder.path("a.png"));

@@ -9,7 +9,7 @@ use crate::support::*;
 
 /// A scene of mirrors and glass, and a lopsided group whose ball has no material of its own.
 fn toy() -> (Scene, Object) {
-    let mut scene = Scene { ambient: Color::splat(0.2), background: Color::new(0.1, 0.2, 0.4), ..stage() };
+    let mut scene = Scene { world: World::plain(Color::new(0.1, 0.2, 0.4), Color::splat(0.2)), ..stage() };
     scene.settings.size = Size::new(160, 160);
     scene.lights.push(Light::point(dvec3(2.0, 3.0, 6.0), Color::ONE));
     add(&mut scene, square(9.0, -2.0), Material { reflect: Color::splat(0.3), ..Material::default() });
@@ -23,7 +23,13 @@ fn toy() -> (Scene, Object) {
     mesh.normals = mesh.vertices.iter().map(|vertex| *vertex + DVec3::Z).collect();
     let cone = Object::new(Cone { ends: [DVec3::ZERO, dvec3(0.5, 0.5, 0.1)], radii: [0.2, 0.05] })
         .with_material(glass);
-    (scene, Object::new(Shape::Group(vec![pane, cone, ball(dvec3(-0.3, 0.1, 0.0), 0.3)])))
+    // Enough beads that it is shared and not copied out.
+    let beads =
+        (0..40).map(|at| Sphere { center: dvec3(f64::from(at) * 0.02 - 0.4, -0.4, 0.0), radius: 0.03 });
+    let checker = Some(Checker { color: Color::Y, size: 0.13 });
+    let beads = Object::new(Shape::Spheres(beads.collect()))
+        .with_material(scene.add_material(Material { checker, ..Material::default() }));
+    (scene, Object::new(Shape::Group(vec![pane, cone, beads, ball(dvec3(-0.3, 0.1, 0.0), 0.3)])))
 }
 
 fn instances(object: Object, placements: &[DAffine3]) -> Object {
@@ -60,7 +66,7 @@ fn a_mirrored_scene_gives_the_mirrored_picture() {
     let (mut mirrored, mirror) = (plain.clone(), DAffine3::from_scale(dvec3(-2.0, 2.0, 2.0)));
     plain.objects.push(group.clone().transformed(DAffine3::from_scale(DVec3::splat(2.0))));
     mirrored.objects.push(instances(group, &[mirror]));
-    mirrored.lights[0].position.x *= -1.0;
+    mirrored.lights[0] = Light::point(dvec3(-2.0, 3.0, 6.0), Color::ONE);
     mirrored.camera.right *= -1.0;
     assert_alike(&plain, &mirrored);
 }
@@ -69,7 +75,7 @@ fn a_mirrored_scene_gives_the_mirrored_picture() {
 fn nested_instances_cost_their_depth_and_not_their_number() {
     let halves = [-0.5, 0.5]
         .map(|x| DAffine3::from_translation(DVec3::X * x) * DAffine3::from_scale(DVec3::splat(0.45)));
-    let mut scene = Scene { ambient: Color::ONE, ..stage() };
+    let mut scene = Scene { world: World::plain(Color::ZERO, Color::ONE), ..stage() };
     let level = |inner| Object::new(Shape::Group(vec![ball(DVec3::Y * 0.3, 0.3), instances(inner, &halves)]));
     scene.objects.push((0..45).fold(ball(DVec3::ZERO, 1.0), |inner, _| level(inner)));
     scene.settings.size = Size::new(64, 64);

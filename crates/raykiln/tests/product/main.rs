@@ -1,11 +1,19 @@
 //! The library and the program, as their users call them.
 
+mod camera;
 mod cases;
+mod color;
 mod command;
+mod convert;
+mod docs;
+mod glass;
 mod instances;
+mod lights;
+mod native;
 mod output;
 mod precision;
 mod readers;
 mod sampling;
 mod shading;
+mod solids;
 mod support;

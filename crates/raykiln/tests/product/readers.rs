@@ -13,12 +13,6 @@ fn load_pair(view: &str, model: &str) -> Result<Loaded, Diagnostic> {
     load(Folder::with(&[("a.view", view), ("a.scene", model)]).path("a.view"))
 }
 
-#[track_caller]
-fn assert_fault(result: Result<Loaded, Diagnostic>, position: (usize, usize), words: &str) {
-    let fault = result.unwrap_err();
-    assert!(fault.position() == Some(position) && fault.message().contains(words), "{fault}");
-}
-
 #[test]
 fn a_mistake_shows_its_place_its_line_and_what_was_expected() {
     let fault = load_text("a.nff", &format!("{NFF_VIEW}s 0 zero 0 1\n")).unwrap_err().to_string();
@@ -120,29 +114,48 @@ fn an_up_vector_along_the_view_is_a_warning_at_its_line() {
 }
 
 #[test]
+fn a_polygon_that_crosses_itself_is_a_warning_at_its_line() {
+    let warnings =
+        load_text("a.nff", &format!("{NFF_VIEW}p 4\n0 0 0\n2 1 0\n2 0 0\n0 3 0")).unwrap().warnings;
+    assert!(
+        matches!(&warnings[..], [it] if it.position() == Some((8, 3)) && it.message().contains("crosses itself"))
+    );
+}
+
+#[test]
 fn no_damage_to_a_file_causes_a_panic_or_a_pixel_that_is_not_a_number() {
     let mut random = fastrand::Rng::with_seed(1);
     let junk = ["0", "-1", "1e99", "1e-300", "30000", "3", "s", "p", "é", "|", "#", "\n", ""];
     let folder = Folder::with(&[("planeTest.view", "light1 1 2 3 255 255 255")]);
     let mut drawn = 0;
-    for name in ["shapes.nff", "prisms.data", "planeTest.scene", "planeTest.view"] {
-        let clean = fs::read_to_string(cases().join("classic").join(name)).unwrap();
+    for name in ["shapes.nff", "prisms.data", "planeTest.scene", "planeTest.view", "everything.toml"] {
+        let suite = if name.ends_with("toml") { "native" } else { "classic" };
+        let clean = fs::read_to_string(cases().join(suite).join(name)).unwrap();
         for _ in 0..300 {
             let mut words: Vec<_> = clean.split_inclusive([' ', '\n']).map(str::to_owned).collect();
-            for at in [(); 2].map(|()| random.usize(..words.len())) {
-                words[at] = format!("{} ", junk[random.usize(..junk.len())]);
+            for at in [(); 4].map(|()| random.usize(..words.len())) {
+                let is_number = words[at].trim_end_matches([',', ' ', '\n']).parse::<f64>().is_ok();
+                let (kinds, comma) =
+                    (if is_number { 6 } else { junk.len() }, if words[at].contains(',') { "," } else { "" });
+                if is_number || random.u8(..4) == 0 {
+                    words[at] = format!(
+                        "{}{comma}{}",
+                        junk[random.usize(..kinds)],
+                        if words[at].ends_with('\n') { '\n' } else { ' ' }
+                    );
+                }
             }
             fs::write(folder.path(name), words.concat()).unwrap();
             let Ok(Loaded { mut scene, .. }) = load(folder.path(name)).map_err(|fault| fault.to_string())
             else {
                 continue;
             };
-            scene.settings.size = Size::new(12, 12);
+            (scene.settings.size, scene.settings.antialias) = (Size::new(12, 12), Antialias::Uniform(1));
             if scene.validate().is_ok() {
                 assert!(
                     !colors(&draw(&scene).picture).iter().any(|color| color.is_nan()),
-                    "{}",
-                    words.concat()
+                    "{name}: {:?}",
+                    words.concat().lines().find(|&line| !clean.contains(line))
                 );
                 drawn += 1;
             }

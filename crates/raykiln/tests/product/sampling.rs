@@ -13,7 +13,7 @@ const METHODS: [Antialias; 4] =
 
 /// A white disc on black, and its radius in pixels.
 fn disc(antialias: Antialias) -> (Scene, f64) {
-    let mut scene = Scene { ambient: Color::ONE, ..stage() };
+    let mut scene = Scene { world: World::plain(Color::ZERO, Color::ONE), ..stage() };
     add(&mut scene, ball(DVec3::ZERO, 1.0), Material::matte(Color::ONE));
     scene.settings = Settings { size: Size::new(200, 200), antialias, ..scene.settings };
     (scene, 100.0 * 0.2_f64.asin().tan() / 20.0_f64.to_radians().tan())
@@ -62,7 +62,7 @@ fn a_plain_picture_of_any_size_is_plain_to_its_last_pixel() {
     for (antialias, size) in
         METHODS.into_iter().flat_map(|it| [(1, 1), (33, 31), (3, 70)].map(|size| (it, size)))
     {
-        let mut scene = Scene { background: Color::new(0.2, 0.4, 0.6), ..stage() };
+        let mut scene = Scene { world: World::plain(Color::new(0.2, 0.4, 0.6), Color::ZERO), ..stage() };
         scene.settings = Settings { size: Size::new(size.0, size.1), antialias, ..scene.settings };
         assert_eq!(
             render(&scene).unwrap().pixels,
@@ -73,9 +73,9 @@ fn a_plain_picture_of_any_size_is_plain_to_its_last_pixel() {
 
 #[test]
 fn threads_do_not_change_a_single_bit() {
-    let mut scene = load(repository().join("examples/mine.view")).unwrap().scene;
+    let mut scene = load(cases().join("native/everything.toml")).unwrap().scene;
     for antialias in METHODS {
-        scene.settings = Settings { size: Size::new(300, 170), antialias, ..scene.settings };
+        scene.settings = Settings { size: Size::new(130, 70), antialias, ..scene.settings };
         let on = |threads| {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| draw(&scene))
         };

@@ -20,9 +20,9 @@ fn ambient_diffuse_and_highlight_add_up() {
     let (color, specular) = (vec3(0.2, 0.4, 0.6), vec3(0.3, 0.2, 0.1));
     let mut scene =
         lit_wall(Material { ambient: 0.3, diffuse: 0.7, specular, shininess: 5.0, ..Material::matte(color) });
-    scene.ambient = vec3(0.1, 0.2, 0.3);
+    scene.world.ambient = vec3(0.1, 0.2, 0.3);
     let direct = scene.lights[0].color * (color * 0.7 * 0.8 + specular * 0.8_f32.powi(5));
-    assert_near(middle(&scene), color * 0.3 * scene.ambient + direct);
+    assert_near(middle(&scene), color * 0.3 * scene.world.ambient + direct);
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn both_sides_are_lit_alike_but_never_from_behind() {
     let front = middle(&scene);
     scene.objects[0].transform = DAffine3::from_rotation_x(std::f64::consts::PI);
     assert_near(middle(&scene), front);
-    (scene.lights[0].position.z, scene.settings.shadows) = (-4.0, false);
+    (scene.lights[0], scene.settings.shadows) = (Light::point(dvec3(3.0, 0.0, -4.0), Color::ONE), false);
     assert_near(middle(&scene), Color::ZERO);
 }
 
@@ -58,7 +58,7 @@ fn only_what_lies_between_casts_a_shadow() {
 
 #[test]
 fn facing_mirrors_add_one_term_of_a_series_for_each_bounce() {
-    let mut scene = Scene { ambient: Color::ONE, ..stage() };
+    let mut scene = Scene { world: World::plain(Color::ZERO, Color::ONE), ..stage() };
     for z in [0.0, 6.0] {
         add(
             &mut scene,
@@ -74,7 +74,7 @@ fn facing_mirrors_add_one_term_of_a_series_for_each_bounce() {
 
 /// A pane of glass turned by `tilt`, and a small glowing ball 4 away from it, `bend` off the view.
 fn finds_ball_through_pane(tilt: f64, bend: f64) -> bool {
-    let mut scene = Scene { ambient: Color::ONE, ..stage() };
+    let mut scene = Scene { world: World::plain(Color::ZERO, Color::ONE), ..stage() };
     let pane = square(1.0, 0.0).transformed(DAffine3::from_rotation_y(tilt));
     add(&mut scene, pane, Material { transmit: Color::ONE, ior: 1.5, ..BLACK });
     add(
@@ -96,14 +96,14 @@ fn refraction_follows_snell_and_reflects_past_the_critical_angle() {
 
 #[test]
 fn a_half_clear_quad_has_no_darker_diagonal() {
-    let mut scene = Scene { background: Color::ONE, ..stage() };
+    let mut scene = Scene { world: World::plain(Color::ONE, Color::ZERO), ..stage() };
     add(&mut scene, square(9.0, 0.0), Material { transmit: Color::splat(0.5), ..BLACK });
     colors(&draw(&scene).picture).into_iter().for_each(|color| assert_near(color, Color::splat(0.5)));
 }
 
 #[test]
 fn a_mirror_with_wild_normals_in_a_white_world_has_no_black_pixel() {
-    let mut scene = Scene { background: Color::ONE, ..stage() };
+    let mut scene = Scene { world: World::plain(Color::ONE, Color::ZERO), ..stage() };
     let mut mirror = square(1.5, 0.0);
     let Shape::Mesh(mesh) = &mut mirror.shape else { unreachable!() };
     mesh.normals = vec![dvec3(-9.0, -9.0, 1.0), DVec3::ZERO, dvec3(9.0, 9.0, -1.0), dvec3(-9.0, 9.0, 0.0)];

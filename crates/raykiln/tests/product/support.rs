@@ -87,9 +87,36 @@ pub fn load_text(name: &str, text: &str) -> Result<Loaded, Diagnostic> {
     load(Folder::with(&[(name, text)]).path(name))
 }
 
+/// A native scene, which must load with no warning.
+#[track_caller]
+pub fn native(text: &str) -> Scene {
+    let loaded = load_text("scene.toml", text).unwrap();
+    assert_eq!(loaded.warnings, []);
+    loaded.scene
+}
+
+/// A native scene with one sample in each of 65x65 pixels.
+#[track_caller]
+pub fn small(text: &str) -> Scene {
+    let mut scene = native(text);
+    (scene.settings.size, scene.settings.antialias) = (Size::new(65, 65), Antialias::Uniform(1));
+    scene
+}
+
+pub fn sampled(mut scene: Scene, samples: u32) -> Scene {
+    scene.settings.antialias = Antialias::Uniform(samples);
+    scene
+}
+
+#[track_caller]
+pub fn assert_fault(result: Result<Loaded, Diagnostic>, position: (usize, usize), words: &str) {
+    let fault = result.unwrap_err();
+    assert!(fault.position() == Some(position) && fault.message().contains(words), "{fault}");
+}
+
 /// An empty scene of 65x65 pixels, seen from 5 along z. The middle pixel's ray is the z axis.
 pub fn stage() -> Scene {
-    Scene { settings: Settings { size: Size::new(65, 65), ..Settings::default() }, ..Scene::default() }
+    Scene { settings: Settings::classic(Size::new(65, 65), 4), ..Scene::default() }
 }
 
 pub fn add(scene: &mut Scene, object: Object, material: Material) {

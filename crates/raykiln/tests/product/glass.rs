@@ -1,0 +1,145 @@
+//! Fresnel's equations, nested media, absorption, tinted shadows and blur.
+
+use raykiln::glam::vec3;
+use raykiln::*;
+
+use crate::support::*;
+
+/// Looks along -z at a white sky, with no lights.
+fn before_white(rest: &str) -> Scene {
+    small(&format!(
+        "camera = {{ from = [0, 0, 5], at = [0, 0, 0] }}\nlight = []\nworld = {{ sky = 1, ambient = 0 }}\n{rest}"
+    ))
+}
+
+/// Glass in front of things that show how it bends rays.
+fn before_tiles(air: f32, objects: &str) -> Scene {
+    let mut scene = small(&format!(
+        "camera = {{ from = [1, 2, 5], at = [0, 0, 0] }}\nlight = [{{ position = [3, 5, 4] }}]\nworld.ior = {air}
+        object = [{{ disk = {{ center = [0, -1.5, 0], radius = 6 }}, material = {{ checker = {{ size = 0.7 }} }} }}, {objects}]"
+    ));
+    scene.settings.size = Size::new(120, 120);
+    scene
+}
+
+#[test]
+fn reflection_follows_fresnel() {
+    // Under the surface all is black, so only the sky's reflection is seen.
+    let reflected = |degrees: f32| {
+        middle(&before_white(&format!(
+            "object = [{{ plane = {{ normal = [0, 0, 1] }}, rotate = [{degrees}, 0, 0], material = {{ transmit = 1, ior = 1.5, tint = 0.5 }} }}]"
+        )))
+    };
+    assert_near(reflected(0.0), Color::splat(0.04));
+    assert_near(reflected(1.5_f32.atan().to_degrees()), Color::splat(0.5 * (1.25_f32 / 3.25).powi(2)));
+    assert_near(reflected(80.0), Color::splat(0.387_70));
+}
+
+#[test]
+fn clear_objects_keep_a_plain_backgrounds_colour_at_any_depth() {
+    let mut scene = before_white(
+        "[[object]]\nmaterial = { transmit = 1 }\nrotate = [20, 30, 0]
+        group = [{ box = { size = 1.5 } }, { sphere = { radius = 0.5 } }, { torus = { radius = 1.3 } }]",
+    );
+    for depth in [0, 1, 3, 10] {
+        scene.settings.depth = depth;
+        colors(&draw(&scene).picture).into_iter().for_each(|color| assert_near(color, Color::ONE));
+    }
+}
+
+#[test]
+fn the_airs_own_index_is_invisible() {
+    for ior in [1.0, 1.33] {
+        let ghost = format!("{{ sphere = {{}}, material = {{ transmit = 1, ior = {ior}, specular = 0 }} }}");
+        assert_alike(&before_tiles(ior, &ghost), &before_tiles(ior, ""));
+    }
+}
+
+#[test]
+fn glass_within_glass_bends_by_the_ratio_of_their_indices() {
+    let ball = |radius, ior| {
+        format!(
+            "{{ sphere = {{ radius = {radius} }}, material = {{ transmit = 1, ior = {ior}, specular = 0 }} }}"
+        )
+    };
+    let outer = ball(1.2, 1.5);
+    let [mut nested, mut plain] =
+        [&format!("{outer}, {}", ball(0.6, 1.5)), &outer].map(|it| before_tiles(1.0, it));
+    (nested.settings.depth, plain.settings.depth) = (40, 40);
+    assert_alike(&nested, &plain);
+    let hollow = "{ difference = [{ sphere = { radius = 1.2 } }, { sphere = { radius = 0.6 } }], material = { transmit = 1, ior = 1.5, specular = 0 } }";
+    assert_alike(&before_tiles(1.0, &format!("{outer}, {}", ball(0.6, 1.0))), &before_tiles(1.0, hollow));
+}
+
+#[test]
+fn merged_glass_has_no_inner_walls() {
+    let glass = |shape: &str| before_tiles(1.0, &format!("{{ {shape}, material = {{ transmit = 0.8 }} }}"));
+    let parts = "union = [{ box = { min = [-1, -1, -1], max = [0, 1, 1] } }, { box = { min = [0, -1, -1], max = [1, 1, 1] } }, { sphere = {} }]";
+    assert_alike(&glass(parts), &glass("box = { size = 2 }"));
+}
+
+#[test]
+fn glass_that_stands_on_a_floor_shows_the_floor() {
+    let standing = |bottom: f64| {
+        before_tiles(
+            1.0,
+            &format!(
+                "{{ box = {{ min = [-1, {bottom}, -1], max = [1, 0.5, 1] }}, material = {{ transmit = 1 }} }}"
+            ),
+        )
+    };
+    assert_alike(&standing(-1.5), &standing(-1.6));
+}
+
+#[test]
+fn from_under_water_the_sky_is_seen_within_snells_window() {
+    let mut scene = small(
+        "camera = { from = [0, -1, 0], at = [0, 0, 0], up = [0, 0, 1], fov = 120 }\nlight = []\nworld = { sky = 1, ambient = 0 }
+        object = [{ plane = {}, material = { transmit = 1, ior = 1.333 } }, { plane = { point = [0, -3, 0] }, color = 0 }]",
+    );
+    scene.settings.size = Size::new(1, 2000);
+    let bright = colors(&draw(&scene).picture).iter().filter(|color| color.x > 0.01).count();
+    let window = (bright as f64 / 2000.0 * 60.0_f64.to_radians().tan()).atan();
+    assert!((window - (1.0 / 1.333_f64).asin()).abs() < 2e-3, "{window}");
+}
+
+#[test]
+fn absorption_follows_beers_law_even_with_the_camera_inside() {
+    let ink = "material = { transmit = 1, ior = 1, tint = [0.5, 0.8, 1], tint_distance = 2 }";
+    let left = |length: f32| vec3(0.5, 0.8, 1.0).powf(length / 2.0);
+    let near =
+        |actual: Color, expected| assert!(actual.abs_diff_eq(expected, 1e-3), "{actual} is not {expected}");
+    near(middle(&before_white(&format!("object = [{{ box = {{ size = 3 }}, {ink} }}]"))), left(3.0));
+    let lamp = "{ sphere = {}, material = { color = 0, emission = 1 } }";
+    near(
+        middle(&before_white(&format!("object = [{{ sphere = {{ radius = 9 }}, {ink} }}, {lamp}]"))),
+        left(4.0),
+    );
+}
+
+#[test]
+fn a_shadow_has_the_colour_of_the_glass_that_casts_it() {
+    let floor_under = |objects: &str| {
+        middle(&small(&format!(
+            "camera = {{ from = [5, 0.5, 0], at = [0, 0, 0] }}\nlight = [{{ direction = [0, -1, 0] }}]\nworld.ambient = 0
+            object = [{{ plane = {{}}, material = {{ color = 1, specular = 0 }} }}, {objects}]"
+        )))
+    };
+    let pane = "{ box = { center = [0, 2, 0] }, material = { transmit = [1, 0.5, 1], ior = 1.5, tint = [1, 1, 0.25] } }";
+    assert_near(floor_under(pane), vec3(1.0, 0.25, 0.25) * 0.96 * 0.96);
+    assert_near(floor_under(&format!("{pane}, {{ sphere = {{ center = [0, 5, 0] }} }}")), Color::ZERO);
+}
+
+#[test]
+fn fuzz_and_frost_spread_rays_evenly_over_their_cone() {
+    // A glowing disk that takes up half the cone's radius catches a quarter of the rays.
+    for (material, z) in [("reflect = 1, fuzz = 0.2", 10), ("transmit = 1, ior = 1, frost = 0.2", -10)] {
+        let mut scene = sampled(small(&format!(
+            "camera = {{ from = [0, 0, 5], at = [0, 0, 0], fov = 0.01 }}\nlight = []\nworld = {{ sky = 0, ambient = 0 }}
+            object = [{{ disk = {{ normal = [0, 0, 1] }}, material = {{ {material} }} }},
+                {{ disk = {{ center = [0, 0, {z}], normal = [0, 0, 1] }}, material = {{ emission = 1 }} }}]"
+        )), 256);
+        scene.settings.size = Size::new(3, 3);
+        assert!((middle(&scene).x - 0.25).abs() < 0.01, "{material}");
+    }
+}
