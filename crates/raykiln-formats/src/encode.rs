@@ -10,7 +10,7 @@ use raykiln_scene::{Picture, Pixels};
 
 use crate::Diagnostic;
 use crate::diagnostic::one_of;
-use crate::load::extension;
+use crate::format::extension;
 
 /// High enough that sharp edges do not ring.
 const JPEG_QUALITY: u8 = 95;

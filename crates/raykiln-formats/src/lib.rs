@@ -3,7 +3,10 @@
 mod classic;
 mod diagnostic;
 mod encode;
+mod format;
+mod journal;
 mod load;
+mod model;
 mod native;
 mod output;
 mod text;
@@ -11,6 +14,7 @@ mod tokens;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use encode::ImageFormat;
-pub use load::{Format, Loaded, load, load_as};
+pub use format::Format;
+pub use load::{LoadOptions, Loaded, load, load_with};
 pub use native::{NativeFiles, Notation, save_scene, schema};
 pub use output::{Output, Staged, Writer, save};

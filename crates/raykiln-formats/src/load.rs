@@ -1,84 +1,16 @@
-//! From paths to a scene: tells the formats apart, and pairs up CS510's two files.
+//! From paths to a scene: hands each file to its reader, and pairs up CS510's two.
 
-use std::ffi::OsStr;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use raykiln_scene::Scene;
+use raykiln_scene::{Encoding, Scene, Size};
 
-use crate::Diagnostic;
-use crate::classic::{cs510, gems, nff};
-use crate::diagnostic::one_of;
-use crate::native;
+use crate::classic::{cs510, gems, keller, nff};
+use crate::format::extension;
+use crate::journal::Journal;
+use crate::model::{self, Model};
 use crate::text::{Bytes, Text};
-use crate::tokens::{Syntax, Tokens};
-
-/// A scene format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// raykiln's own, in TOML or JSON.
-    Native,
-    /// The ray tracer of Graphics Gems IV.
-    Gems,
-    /// The CS510 lab's `.view` and `.scene` pair.
-    Cs510,
-    /// The Neutral File Format.
-    Nff,
-}
-
-impl Format {
-    /// Every format.
-    pub const ALL: &[Self] = &[Self::Native, Self::Gems, Self::Cs510, Self::Nff];
-
-    /// Its name, as `--format` takes it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Native => "native",
-            Self::Gems => "gems",
-            Self::Cs510 => "cs510",
-            Self::Nff => "nff",
-        }
-    }
-
-    /// By the extension, or failing that by the first word.
-    fn detect(file: &Text) -> Result<Self, Diagnostic> {
-        let (tokens, gems_word) =
-            (Tokens::new(file, Syntax::HASH_COMMENTS), Tokens::new(file, gems::SYNTAX).peek());
-        let is_among =
-            |word: &str, keywords: &[&str]| keywords.iter().any(|it| it.eq_ignore_ascii_case(word));
-        match extension(&file.path).as_str() {
-            "toml" | "json" => Ok(Self::Native),
-            "nff" => Ok(Self::Nff),
-            _ if tokens.peek().starts_with(['[', '{'])
-                || (tokens.rest_of_line().contains('=') && !tokens.peek().starts_with('%')) =>
-            {
-                Ok(Self::Native)
-            }
-            "view" | "scene"
-                if !is_among(gems_word, gems::KEYWORDS) || cs510::is_view_keyword(tokens.peek()) =>
-            {
-                Ok(Self::Cs510)
-            }
-            _ if is_among(gems_word, gems::KEYWORDS) || tokens.peek().starts_with('%') => Ok(Self::Gems),
-            _ if is_among(tokens.peek(), nff::KEYWORDS) => Ok(Self::Nff),
-            _ if cs510::is_view_keyword(tokens.peek()) || tokens.at_number() => Ok(Self::Cs510),
-            _ => {
-                let names: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
-                Err(tokens.unexpected(
-                    format_args!("the first word of a scene in the format {}", one_of(&names)),
-                    "",
-                ))
-            }
-        }
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+use crate::tokens::{Result, Syntax, Tokens};
+use crate::{Diagnostic, Format, native};
 
 /// A scene and what was learned in reading it.
 #[derive(Clone, Debug)]
@@ -93,58 +25,74 @@ pub struct Loaded {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Reads the scene in a file of any format. Given half of a CS510 pair, it finds the other by name.
-pub fn load(path: impl AsRef<Path>) -> Result<Loaded, Diagnostic> {
-    load_as(path.as_ref(), None, None)
+/// What a caller may know beforehand.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LoadOptions<'a> {
+    /// The other half of a CS510 pair.
+    pub twin: Option<&'a Path>,
+    /// The format, in place of detecting it.
+    pub format: Option<Format>,
+    /// The size to render at, in place of the scene's. A camera that frames the objects allows for it.
+    pub size: Option<Size>,
 }
 
-/// As [`load`], with the other half of a CS510 pair or the format given. The path `-` is standard input.
-pub fn load_as(path: &Path, twin: Option<&Path>, format: Option<Format>) -> Result<Loaded, Diagnostic> {
-    let bytes = Bytes::read(path)?;
-    let file = non_empty(&bytes)?;
-    let format = format.map_or_else(|| Format::detect(&file), Ok)?;
-    let (mut files, mut warnings) = (vec![path.to_owned()], Vec::new());
-    let scene = match (format, twin) {
-        (Format::Cs510, _) => {
-            let is_model = is_cs510_model(&file);
-            let twin = twin.map_or_else(
-                || find_twin(path, if is_model { "view" } else { "scene" }),
-                |it| Ok(it.to_owned()),
-            )?;
-            let twin_bytes = Bytes::read(&twin)?;
-            let other = non_empty(&twin_bytes)?;
-            if is_cs510_model(&other) == is_model {
-                let missing = if is_model { "view" } else { "scene" };
-                return Err(other.error(format_args!(
-                    "a CS510 pair is a view and a scene, but this is no {missing} file"
-                )));
-            }
-            files.push(twin);
-            if is_model {
-                cs510::read(&other, &file, &mut warnings)
-            } else {
-                cs510::read(&file, &other, &mut warnings)
-            }
-        }
+/// Reads the scene or the model in a file of any format. Given half of a CS510 pair, it finds the other
+/// by name. The path `-` is standard input.
+pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
+    load_with(path.as_ref(), &LoadOptions::default())
+}
+
+/// As [`load`], with options.
+pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+    let bytes = non_empty(Bytes::read(path)?)?;
+    let format = options.format.map_or_else(|| Format::detect(&bytes), Ok)?;
+    let mut journal = Journal::default();
+    journal.files.push(path.to_owned());
+    let mut scene = match (format, options.twin) {
+        (Format::Cs510, twin) => read_cs510(&bytes.decode(), twin, &mut journal),
         (_, Some(twin)) => Err(Diagnostic::new(
             twin,
             format_args!("this is a second input, but a scene in the {format} format is one file"),
         )),
-        (Format::Native, None) => native::read(file, &mut files, &mut warnings),
-        (Format::Gems, None) => gems::read(&file, &mut warnings),
-        (Format::Nff, None) => nff::read(&file, &mut warnings),
+        (Format::Native, None) => native::read(bytes.decode(), options.size, &mut journal),
+        (Format::Gems, None) => gems::read(&bytes.decode(), &mut journal.warnings),
+        (Format::Keller, None) => keller::read(&bytes.decode(), &mut journal),
+        (Format::Nff, None) => nff::read(&bytes.decode(), &mut journal.warnings),
+        (Format::Obj | Format::Stl | Format::Ply | Format::Gltf, None) => {
+            read_model(bytes, format, options.size, &mut journal)
+        }
     }?;
-    Ok(Loaded { scene, format, files, warnings })
+    scene.settings.size = options.size.unwrap_or(scene.settings.size);
+    Ok(Loaded { scene, format, files: journal.files, warnings: journal.warnings })
 }
 
-fn non_empty(bytes: &Bytes) -> Result<Text<'_>, Diagnostic> {
-    let file = bytes.decode();
-    if file.text.trim_start().is_empty() { Err(file.error("the file is empty")) } else { Ok(file) }
+fn non_empty(bytes: Bytes) -> Result<Bytes> {
+    let is_empty = bytes.len() < 4096 && bytes.decode().text.trim_start().is_empty();
+    if is_empty { Err(bytes.error("the file is empty")) } else { Ok(bytes) }
 }
 
-/// A path's extension in lower case, or nothing.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase()
+fn read_model(bytes: Bytes, format: Format, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
+    let (mut materials, mut textures) = (Vec::new(), Vec::new());
+    let mut model = Model::new(&mut materials, &mut textures, journal, Encoding::Srgb);
+    let objects = model.read(bytes, format)?;
+    let staged = native::stage(objects, model.camera, model::up(format), size);
+    Ok(Scene { materials, textures, ..staged })
+}
+
+fn read_cs510(file: &Text, twin: Option<&Path>, journal: &mut Journal) -> Result<Scene> {
+    let is_model = is_cs510_model(file);
+    let missing = if is_model { "view" } else { "scene" };
+    let twin = twin.map_or_else(|| find_twin(&file.path, missing), |it| Ok(it.to_owned()))?;
+    let bytes = non_empty(Bytes::read(&twin)?)?;
+    let other = &bytes.decode();
+    if is_cs510_model(other) == is_model {
+        return Err(
+            other.error(format_args!("a CS510 pair is a view and a scene, but this is no {missing} file"))
+        );
+    }
+    journal.files.push(twin);
+    let (view, model) = if is_model { (other, file) } else { (file, other) };
+    cs510::read(view, model, &mut journal.warnings)
 }
 
 /// The first word decides, unless it is a mistake.
@@ -153,7 +101,7 @@ fn is_cs510_model(file: &Text) -> bool {
     tokens.at_number() || (extension(&file.path) == "scene" && !cs510::is_view_keyword(tokens.peek()))
 }
 
-fn find_twin(path: &Path, extension: &str) -> Result<PathBuf, Diagnostic> {
+fn find_twin(path: &Path, extension: &str) -> Result<PathBuf> {
     let (initial, rest) = extension.split_at(1);
     let spellings = [extension.to_owned(), extension.to_uppercase(), initial.to_uppercase() + rest];
     spellings.iter().map(|it| path.with_extension(it)).find(|twin| twin.exists()).ok_or_else(|| {

@@ -11,11 +11,28 @@ use crate::Diagnostic;
 
 /// The bytes of a file, or of standard input for the path `-`.
 pub struct Bytes {
-    path: Arc<Path>,
+    pub path: Arc<Path>,
     bytes: Vec<u8>,
 }
 
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 impl Bytes {
+    /// An error about the file as a whole.
+    pub fn error(&self, message: impl Display) -> Diagnostic {
+        Diagnostic::new(&self.path, message)
+    }
+
+    /// The text of its first `length` bytes.
+    pub fn decode_start(&self, length: usize) -> Text<'_> {
+        Text { path: Arc::clone(&self.path), text: encoding_rs::UTF_8.decode(&self.bytes[..length]).0 }
+    }
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let mut piped = Vec::new();
         let bytes = if path == Path::new("-") {
@@ -36,7 +53,7 @@ impl Bytes {
 
     /// UTF-8, or whatever a byte-order mark says.
     pub fn decode(&self) -> Text<'_> {
-        Text { path: Arc::clone(&self.path), text: encoding_rs::UTF_8.decode(&self.bytes).0 }
+        self.decode_start(self.bytes.len())
     }
 }
 
@@ -59,4 +76,9 @@ impl Text<'_> {
     pub fn error_at(&self, span: Range<usize>, message: impl Display) -> Diagnostic {
         self.error(message).marking(&self.text, span)
     }
+}
+
+/// The path of a file that another names, perhaps in Windows' way.
+pub fn beside(file: &Path, name: &str) -> std::path::PathBuf {
+    file.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"))
 }

@@ -182,6 +182,20 @@ impl<'a> Tokens<'a> {
         self.file.error_at(span, message)
     }
 
+    /// Whether the next token is on this line.
+    pub fn is_on_line(&self, line: u32) -> bool {
+        !self.is_done() && self.line() == line
+    }
+
+    /// Reads what is left of a line as one token, spaces and all. Empty if nothing is.
+    pub fn phrase(&mut self, line: u32) -> &'a str {
+        let phrase = if self.is_on_line(line) { self.rest_of_line().trim_end() } else { "" };
+        if !phrase.is_empty() {
+            self.take(phrase.len());
+        }
+        phrase
+    }
+
     /// The rest of the line from the next token on, without any comment.
     pub fn rest_of_line(&self) -> &'a str {
         self.text[self.next..].split(['\n', '\r', self.syntax.comment.into()]).next().unwrap_or_default()

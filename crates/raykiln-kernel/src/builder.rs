@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::bvh::{Bvh, Leaf};
 use crate::instance::Instance;
 use crate::precise::Precise;
-use crate::primitive::{INSTANCE, PRECISE, Primitives, Storage, TRIMMED, Tagged, Trimmed, id};
+use crate::primitive::{INSTANCE, PRECISE, Primitives, Run, Storage, TRIMMED, Tagged, Trimmed, id};
 use crate::{Bounds, CappedCone, Cone, FAR, Geometry, Placement, Plane, Primitive, Shape, Tag, Trim};
 
 /// A shape is vast when it is this many times larger than its distance from the region of interest.
@@ -42,6 +42,8 @@ impl Skipped {
 /// Gathers shapes and instances into a [`Geometry`], on all threads. It holds up to 2²⁷ of each kind.
 #[derive(Debug, Default)]
 pub struct Builder {
+    /// What [`Geometry::origin`] will say of all that is added from now on.
+    pub label: u32,
     primitives: Primitives,
     /// The most stack that the test of any primitive needs.
     inner_stack: usize,
@@ -72,6 +74,8 @@ impl Builder {
         item: impl Fn(usize) -> Option<(P, Tag)> + Sync,
     ) -> Skipped {
         let first_leaf = self.leaves.len();
+        let first_id = id(P::KIND, P::array(&mut self.primitives).len());
+        self.start_run(first_id, 0);
         fill(P::array(&mut self.primitives), &mut self.leaves, P::KIND, count, |index| {
             let Some(((shape, bounds), tag)) = item(index).map(|(shape, tag)| (shape.rounded(), tag)) else {
                 return (Tagged::default(), Bounds::EMPTY);
@@ -91,7 +95,7 @@ impl Builder {
             }
             match item(index).map(|(shape, tag)| (shape.into(), tag)) {
                 None => skipped.add(index),
-                Some((shape, tag)) if !is_held => self.add_vast(shape, tag),
+                Some((shape, tag)) if !is_held => self.add_vast(shape, tag, index),
                 Some((Shape::Cone(cone) | Shape::CappedCone(CappedCone(cone)), _))
                     if cone.useful_pieces() > 1 =>
                 {
@@ -113,7 +117,10 @@ impl Builder {
     ) -> Skipped {
         let mut skipped = Skipped::default();
         for index in 0..count {
-            if item(index).and_then(|(shape, tag)| self.add_precise(shape.into(), transform, tag)).is_none() {
+            if item(index)
+                .and_then(|(shape, tag)| self.add_precise(shape.into(), transform, tag, index))
+                .is_none()
+            {
                 skipped.add(index);
             }
         }
@@ -149,6 +156,7 @@ impl Builder {
     ) -> Skipped {
         self.inner_stack = self.inner_stack.max(geometry.stack_size());
         let first_leaf = self.leaves.len();
+        self.start_run(id(INSTANCE, self.primitives.instances.len()), 0);
         fill(&mut self.primitives.instances, &mut self.leaves, INSTANCE, count, |index| {
             let (placement, tag) = item(index);
             let (shape, bounds) = Instance::new(geometry, placement);
@@ -161,7 +169,11 @@ impl Builder {
         skipped
     }
 
-    fn add_vast(&mut self, shape: Shape, tag: Tag) {
+    fn start_run(&mut self, first_id: u32, first_item: usize) {
+        self.primitives.runs.push(Run { first_id, first_item, label: self.label });
+    }
+
+    fn add_vast(&mut self, shape: Shape, tag: Tag, item: usize) {
         // A neighbour in `f32` rounds the edge that they share, so overlap it by more than that. The
         // neighbour across a vast edge is vast too, and needs next to nothing.
         let margin = |edge: Bounds| {
@@ -174,10 +186,10 @@ impl Builder {
             Shape::SmoothTriangle(triangle) => Shape::SmoothTriangle(triangle.grown(margin)),
             other => other,
         };
-        self.add_precise(shape, DAffine3::IDENTITY, tag);
+        self.add_precise(shape, DAffine3::IDENTITY, tag, item);
     }
 
-    fn add_precise(&mut self, shape: Shape, transform: DAffine3, tag: Tag) -> Option<()> {
+    fn add_precise(&mut self, shape: Shape, transform: DAffine3, tag: Tag, item: usize) -> Option<()> {
         let (shape, bounds) = Precise::new(shape, transform)?;
         // An endless shape has no size of its own to round.
         let extent = if extent(bounds) < FAR.into() {
@@ -185,13 +197,22 @@ impl Builder {
         } else {
             0.0
         };
-        self.leaves.push(Leaf::new(id(PRECISE, self.primitives.precise.len()), bounds));
+        let id = id(PRECISE, self.primitives.precise.len());
+        self.start_run(id, item);
+        self.leaves.push(Leaf::new(id, bounds));
         self.primitives.precise.push(Tagged { shape, tag, extent });
         Some(())
     }
 
-    /// Builds the hierarchy.
-    pub fn finish(mut self) -> Geometry {
+    /// The geometry, with its hierarchy.
+    pub fn finish(self) -> Geometry {
+        let mut geometry = self.finish_without_hierarchy();
+        geometry.build_hierarchy();
+        geometry
+    }
+
+    /// The geometry, as far as a z-buffer needs it.
+    pub fn finish_without_hierarchy(mut self) -> Geometry {
         let most_pieces = MAX_PIECES.min(1 + MAX_EXTRA_LEAVES / self.thin_cones.len().max(1));
         for (cone, leaf) in self.thin_cones {
             let (id, pieces) = (self.leaves[leaf].id(), cone.useful_pieces().min(most_pieces));
@@ -199,11 +220,9 @@ impl Builder {
             self.leaves.extend((1..pieces).map(|piece| Leaf::new(id, cone.piece_bounds(piece, pieces))));
         }
         self.leaves.retain(|leaf| !leaf.is_empty());
-        Geometry {
-            bvh: Bvh::new(&mut self.leaves),
-            primitives: self.primitives,
-            inner_stack: self.inner_stack,
-        }
+        self.primitives.runs.sort_by_key(|run| run.first_id);
+        let Self { leaves, primitives, inner_stack, .. } = self;
+        Geometry { bvh: Bvh::new(&mut []), leaves, primitives, inner_stack, has_patterns: false }
     }
 }
 

@@ -3,29 +3,52 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::bvh::{Bvh, Shortlist, Walk};
+use crate::bvh::{Bvh, Leaf, Shortlist, Walk};
 use crate::lanes::{Floats, Mask, Words};
-use crate::primitive::{Primitives, is_plain};
+use crate::primitive::Primitives;
 use crate::ray::RaySpace;
 use crate::{Bounds, Hits, Rays};
 
 /// Shapes and instances, ready for rays. A [`Builder`](crate::Builder) makes one.
+///
+/// Its hierarchy is built on request. Until then, only [`Geometry::rasterize`] finds anything in it.
 #[derive(Debug)]
 pub struct Geometry {
     pub(crate) bvh: Bvh,
+    /// The leaves that are not yet in the hierarchy.
+    pub(crate) leaves: Vec<Leaf>,
     pub(crate) primitives: Primitives,
     /// The most stack that the test of any primitive needs.
     pub(crate) inner_stack: usize,
+    /// Whether hits on its instances need [`Hits::tagged_point`], which takes time to keep.
+    pub has_patterns: bool,
 }
 
 /// The scratch memory of a search. Make one a thread, with [`Geometry::stack`].
 #[derive(Clone, Debug)]
-pub struct Stack(Box<[u32]>);
+pub struct Stack(pub(crate) Box<[u32]>);
 
 impl Geometry {
-    /// A box that holds everything.
+    /// Builds the hierarchy, on all threads, unless it has been.
+    pub fn build_hierarchy(&mut self) {
+        if !self.has_hierarchy() {
+            self.bvh = Bvh::new(&mut std::mem::take(&mut self.leaves));
+        }
+    }
+
+    /// Whether it can be searched.
+    pub fn has_hierarchy(&self) -> bool {
+        self.leaves.is_empty()
+    }
+
+    /// A box around the hierarchy.
     pub fn bounds(&self) -> Bounds {
         self.bvh.bounds()
+    }
+
+    /// The label of the call that added a hit's primitive, and its index in that call.
+    pub fn origin(&self, primitive: u32) -> (u32, usize) {
+        self.primitives.origin(primitive)
     }
 
     /// Scratch memory that is enough for any search of this geometry.
@@ -111,18 +134,7 @@ impl Geometry {
         while let Some(leaf) =
             walk.next_leaf(if ANY { rays.live & !hits.mask } else { rays.live }, hits.distance)
         {
-            // Each branch records its own hits, so that those on plain shapes stay in registers.
-            if !is_plain(leaf.id) {
-                let end = if ANY { rays.end } else { rays.end.min(hits.distance + hits.tie_window()) };
-                let rest = Rays { end, live: leaf.rays, ..*rays };
-                hits.record::<ANY>(
-                    rays,
-                    &self.primitives.compound_hits::<S, ANY>(leaf.id, &rest, walk.spare_stack()),
-                    leaf.id,
-                );
-            } else if let Some(found) = self.primitives.plain_hits(leaf.id, &space, leaf.rays) {
-                hits.record::<ANY>(rays, &found, leaf.id);
-            } else {
+            if !self.primitives.test::<S, ANY>(leaf.id, rays, &space, leaf.rays, hits, walk.spare_stack()) {
                 continue;
             }
             if ANY && !(rays.live & !hits.mask).any_true() {

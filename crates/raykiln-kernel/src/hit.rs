@@ -35,8 +35,9 @@ pub struct Hits<S: Simd> {
     pub primitive: Words<S>,
     /// The hits whose tag comes from within an instance.
     pub(crate) is_local: Mask<S>,
-    /// For those, the `tagged_point`.
+    /// For those, the `tagged_point`, and the rows of the matrix of `tagged_vector`.
     pub(crate) local_point: Vectors<S>,
+    pub(crate) local_rows: [Vectors<S>; 3],
     /// The size of what was hit, as far as it bears on the error.
     pub(crate) extent: Floats<S>,
 }
@@ -63,7 +64,19 @@ impl<S: Simd> Hits<S> {
         let (tag, primitive, extent) =
             (Words::splat(simd, tag), Words::splat(simd, 0), Floats::splat(simd, extent));
         let (is_local, local_point) = (Mask::splat(simd, false), normal);
-        Self { mask, distance, normal, shading_normal, bulge, tag, primitive, is_local, local_point, extent }
+        Self {
+            mask,
+            distance,
+            normal,
+            shading_normal,
+            bulge,
+            tag,
+            primitive,
+            is_local,
+            local_point,
+            local_rows: [normal; 3],
+            extent,
+        }
     }
 
     /// Takes in the hits on `primitive` or, with `ANY`, only which rays have one before their end, and its tag.
@@ -95,6 +108,10 @@ impl<S: Simd> Hits<S> {
             self.is_local = nearer.select(found.is_local, self.is_local);
             if found.is_local.any_true() {
                 self.local_point = Vector::select(nearer, found.local_point, self.local_point);
+                for row in 0..3 {
+                    self.local_rows[row] =
+                        Vector::select(nearer, found.local_rows[row], self.local_rows[row]);
+                }
             }
         }
     }
@@ -111,6 +128,13 @@ impl<S: Simd> Hits<S> {
     pub fn tagged_point(&self, rays: &Rays<Floats<S>>) -> Vectors<S> {
         let under = self.normal.mul_add(-self.error(rays) / self.normal.length(), rays.at(self.distance));
         Vector::select(self.is_local, self.local_point, under)
+    }
+
+    /// A vector in those same coordinates.
+    #[inline(always)]
+    pub fn tagged_vector(&self, vector: Vectors<S>) -> Vectors<S> {
+        let [x, y, z] = self.local_rows;
+        Vector::select(self.is_local, Vector::new(x.dot(vector), y.dot(vector), z.dot(vector)), vector)
     }
 
     /// The sum of the magnitudes that were rounded on the way to each hit.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::DAffine3;
+use glam::{DAffine3, Vec3};
 
 use crate::lanes::{Floats, Words};
 use crate::local::LocalSpace;
-use crate::{Bounds, Geometry, Hits, INHERIT, Rays, Tag};
+use crate::{Bounds, Geometry, Hits, INHERIT, Rays, Tag, Vector};
 
 /// Where one copy of a shared geometry goes.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +52,16 @@ impl Instance {
         let inherits = hits.tag.simd_eq(INHERIT);
         hits.tag = inherits.select(Words::splat(rays.token(), tag), hits.tag);
         if !ANY && hits.mask.any_true() {
-            (hits.local_point, hits.is_local) = (hits.tagged_point(&local), !inherits);
+            if self.geometry.has_patterns {
+                for (row, axis) in hits.local_rows.iter_mut().zip(Vec3::AXES) {
+                    *row = self.space.outer_normal(Vector::select(
+                        hits.is_local,
+                        *row,
+                        Vector::splat(rays.token(), axis),
+                    ));
+                }
+                (hits.local_point, hits.is_local) = (hits.tagged_point(&local), !inherits);
+            }
 
             // A step off the local surface is a step off the outer one, shorter as the normal is longer.
             let normal = self.space.outer_normal(hits.normal);

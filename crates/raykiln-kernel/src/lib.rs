@@ -16,6 +16,7 @@ pub mod lanes;
 mod local;
 mod precise;
 mod primitive;
+mod raster;
 mod ray;
 mod shape;
 mod trim;

@@ -42,6 +42,14 @@ pub struct Trimmed {
     pub trim: u32,
 }
 
+/// Primitives with consecutive ids, from one call to the builder.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub first_id: u32,
+    pub first_item: usize,
+    pub label: u32,
+}
+
 /// A shape with a fast form in `f32`, which a [`Builder`](crate::Builder) takes in bulk.
 pub trait Primitive: Storage + Into<Shape> {}
 
@@ -62,6 +70,8 @@ macro_rules! primitives {
             pub instances: Vec<Tagged<Instance>>,
             pub trimmed: Vec<Trimmed>,
             pub trims: Vec<Trim>,
+/// Sorted by id.
+pub runs: Vec<Run>,
         }
 
         $(impl Primitive for $shape {}
@@ -112,6 +122,39 @@ pub fn is_plain(id: u32) -> bool {
 }
 
 impl Primitives {
+    /// Records in `hits` those of the `live` rays on one primitive. Returns false if it is plain that
+    /// there are none.
+    #[inline(always)]
+    pub fn test<S: Simd, const ANY: bool>(
+        &self,
+        id: u32,
+        rays: &Rays<Floats<S>>,
+        space: &RaySpace<Floats<S>>,
+        live: Mask<S>,
+        hits: &mut Hits<S>,
+        stack: &mut [u32],
+    ) -> bool {
+        // Each branch records its own hits, so that those on plain shapes stay in registers.
+        if is_plain(id) {
+            let Some(found) = self.plain_hits(id, space, live) else { return false };
+            hits.record::<ANY>(rays, &found, id);
+        } else {
+            let end = if ANY { rays.end } else { rays.end.min(hits.distance + hits.tie_window()) };
+            hits.record::<ANY>(
+                rays,
+                &self.compound_hits::<S, ANY>(id, &Rays { end, live, ..*rays }, stack),
+                id,
+            );
+        }
+        true
+    }
+
+    pub fn origin(&self, id: u32) -> (u32, usize) {
+        let id = if let (TRIMMED, index) = kind_and_index(id) { self.trimmed[index].id } else { id };
+        let run = self.runs[self.runs.partition_point(|run| run.first_id <= id) - 1];
+        (run.label, run.first_item + (id - run.first_id) as usize)
+    }
+
     /// The first hits on any other primitive or, with `ANY`, at least which rays hit it before their end.
     #[inline(always)]
     pub fn compound_hits<S: Simd, const ANY: bool>(

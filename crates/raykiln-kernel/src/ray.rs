@@ -55,6 +55,7 @@ impl<F: Real> ExtractToken for Rays<F> {
 /// Shape tests begin by projecting their points here. That makes them two-dimensional, keeps the
 /// distance along the ray out of their squares, and gives a shared vertex the very same position
 /// for every triangle that uses it.
+#[derive(Clone, Copy)]
 pub struct RaySpace<F: Real> {
     axes: [Vector<F>; 3],
     /// Where the origin of the outer coordinates lands.

@@ -73,6 +73,13 @@ impl<F: Real> Vector<F> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
     }
 
+    /// The cross product.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(self.y, self.z, self.x) * Self::new(other.z, other.x, other.y)
+            - Self::new(self.z, self.x, self.y) * Self::new(other.y, other.z, other.x)
+    }
+
     /// `self * factor + addend`, fused where the CPU can.
     #[inline(always)]
     pub fn mul_add(self, factor: F, addend: Self) -> Self {

@@ -1,13 +1,15 @@
 //! Rays from the camera.
 
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec2, Vec2Swizzles, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{END_GAP, Rays, Vector, Vectors};
 use raykiln_scene::{Camera, Projection, Size};
 
 use crate::prepare::WorkingSpace;
 use crate::random::{Choice, Samples};
+
+const EVERYWHERE: Vec4 = Vec4::new(f32::MIN, f32::MIN, f32::MAX, f32::MAX);
 
 /// A vector that changes evenly across the picture.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +43,10 @@ pub struct Eye {
     start: f32,
     middle: Vec2,
     lens: Option<Lens>,
+    /// From a point to its column and its row, both from the middle and times a divisor, and that divisor.
+    projection: Affine3A,
+    /// The width of a pixel: at the eye, and its growth with distance.
+    pixel_width: [f32; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,14 +67,28 @@ impl Eye {
             Projection::Perspective => (lead / focus, 1.0 / focus),
             Projection::Orthographic => (1.0 / space.unit, 0.0),
         };
-        let gradient = |center: glam::DVec3, scale: f64| Gradient {
+        let gradient = |center: DVec3, scale: f64| Gradient {
             middle: center.as_vec3(),
             per_column: (right * (scale / middle.x)).as_vec3(),
             per_row: (up * (-scale / middle.y)).as_vec3(),
         };
         let radii =
             [right, up].map(|axis| (axis.normalize() * (camera.lens_radius / space.unit).min(1e6)).as_vec3());
+        let (across, down) = (right / middle.x, -up / middle.y);
+        let (projection, pixel_width) = match camera.projection {
+            Projection::Perspective => (
+                DMat3::from_cols(across / focus, down / focus, forward).inverse(),
+                [0.0, down.length() / focus],
+            ),
+            Projection::Orthographic => {
+                let inverse = DMat3::from_cols(across / space.unit, down / space.unit, forward).inverse();
+                (DMat3::from_diagonal(DVec3::new(1.0, 1.0, 0.0)) * inverse, [down.length() / space.unit, 0.0])
+            }
+        };
+        let divisor = if camera.projection == Projection::Orthographic { DVec3::Z } else { DVec3::ZERO };
         Self {
+            projection: DAffine3::from_mat3_translation(projection, divisor - projection * eye).as_affine3a(),
+            pixel_width: pixel_width.map(|it| it as f32),
             position: eye.as_vec3(),
             origin: gradient(eye + forward * lead, origin_scale),
             direction: gradient(forward, direction_scale),
@@ -82,6 +102,36 @@ impl Eye {
 
     pub fn has_lens(&self) -> bool {
         self.lens.is_some()
+    }
+
+    /// The left, top, right and bottom of a box in the picture, with room for rounding. `None` if it is
+    /// behind the eye.
+    #[inline]
+    pub fn project(&self, min: Vec3A, max: Vec3A) -> Option<Vec4> {
+        let center = self.projection.transform_point3a((min + max) * 0.5);
+        let reach = self.projection.matrix3.abs() * ((max - min) * 0.5)
+            + (center.abs() + self.projection.translation.abs()) * 1e-6;
+        let (low, high) = (center - reach, center + reach);
+        if low.z > 0.0 {
+            let sides = Vec4::new(low.x, low.y, high.x, high.y);
+            let (near, far) = (sides / low.z, sides / high.z);
+            let extent =
+                Vec4::from((near.min(far).xy() - 0.01, near.max(far).zw() + 0.01)) + self.middle.xyxy();
+            return Some(if extent.is_nan() { EVERYWHERE } else { extent });
+        }
+        if high.z <= 0.0 { None } else { Some(EVERYWHERE) }
+    }
+
+    /// How wide a pixel is at some points.
+    #[inline(always)]
+    pub fn pixel_width<S: Simd>(&self, points: Vectors<S>) -> Floats<S> {
+        points.relative_to(self.position).length().mul_add(self.pixel_width[1], self.pixel_width[0])
+    }
+
+    /// How far ahead of the eye some hits on its rays are.
+    #[inline(always)]
+    pub fn depth<S: Simd>(&self, points: Vectors<S>) -> Floats<S> {
+        points.relative_to(self.position).along(self.direction.middle)
     }
 
     /// The rays through points of the picture, measured in pixels from its top left corner.

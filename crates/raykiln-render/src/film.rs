@@ -15,7 +15,7 @@ pub const TILE: usize = 32;
 pub type TileLight = [[Vec4; TILE]; TILE];
 
 /// A rectangle of pixels, which may reach outside the picture.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Rect {
     pub left: i32,
     pub top: i32,

@@ -6,10 +6,13 @@
 mod eye;
 mod film;
 mod level;
+mod pass;
 mod prepare;
 mod random;
+mod raster;
 mod render;
 mod sample;
+mod texture;
 mod trace;
 
 pub use level::SimdLevel;

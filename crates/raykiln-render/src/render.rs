@@ -5,11 +5,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Simd, dispatch};
-use raykiln_scene::{Camera, Invalid, Picture, Pixels, Settings, Size};
+use raykiln_scene::{Antialias, Camera, Engine, Invalid, Pass, Picture, Pixels, Settings, Size};
 use rayon::prelude::*;
 
 use crate::eye::Eye;
 use crate::film::{Channel, Strip, channel_count, strips};
+use crate::pass::viewable;
+use crate::raster::Bins;
 use crate::sample::Sampler;
 use crate::trace::Tracer;
 use crate::{Prepared, RayCounts, SimdLevel};
@@ -53,6 +55,9 @@ pub enum RenderError {
     /// The system refused the memory for the picture.
     #[error("there is not enough memory for a picture of {0}")]
     OutOfMemory(Size),
+    /// The scene was prepared without its hierarchy, and this render needs it.
+    #[error("this render needs `Prepared::build_hierarchy` first")]
+    NoHierarchy,
     /// [`Options::on_progress`] asked to stop.
     #[error("the render was cancelled")]
     Cancelled,
@@ -68,22 +73,47 @@ impl Prepared {
     ) -> Result<Rendered, RenderError> {
         camera.validate()?;
         settings.validate()?;
+        let settings = &match settings.pass {
+            Pass::Color => *settings,
+            _ => Settings { antialias: Antialias::Uniform(1), transparent: false, ..*settings },
+        };
+        let camera =
+            &if settings.pass == Pass::Color { *camera } else { Camera { lens_radius: 0.0, ..*camera } };
+        if self.needs_hierarchy(camera, settings) && !self.geometry.has_hierarchy() {
+            return Err(RenderError::NoHierarchy);
+        }
         let eye = Eye::new(camera, settings.size, &self.space);
-        let job = Job { scene: self, eye, settings, options, done: AtomicU64::new(0) };
-        if options.floats { job.run(Pixels::Floats) } else { job.run(Pixels::Bytes) }
+        let bins = (settings.engine == Engine::Raster && !eye.has_lens())
+            .then(|| Bins::new(&self.geometry, &eye, settings));
+        let job = Job { scene: self, eye, bins, settings, options, done: AtomicU64::new(0) };
+        match (options.floats, settings.pass) {
+            (true, _) => job.run(Pixels::Floats),
+            (false, Pass::Color) => job.run(Pixels::Bytes),
+            (false, pass) => job.run(|values: Vec<f32>| Pixels::Bytes(viewable(pass, &values))),
+        }
+    }
+
+    /// Whether a render would send any ray that the z-buffer cannot answer.
+    pub fn needs_hierarchy(&self, camera: &Camera, settings: &Settings) -> bool {
+        let has_shadows = (settings.shadows && !self.lamps.is_empty()) || self.world.occlusion > 0.0;
+        let has_bounces = self.finishes.has_glass || (self.finishes.has_mirrors && settings.depth > 0);
+        let is_shaded_by_rays =
+            settings.pass == Pass::Color && (has_shadows || has_bounces || camera.lens_radius > 0.0);
+        settings.engine == Engine::Trace || is_shaded_by_rays
     }
 }
 
 struct Job<'a> {
     scene: &'a Prepared,
     eye: Eye,
+    bins: Option<Bins>,
     settings: &'a Settings,
     options: &'a Options<'a>,
     done: AtomicU64,
 }
 
 impl Job<'_> {
-    fn run<C: Channel>(&self, pixels: fn(Vec<C>) -> Pixels) -> Result<Rendered, RenderError> {
+    fn run<C: Channel>(&self, pixels: impl FnOnce(Vec<C>) -> Pixels) -> Result<Rendered, RenderError> {
         let (size, threads) = (self.settings.size, rayon::current_num_threads());
         let mut channels = bytemuck::try_zeroed_vec(channel_count(self.settings) * size.area() as usize)
             .map_err(|()| RenderError::OutOfMemory(size))?;
@@ -111,10 +141,11 @@ impl Job<'_> {
         simd: S,
         next: &dyn Fn() -> Option<Strip<'p, C>>,
     ) -> Option<RayCounts> {
-        let mut tracer = Tracer::new(simd, self.scene, &self.eye, self.settings);
+        let mut tracer = Tracer::new(simd, self.scene, &self.eye, self.bins.as_ref(), self.settings);
         let mut sampler = Sampler::new(self.settings, tracer.is_soft());
         while let Some(mut strip) = next() {
             for tile in strip.tiles() {
+                tracer.tile = tile;
                 strip.develop(simd, tile, sampler.tile(&mut tracer, tile), self.settings);
                 if self.report(tile.area()).is_break() {
                     return None;

@@ -12,7 +12,9 @@ mod object;
 mod picture;
 mod settings;
 mod shape;
+mod smooth;
 mod survey;
+mod texture;
 mod topology;
 mod validate;
 mod world;
@@ -24,9 +26,12 @@ pub use material::{Checker, Highlight, Material, MaterialId};
 pub use mesh::{Mesh, Triangulator};
 pub use object::{Census, Clip, Object, PerItem, Source};
 pub use picture::{Picture, Pixels};
-pub use settings::{Antialias, Encoding, Optics, Settings, Size};
+pub use settings::{Antialias, Encoding, Engine, Optics, Pass, Settings, Size};
 pub use shape::{Cone, Instances, Operation, Plane, Quadric, Ring, Shape, Sphere, Torus};
 pub use survey::Survey;
+pub use texture::{
+    Bump, BumpKind, Grain, Image, ImageMap, Mapping, Pattern, Solid, Texture, TextureId, Wrap,
+};
 pub use validate::{Invalid, limits};
 pub use world::{Sky, World};
 
@@ -44,6 +49,8 @@ pub struct Scene {
     pub world: World,
     /// The materials that objects refer to.
     pub materials: Vec<Material>,
+    /// The textures that materials refer to.
+    pub textures: Vec<Texture>,
     /// The things to draw.
     pub objects: Vec<Object>,
     /// How to draw them.
@@ -55,6 +62,12 @@ impl Scene {
     pub fn add_material(&mut self, material: Material) -> MaterialId {
         self.materials.push(material);
         MaterialId(self.materials.len() as u32 - 1)
+    }
+
+    /// Adds a texture and returns the id by which materials refer to it.
+    pub fn add_texture(&mut self, texture: Texture) -> TextureId {
+        self.textures.push(texture);
+        TextureId(self.textures.len() as u32 - 1)
     }
 
     /// Counts the shapes. Shared geometry counts once.

@@ -1,6 +1,6 @@
 //! How surfaces answer light.
 
-use crate::Color;
+use crate::{Bump, Color, TextureId};
 
 /// A place in [`Scene::materials`](crate::Scene::materials).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,12 @@ pub struct Material {
     pub color: Color,
     /// A second body colour, in alternate cubes.
     pub checker: Option<Checker>,
+    /// Multiplies the body colour, as do the colours of a mesh's vertices.
+    pub texture: Option<TextureId>,
+    /// Multiplies `emission`.
+    pub glow: Option<TextureId>,
+    /// Tilts the normal.
+    pub bump: Option<Bump>,
     /// The weight of ambient light.
     pub ambient: f32,
     /// The weight of diffuse light.
@@ -81,6 +87,9 @@ impl Material {
             transmit: Color::ZERO,
             ior: 1.0,
             checker: None,
+            texture: None,
+            glow: None,
+            bump: None,
             highlight: Highlight::Phong,
             emission: Color::ZERO,
             fresnel: false,
@@ -89,6 +98,11 @@ impl Material {
             tint: Color::ONE,
             tint_distance: 1.0,
         }
+    }
+
+    /// The textures that it uses: for its colour, its glow and its bumps.
+    pub fn textures(&self) -> [Option<TextureId>; 3] {
+        [self.texture, self.glow, self.bump.map(|bump| bump.texture)]
     }
 
     /// Whether any light passes through.

@@ -1,7 +1,9 @@
 //! Triangle meshes, and the cutting of polygons into them.
 
 use earcut::{Earcut, Refiner};
-use glam::DVec3;
+use glam::{DVec3, Vec2};
+
+use crate::Color;
 
 /// Triangles over shared vertices. The outward side is the one that sees them counter-clockwise.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,8 +12,40 @@ pub struct Mesh {
     pub vertices: Vec<DVec3>,
     /// One normal a vertex for smooth shading, or none for flat.
     pub normals: Vec<DVec3>,
+    /// The texture coordinates of each vertex, or none.
+    pub uvs: Vec<Vec2>,
+    /// The colour of each vertex, or none.
+    pub colors: Vec<Color>,
     /// Indices into `vertices`.
     pub triangles: Vec<[u32; 3]>,
+}
+
+impl Mesh {
+    /// A flat-shaded mesh with nothing else at its vertices.
+    pub fn new(vertices: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { vertices, triangles, ..Self::default() }
+    }
+
+    /// Whether its vertices have colours or texture coordinates.
+    pub fn is_painted(&self) -> bool {
+        !self.uvs.is_empty() || !self.colors.is_empty()
+    }
+
+    /// Appends a vertex of `source`, or of this mesh, with all that it has. Returns its index.
+    pub fn copy_vertex(&mut self, source: Option<&Self>, vertex: u32) -> u32 {
+        let (from, at) = (source.unwrap_or(self), vertex as usize);
+        let (point, normal, uv, color) = (
+            from.vertices[at],
+            from.normals.get(at).copied(),
+            from.uvs.get(at).copied(),
+            from.colors.get(at).copied(),
+        );
+        self.vertices.push(point);
+        self.normals.extend(normal);
+        self.uvs.extend(uv);
+        self.colors.extend(color);
+        self.vertices.len() as u32 - 1
+    }
 }
 
 /// Cuts polygons into triangles, keeping its scratch memory from one to the next.

@@ -21,13 +21,28 @@ pub struct Settings {
     pub transparent: bool,
     /// Chooses the noise of soft effects.
     pub seed: u32,
+    /// How first hits are found.
+    pub engine: Engine,
+    /// What the picture holds.
+    pub pass: Pass,
 }
 
 impl Settings {
     /// One ray a pixel, [`Optics::Classic`] and no gamma, as in the first ray tracers.
     pub const fn classic(size: Size, depth: u32) -> Self {
         let (antialias, optics, encoding) = (Antialias::Uniform(1), Optics::Classic, Encoding::Linear);
-        Self { size, antialias, depth, shadows: true, optics, encoding, transparent: false, seed: 0 }
+        Self {
+            size,
+            antialias,
+            depth,
+            shadows: true,
+            optics,
+            encoding,
+            transparent: false,
+            seed: 0,
+            engine: Engine::Trace,
+            pass: Pass::Color,
+        }
     }
 }
 
@@ -36,6 +51,30 @@ impl Default for Settings {
         let (antialias, optics, encoding) = (Antialias::Adaptive(64), Optics::Full, Encoding::Srgb);
         Self { antialias, optics, encoding, ..Self::classic(Size::new(800, 600), 10) }
     }
+}
+
+/// How the first hit of each eye ray is found. Shading, shadows and bounces are the same for both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    /// By searching a hierarchy.
+    Trace,
+    /// By a z-buffer, which needs no hierarchy. The rays of a lens share no origin, so they are traced.
+    Raster,
+}
+
+/// What a picture holds. All but `Color` take one sample at each pixel's centre. As floats they are
+/// exact, and as bytes they are made for looking at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Light.
+    Color,
+    /// The distance ahead of the eye along the view's axis, in each channel. Infinite where nothing is hit.
+    Depth,
+    /// The unit shading normal, on the side of the eye.
+    Normal,
+    /// The number of the object, counting those that have a shape of their own in order; that of the
+    /// sphere, cone or placement within it; and that of the triangle. Each is from 1, or 0 for none.
+    Id,
 }
 
 /// How far light is followed through glass and over smooth meshes.
@@ -50,12 +89,23 @@ pub enum Optics {
 }
 
 /// How light becomes the bytes of a picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     /// In proportion.
     Linear,
     /// By the sRGB curve, which screens undo.
     Srgb,
+}
+
+impl Encoding {
+    /// The light that a value from 0 to 1 stands for.
+    pub fn decode(self, value: f32) -> f32 {
+        match self {
+            Self::Linear => value,
+            Self::Srgb if value <= 0.040_45 => value / 12.92,
+            Self::Srgb => ((value + 0.055) / 1.055).powf(2.4).min(1.0),
+        }
+    }
 }
 
 /// Where eye rays go within a pixel.

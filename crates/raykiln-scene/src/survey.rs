@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 
-use crate::{Bounds, Object, Operation, Shape};
+use crate::{Bounds, Object, Operation, Quadric, Shape};
 
 /// Fewer items than this do not repay waking another thread.
 const ITEMS_PER_TASK: usize = 1024;
 
-/// Measures valid objects, and each shared one only once. Planes and quadrics have no box, and are
+/// Measures valid objects, and each shared one only once. Planes and open quadrics have no box, and are
 /// passed over unless a clip or an intersection gives them one.
 #[derive(Debug, Default)]
 pub struct Survey {
@@ -21,7 +21,12 @@ pub struct Survey {
 impl Survey {
     /// A box around an object, in the coordinates of whatever holds it.
     pub fn bounds(&mut self, object: &Object) -> Bounds {
-        self.reduce(object, DAffine3::IDENTITY, &|bounds| bounds, &Bounds::union).unwrap_or(Bounds::EMPTY)
+        self.bounds_through(object, object.transform)
+    }
+
+    /// A box around an object under another transform than its own.
+    pub fn bounds_through(&mut self, object: &Object, transform: DAffine3) -> Bounds {
+        self.reduce(object, transform, &std::convert::identity, &Bounds::union).unwrap_or(Bounds::EMPTY)
     }
 
     /// The box of the first item with the least key.
@@ -32,8 +37,7 @@ impl Survey {
     ) -> Option<Bounds> {
         let keyed = |bounds| (key(bounds), bounds);
         let lesser = |a: (K, Bounds), b: (K, Bounds)| if b.0 < a.0 { b } else { a };
-        let each =
-            objects.iter().filter_map(|object| self.reduce(object, DAffine3::IDENTITY, &keyed, &lesser));
+        let each = objects.iter().filter_map(|object| self.reduce(object, object.transform, &keyed, &lesser));
         Some(each.reduce(lesser)?.1)
     }
 
@@ -41,22 +45,31 @@ impl Survey {
     fn reduce<T: Send>(
         &mut self,
         object: &Object,
-        outer: DAffine3,
+        transform: DAffine3,
         map: &(impl Fn(Bounds) -> T + Sync),
         merge: &(impl Fn(T, T) -> T + Sync),
     ) -> Option<T> {
-        let transform = outer * object.transform;
-        if let Some(confined) = self.confinement(object) {
-            return Some(map(confined.transformed(&transform)));
+        match self.confinement(object) {
+            Some(confined) => Some(map(confined.transformed(&transform))),
+            None => self.reduce_items(object, transform, map, merge),
         }
+    }
+
+    fn reduce_items<T: Send>(
+        &mut self,
+        object: &Object,
+        transform: DAffine3,
+        map: &(impl Fn(Bounds) -> T + Sync),
+        merge: &(impl Fn(T, T) -> T + Sync),
+    ) -> Option<T> {
         let shared = match &object.shape {
             Shape::Solid(Operation::Difference, operands) => {
-                return self.reduce(operands.first()?, transform, map, merge);
+                return self.reduce(operands.first()?, transform * operands[0].transform, map, merge);
             }
             Shape::Group(members) | Shape::Solid(Operation::Union, members) => {
                 return members
                     .iter()
-                    .filter_map(|member| self.reduce(member, transform, map, merge))
+                    .filter_map(|member| self.reduce(member, transform * member.transform, map, merge))
                     .reduce(merge);
             }
             Shape::Instances(instances) => self.shared(&instances.object),
@@ -74,16 +87,21 @@ impl Survey {
         (0..count.div_ceil(ITEMS_PER_TASK)).into_par_iter().filter_map(task).reduce_with(merge)
     }
 
-    /// The box that an intersection lies in, or that clips keep an endless shape to.
+    /// The box that an intersection lies in, or that clips keep a shape to.
     fn confinement(&mut self, object: &Object) -> Option<Bounds> {
-        let clips = object.clips.iter().filter(|clip| clip.keeps_inside).map(|clip| &clip.solid);
-        let walls: Vec<_> = match &object.shape {
-            Shape::Solid(Operation::Intersection, operands) => clips.chain(operands).collect(),
-            Shape::Plane(_) | Shape::Quadric(_) => clips.collect(),
-            _ => return None,
+        let operands = if let Shape::Solid(Operation::Intersection, operands) = &object.shape {
+            &operands[..]
+        } else {
+            &[]
         };
-        let boxes = walls.into_iter().map(|wall| self.bounds(wall)).filter(|bounds| !bounds.is_empty());
-        boxes.reduce(Bounds::intersection).filter(|bounds| !bounds.is_empty())
+        let walls =
+            object.clips.iter().filter(|clip| clip.keeps_inside).map(|clip| &clip.solid).chain(operands);
+        let walled = walls
+            .map(|wall| self.bounds(wall))
+            .filter(|bounds| !bounds.is_empty())
+            .reduce(Bounds::intersection)?;
+        let own = self.reduce_items(object, DAffine3::IDENTITY, &std::convert::identity, &Bounds::union);
+        Some(own.map_or(walled, |own| own.intersection(walled))).filter(|bounds| !bounds.is_empty())
     }
 
     fn shared(&mut self, object: &Arc<Object>) -> Bounds {
@@ -111,6 +129,19 @@ fn item_bounds(shape: &Shape, index: usize, shared: Bounds) -> Bounds {
             Bounds::of_circle(torus.center, torus.axis.normalize_or_zero(), torus.radius).grown(torus.tube)
         }
         Shape::Instances(instances) => shared.transformed(&instances.placements[index]),
-        Shape::Plane(_) | Shape::Quadric(_) | Shape::Group(_) | Shape::Solid(..) => Bounds::EMPTY,
+        Shape::Quadric(quadric) => ellipsoid_bounds(quadric).unwrap_or(Bounds::EMPTY),
+        Shape::Plane(_) | Shape::Group(_) | Shape::Solid(..) => Bounds::EMPTY,
     }
+}
+
+/// The box of a quadric, if it is an ellipsoid.
+fn ellipsoid_bounds(&Quadric { squares, products, linear, constant }: &Quadric) -> Option<Bounds> {
+    let DVec3 { x: xy, y: xz, z: yz } = products / 2.0;
+    let matrix = DMat3::from_cols_array(&[squares.x, xy, xz, xy, squares.y, yz, xz, yz, squares.z]);
+    let inverse = matrix
+        .try_inverse()
+        .filter(|_| squares.x > 0.0 && squares.x * squares.y > xy * xy && matrix.determinant() > 0.0)?;
+    let center = inverse * linear / -2.0;
+    let reach = (inverse.diagonal() * -(constant + linear.dot(center) / 2.0)).map(f64::sqrt);
+    reach.is_finite().then(|| Bounds::around(center, reach))
 }

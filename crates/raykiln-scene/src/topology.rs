@@ -1,6 +1,8 @@
 //! How a mesh's triangles join up.
 
-use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::Mesh;
 
@@ -47,12 +49,22 @@ impl Mesh {
         }
     }
 
+    /// For each vertex, the first that lies at the same point.
+    pub(crate) fn welded(&self) -> Vec<u32> {
+        let (mut firsts, hasher) =
+            (HashTable::with_capacity(self.vertices.len()), DefaultHashBuilder::default());
+        let hash =
+            |&at: &u32| hasher.hash_one((self.vertices[at as usize] + 0.0).to_array().map(f64::to_bits));
+        let first = |at: u32| {
+            let is_same = |&other: &u32| self.vertices[other as usize] == self.vertices[at as usize];
+            *firsts.entry(hash(&at), is_same, hash).or_insert(at).get()
+        };
+        (0..self.vertices.len() as u32).map(first).collect()
+    }
+
     /// Sorted by edge. Vertices at one point count as one.
     fn sides(&self) -> Vec<Side> {
-        let mut first_at = HashMap::new();
-        let places = self.vertices.iter().map(|vertex| (vertex + 0.0).to_array().map(f64::to_bits));
-        let welded: Vec<u32> =
-            places.zip(0..).map(|(place, index)| *first_at.entry(place).or_insert(index)).collect();
+        let welded = self.welded();
         let mut sides = Vec::with_capacity(3 * self.triangles.len());
         for (triangle, corners) in self.triangles.iter().enumerate() {
             let [a, b, c] = corners.map(|at| welded.get(at as usize).copied().unwrap_or(at));

@@ -7,7 +7,8 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::{
-    Antialias, Camera, Color, Emitter, Light, Material, Object, PerItem, Scene, Settings, Shape, Size, World,
+    Antialias, Camera, Color, Emitter, Light, Material, Object, Pattern, PerItem, Scene, Settings, Shape,
+    Size, Texture, World,
 };
 
 /// The most that a scene may ask for.
@@ -79,6 +80,14 @@ impl Scene {
         self.world.validate()?;
         self.lights.iter().try_for_each(Light::validate)?;
         self.materials.iter().try_for_each(Material::validate)?;
+        self.textures.iter().try_for_each(Texture::validate)?;
+        let known = self
+            .materials
+            .iter()
+            .flat_map(Material::textures)
+            .flatten()
+            .all(|id| (id.0 as usize) < self.textures.len());
+        ensure!(known, "a material refers to a texture that the scene lacks");
         ObjectCheck { materials: self.materials.len(), heights: HashMap::new() }.all(
             &self.objects,
             0,
@@ -169,8 +178,10 @@ impl Light {
 impl Material {
     fn validate(&self) -> Result<(), Invalid> {
         let weights = Color::new(self.ambient, self.diffuse, self.shininess);
-        let (blurs, odd) =
-            (Color::new(self.fuzz, self.frost, 0.0), self.checker.map_or(self.color, |it| it.color));
+        let (blurs, odd) = (
+            Color::new(self.fuzz, self.frost, self.bump.map_or(0.0, |it| it.strength)),
+            self.checker.map_or(self.color, |it| it.color),
+        );
         let colors = [
             self.color,
             odd,
@@ -190,6 +201,36 @@ impl Material {
         ensure!(colors.into_iter().all(is_color), "a material's colour or weight is out of range");
         ensure!(self.shininess >= 0.0, "a material's shininess is negative");
         ensure!(is_ior(self.ior), "an index of refraction must be above 0");
+        Ok(())
+    }
+}
+
+impl Texture {
+    fn validate(&self) -> Result<(), Invalid> {
+        ensure!(
+            is_transform(&self.transform) && self.transform.inverse().is_finite(),
+            "a texture's transform is flat or out of range"
+        );
+        match &self.pattern {
+            Pattern::Image(map) => {
+                let (size, pixels) = (map.image.size, map.image.pixels.len());
+                ensure!(
+                    pixels > 0 && size.area() == pixels as u64,
+                    "a texture of {size} has {pixels} pixels"
+                );
+                ensure!(is_color(map.repeat.extend(0.0)), "a texture's repeat is out of range");
+            }
+            Pattern::Solid(solid) => {
+                let in_range = solid
+                    .ramp
+                    .iter()
+                    .all(|&(at, color)| is_color(color) && is_color(Color::new(at, solid.turbulence, 0.0)));
+                ensure!(
+                    in_range && !solid.ramp.is_empty() && solid.ramp.is_sorted_by_key(|stop| stop.0),
+                    "a texture's ramp is empty, out of order or out of range"
+                );
+            }
+        }
         Ok(())
     }
 }
@@ -258,14 +299,21 @@ impl Shape {
                 every(cones, |it| it.ends.iter().all(is_point) && it.radii.into_iter().all(is_length))
             }
             Self::Mesh(mesh) => {
-                let (vertices, normals) = (mesh.vertices.len(), mesh.normals.len());
-                ensure!(
-                    normals == 0 || normals == vertices,
-                    "a mesh has {normals} normals for {vertices} vertices"
-                );
+                let vertices = mesh.vertices.len();
+                for (name, count) in
+                    [("normals", mesh.normals.len()), ("uvs", mesh.uvs.len()), ("colours", mesh.colors.len())]
+                {
+                    ensure!(
+                        count == 0 || count == vertices,
+                        "a mesh has {count} {name} for {vertices} vertices"
+                    );
+                }
                 let known = every(&mesh.triangles, |it| it.iter().all(|&at| (at as usize) < vertices));
                 ensure!(known, "a triangle refers to a vertex past the mesh's {vertices}");
-                every(&mesh.vertices, is_point) && every(&mesh.normals, is_point)
+                every(&mesh.vertices, is_point)
+                    && every(&mesh.normals, is_point)
+                    && every(&mesh.uvs, |uv| uv.is_finite())
+                    && every(&mesh.colors, |&it| is_color(it))
             }
             Self::Instances(instances) => every(&instances.placements, is_transform),
             Self::Box(it) => is_point(&it.min) && is_point(&it.max),

@@ -3,7 +3,9 @@
 mod bulk;
 pub mod cs510;
 pub mod gems;
+pub mod keller;
 pub mod nff;
+mod patch;
 
 use std::collections::HashMap;
 use std::ops::Range;

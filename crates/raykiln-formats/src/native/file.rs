@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use raykiln_scene::{PerItem, Source};
 use serde::Deserialize;
@@ -73,7 +73,7 @@ impl File {
 
     /// The path of a file that this one names.
     pub fn beside(&self, name: &str) -> PathBuf {
-        self.text.path.parent().unwrap_or(Path::new("")).join(name)
+        crate::text::beside(&self.text.path, name)
     }
 
     /// The bytes of the value at the end of some steps, or as far as they lead.
@@ -124,6 +124,12 @@ fn visit_tables(table: &DeTable, path: &mut String, visit: &mut impl FnMut(&str,
     }
 }
 
+/// A diagnostic for what JSON's parser objects to.
+pub fn json_error(text: &Text, error: &serde_json::Error) -> Diagnostic {
+    let (message, span) = json_fault(&text.text, error);
+    text.error_at(span, plain_words(&message))
+}
+
 /// JSON's parser stops just after the word at fault.
 fn json_fault(text: &str, error: &serde_json::Error) -> Fault {
     let line_start: usize =
@@ -137,6 +143,16 @@ fn json_fault(text: &str, error: &serde_json::Error) -> Fault {
     (message.rsplit_once(" at line ").map_or(message.as_str(), |it| it.0).to_owned(), start..before.len())
 }
 
+/// What other renderers call some keys.
+const SYNONYMS: [(&[&str], &str); 6] = [
+    (&["position", "location", "eye", "start"], "from"),
+    (&["look_at", "lookat", "target"], "at"),
+    (&["position", "location"], "center"),
+    (&["position", "location"], "translate"),
+    (&["background"], "sky"),
+    (&["background", "sky", "ambient"], "world"),
+];
+
 /// Rewords serde's messages for someone who is writing a scene.
 fn plain_words(message: &str) -> String {
     let unknown = [("unknown field `", "key"), ("unknown variant `", "word")];
@@ -145,7 +161,10 @@ fn plain_words(message: &str) -> String {
         && let Some((word, known)) = rest.rsplit_once("`, expected ")
     {
         let known: Vec<_> = known.split('`').skip(1).step_by(2).filter(|key| !key.starts_with('$')).collect();
-        let hint = Some(did_you_mean(word, known.iter().copied())).filter(|hint| !hint.is_empty());
+        let synonym =
+            SYNONYMS.iter().find(|(words, key)| words.contains(&word) && known.contains(key)).map(|it| it.1);
+        let hint = Some(did_you_mean(synonym.unwrap_or(word), known.iter().copied()))
+            .filter(|hint| !hint.is_empty());
         return format!(
             "unknown {noun} `{word}`{}",
             hint.unwrap_or_else(|| format!("; expected {}", one_of(&known)))
@@ -156,7 +175,7 @@ fn plain_words(message: &str) -> String {
         .find_map(|start| message.strip_prefix(start)?.rsplit_once(", expected "));
     match mismatch {
         Some(("map", "a sequence")) => {
-            "expected a list, found a table; in TOML, write the heading with double brackets".into()
+            "expected a list, found a table; put it in [ ], or give its TOML heading double brackets".into()
         }
         Some((found, expected)) => {
             let plain = |words: &str| match words {
@@ -165,6 +184,9 @@ fn plain_words(message: &str) -> String {
                 _ => words.replacen("floating point", "number", 1),
             };
             format!("expected {}, found {}", plain(expected), plain(found))
+        }
+        None if message.starts_with("invalid mantissa") => {
+            "a number needs a digit on each side of its point, as in 0.5".into()
         }
         None => message.to_owned(),
     }

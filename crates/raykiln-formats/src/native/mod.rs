@@ -8,7 +8,8 @@ mod read;
 mod spec;
 mod write;
 
-pub(crate) use read::read;
+pub(crate) use file::json_error;
+pub(crate) use read::{read, stage};
 pub use write::{NativeFiles, save_scene};
 
 /// The version of the format that this release reads and writes.
@@ -26,7 +27,7 @@ pub enum Notation {
 impl Notation {
     /// The notation that a path's extension names.
     pub fn of(path: &std::path::Path) -> Result<Self, crate::Diagnostic> {
-        match crate::load::extension(path).as_str() {
+        match crate::format::extension(path).as_str() {
             "toml" => Ok(Self::Toml),
             "json" => Ok(Self::Json),
             _ => Err(crate::Diagnostic::new(path, "a scene's extension must be `toml` or `json`")),

@@ -48,7 +48,7 @@ impl Leaf {
         !self.aabb().min.cmple(self.aabb().max).all()
     }
 
-    pub(super) fn aabb(&self) -> Aabb {
+    pub(crate) fn aabb(&self) -> Aabb {
         Aabb { min: Vec3A::from_vec4(self.min), max: Vec3A::from_vec4(self.max) }
     }
 }

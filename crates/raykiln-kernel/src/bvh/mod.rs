@@ -11,7 +11,7 @@ pub use build::Leaf;
 pub use shortlist::Shortlist;
 pub use walk::Walk;
 
-use self::aabb::Aabb;
+pub use self::aabb::Aabb;
 use crate::Bounds;
 use crate::lanes::LANES;
 
@@ -42,6 +42,17 @@ pub struct Bvh {
 impl Bvh {
     pub fn bounds(&self) -> Bounds {
         self.bounds.into()
+    }
+
+    /// Visits the id and box of each leaf in one of `shares` parts of the hierarchy.
+    pub fn each_leaf(&self, share: usize, shares: usize, mut visit: impl FnMut(u32, Aabb)) {
+        for node in self.nodes.chunks(self.nodes.len().div_ceil(shares)).nth(share).unwrap_or_default() {
+            for (slot, child) in node.children.into_iter().enumerate().filter(|&(_, child)| child >= LEAF) {
+                let [min, max] = [0, 3]
+                    .map(|first| glam::Vec3A::from([0, 1, 2].map(|axis| node.planes[first + axis][slot])));
+                visit(child - LEAF, Aabb { min, max });
+            }
+        }
     }
 
     /// The most entries that a walk puts on its stack.

@@ -28,10 +28,7 @@ impl Triangle {
     #[inline]
     pub fn smooth(self, normals: [DVec3; 3]) -> SmoothTriangle {
         let normals = normals.map(|normal| normal.normalize_or(self.plane.normal));
-        let bend = |(from, to): (usize, usize)| {
-            (self.corners[from] - self.corners[to]).dot(normals[from] - normals[to])
-        };
-        SmoothTriangle { flat: self, normals, bends: [(1, 2), (2, 0), (0, 1)].map(bend).into() }
+        SmoothTriangle { flat: self, normals }
     }
 
     /// The same triangle with each edge moved outward by about the `margin` for its box.
@@ -92,8 +89,6 @@ impl<T: Scalar> Surface<T> for Triangle<T> {
 pub struct SmoothTriangle<T: Scalar = f64> {
     flat: Triangle<T>,
     normals: [T::Point; 3],
-    /// How much the normals spread along the edge opposite each corner.
-    bends: T::Point,
 }
 
 impl SmoothTriangle {
@@ -108,11 +103,18 @@ impl SmoothTriangle {
 
     #[inline]
     pub(crate) fn narrow(&self) -> SmoothTriangle<f32> {
-        SmoothTriangle {
-            flat: self.flat.narrow(),
-            normals: self.normals.map(|normal| normal.as_vec3()),
-            bends: self.bends.as_vec3(),
-        }
+        SmoothTriangle { flat: self.flat.narrow(), normals: self.normals.map(|normal| normal.as_vec3()) }
+    }
+}
+
+impl<T: Scalar> SmoothTriangle<T> {
+    /// How much the normals spread along an edge.
+    #[inline(always)]
+    fn bend(&self, from: usize, to: usize) -> T {
+        let (corners, normals) = (&self.flat.corners, &self.normals);
+        let along =
+            |axis| (corners[from][axis] - corners[to][axis]) * (normals[from][axis] - normals[to][axis]);
+        along(0) + along(1) + along(2)
     }
 }
 
@@ -123,8 +125,10 @@ impl<T: Scalar> Surface<T> for SmoothTriangle<T> {
         let shares = shares * (shares.x + shares.y + shares.z).recip();
         let [a, b, c] = self.normals;
         let shading_normal = shares.combine([rays.splat(a), rays.splat(b), rays.splat(c)]);
-        let bulge =
-            Vector::new(shares.y * shares.z, shares.z * shares.x, shares.x * shares.y).along(self.bends);
+        let bulge = (shares.y * shares.z).mul_add(
+            self.bend(1, 2),
+            shares.x * shares.z.mul_add(self.bend(2, 0), shares.y * self.bend(0, 1)),
+        );
         Some(Crossing { shading_normal, bulge, ..crossing })
     }
 }

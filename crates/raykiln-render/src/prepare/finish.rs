@@ -1,10 +1,26 @@
 //! Materials as the tracer uses them.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use fearless_simd::prelude::*;
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use raykiln_kernel::Tag;
-use raykiln_scene::{Material, MaterialId, PerItem};
+use raykiln_kernel::lanes::{self, Mask, Words};
+use raykiln_scene::{
+    Color, Encoding, Mapping, Material, MaterialId, Mesh, Object, Pattern, PerItem, Scene, Survey, Texture,
+};
+use rayon::prelude::*;
+
+use super::{Facet, fitting};
+use crate::texture::{MipMap, Placed, Source};
+
+/// The tag of the first facet. Those below are finishes.
+const FIRST_FACET: Tag = 1 << 30;
+
+/// Set in the tags of clear surfaces. The lowest tag wins a tie, so glass that stands on a floor shows
+/// the floor, and does not let rays out underneath.
+const CLEAR: Tag = 1 << 31;
 
 /// A material, with its lengths in working space.
 #[derive(Clone, Debug)]
@@ -12,16 +28,26 @@ pub struct Finish {
     pub material: Material,
     /// The binary logarithm of the light that is left after one unit inside.
     pub fading: Vec3,
-    /// From a hit's tagged point to coordinates in which the checker's cubes are one unit.
-    pub pattern: Option<Box<Affine3A>>,
+    pub patterns: Option<Box<Patterns>>,
 }
 
-/// A scene's finishes. The first are its materials in order, and then the default.
+/// A material's patterns, as one object wears them.
+#[derive(Clone, Debug)]
+pub struct Patterns {
+    /// From a hit's tagged point to coordinates in which the checker's cubes are one unit.
+    pub checker: Option<Affine3A>,
+    /// As [`Material::textures`] lists them.
+    pub textures: [Option<Placed>; 3],
+}
+
+/// What the tags of hits lead to. The first finishes are the scene's materials, and then the default.
+#[derive(Debug)]
 pub struct Finishes {
     pub all: Vec<Finish>,
-    /// Whether any that is in use lets light through.
+    pub facets: Vec<Facet>,
+    /// Of those in use: whether any lets light through, mirrors it, or sends rays astray.
     pub has_glass: bool,
-    /// Whether any that is in use sends rays astray.
+    pub has_mirrors: bool,
     pub has_blur: bool,
     default_tag: Tag,
 }
@@ -33,44 +59,144 @@ impl Finishes {
             let per_distance = material.tint.max(Vec3::splat(1e-9)).map(f32::log2).as_dvec3();
             let fading =
                 (per_distance * (unit / material.tint_distance)).clamp(DVec3::splat(-1e18), DVec3::ZERO);
-            Finish { material, fading: fading.as_vec3(), pattern: None }
+            Finish { material, fading: fading.as_vec3(), patterns: None }
         };
         let all = materials.iter().copied().chain([Material::default()]).map(finish).collect();
-        Self { all, has_glass: false, has_blur: false, default_tag: materials.len() as Tag }
+        Self {
+            all,
+            facets: Vec::new(),
+            has_glass: false,
+            has_mirrors: false,
+            has_blur: false,
+            default_tag: materials.len() as Tag,
+        }
     }
 
     pub fn default_tag(&self) -> Tag {
         self.default_tag
     }
 
-    pub fn is_clear(&self, tag: Tag) -> bool {
-        self.all.get(tag as usize).is_some_and(|finish| finish.material.is_clear())
+    /// Whether any hit so far would need its tagged point.
+    pub fn has_patterns(&self) -> bool {
+        self.all.len() > self.default_tag as usize + 1 || !self.facets.is_empty()
     }
 
-    /// The tag of each item of an object. A checker follows its object, so each use gets its own finish.
+    pub fn is_clear(&self, tag: Tag) -> bool {
+        tag & CLEAR != 0
+    }
+
+    /// The facet that a tag leads to, if any.
+    pub fn facet(&self, tag: Tag) -> Option<&Facet> {
+        self.facets.get((tag & !CLEAR).checked_sub(FIRST_FACET)? as usize)
+    }
+
+    /// The index of a tag's finish.
+    pub fn finish_of(&self, tag: Tag) -> u32 {
+        self.facet(tag).map_or(tag, |facet| facet.finish) & !CLEAR
+    }
+
+    /// The same for each live lane.
+    #[inline(always)]
+    pub fn finishes_of<S: Simd>(&self, mut tags: Words<S>, live: Mask<S>) -> Words<S> {
+        if !self.facets.is_empty() {
+            lanes::each(live).for_each(|lane| tags[lane] = self.finish_of(tags[lane]));
+        }
+        tags & !CLEAR
+    }
+
+    /// The lanes whose tags lead to facets.
+    #[inline(always)]
+    pub fn are_facets<S: Simd>(tags: Words<S>) -> Mask<S> {
+        (tags & FIRST_FACET).simd_ne(0)
+    }
+
+    /// The tag of each item that has one of `ids`. Patterns follow their object, so each use gets its
+    /// own finish.
     pub fn tags<'a>(
         &mut self,
         ids: &'a PerItem<MaterialId>,
-        working_from_object: DAffine3,
         inherited: Tag,
+        mut patterns: impl FnMut(&Material) -> Patterns,
     ) -> Tags<'a> {
         let mut placed = HashMap::new();
-        for &id in ids.values() {
-            let material = &self.all[id.0 as usize].material;
+        for id in ids.values().chunk_by(|a, b| a == b).map(|run| run[0]) {
+            let Finish { material, fading, .. } = &self.all[id.0 as usize];
             self.has_glass |= material.is_clear();
+            self.has_mirrors |= material.reflect != Color::ZERO || material.fresnel;
             self.has_blur |= material.fuzz != 0.0 || material.frost != 0.0;
-            let Some(checker) = material.checker else { continue };
-            placed.entry(id).or_insert_with(|| {
-                let pattern =
-                    (working_from_object * DAffine3::from_scale(DVec3::splat(checker.size))).inverse();
+            let (clear, has_patterns) = (
+                if material.is_clear() { CLEAR } else { 0 },
+                material.checker.is_some() || material.textures() != [None; 3],
+            );
+            if has_patterns && !placed.contains_key(&id) {
+                placed.insert(id, self.all.len() as Tag | clear);
                 self.all.push(Finish {
-                    pattern: Some(Box::new(pattern.as_affine3a())),
-                    ..self.all[id.0 as usize].clone()
+                    material: *material,
+                    fading: *fading,
+                    patterns: Some(Box::new(patterns(material))),
                 });
-                self.all.len() as Tag - 1
-            });
+            } else if !has_patterns && material.is_clear() {
+                placed.insert(id, id.0 | CLEAR);
+            }
         }
-        Tags { ids, placed, inherited }
+        Tags { ids, placed, inherited, first_facet: None }
+    }
+
+    /// Gives each triangle of a painted mesh a tag of its own.
+    pub fn add_facets(&mut self, mesh: &Mesh, transform: &DAffine3, tags: &mut Tags) {
+        let first = FIRST_FACET + self.facets.len() as Tag;
+        self.facets.par_extend(
+            (0..mesh.triangles.len()).into_par_iter().map(|at| Facet::new(mesh, at, transform, tags.of(at))),
+        );
+        tags.first_facet = Some(first);
+    }
+}
+
+/// Puts a scene's textures on objects.
+pub struct Dresser<'a> {
+    textures: &'a [Texture],
+    mip_maps: HashMap<(usize, Encoding), Arc<MipMap>>,
+}
+
+impl<'a> Dresser<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { textures: &scene.textures, mip_maps: HashMap::new() }
+    }
+
+    pub fn patterns(
+        &mut self,
+        material: &Material,
+        object: &Object,
+        working_from_object: DAffine3,
+        survey: &mut Survey,
+    ) -> Patterns {
+        let from_working = |transform: DAffine3| (working_from_object * transform).inverse().as_affine3a();
+        let mut place = |Texture { pattern, transform }: &Texture| match pattern {
+            Pattern::Solid(solid) => {
+                Placed { source: Source::Solid(solid.clone()), transform: from_working(*transform) }
+            }
+            Pattern::Image(map) => {
+                let (mapping, transform) = fitting::fit(map, *transform, object, survey);
+                let mip_map = self.mip_maps.entry((Arc::as_ptr(&map.image).addr(), map.encoding));
+                let mip_map =
+                    Arc::clone(mip_map.or_insert_with(|| Arc::new(MipMap::new(&map.image, map.encoding))));
+                let transform = if mapping == Mapping::Uv {
+                    transform.inverse().as_affine3a()
+                } else {
+                    from_working(transform)
+                };
+                Placed {
+                    source: Source::Image { mip_map, mapping, repeat: map.repeat, wrap: map.wrap },
+                    transform,
+                }
+            }
+        };
+        Patterns {
+            checker: material
+                .checker
+                .map(|checker| from_working(DAffine3::from_scale(DVec3::splat(checker.size)))),
+            textures: material.textures().map(|id| Some(place(&self.textures[id?.0 as usize]))),
+        }
     }
 }
 
@@ -79,12 +205,15 @@ pub struct Tags<'a> {
     ids: &'a PerItem<MaterialId>,
     placed: HashMap<MaterialId, Tag>,
     inherited: Tag,
+    first_facet: Option<Tag>,
 }
 
 impl Tags<'_> {
     #[inline]
     pub fn of(&self, item: usize) -> Tag {
-        self.ids.get(item).map_or(self.inherited, |id| self.placed.get(&id).copied().unwrap_or(id.0))
+        let tag =
+            self.ids.get(item).map_or(self.inherited, |id| self.placed.get(&id).copied().unwrap_or(id.0));
+        self.first_facet.map_or(tag, |first| (first + item as Tag) | tag & CLEAR)
     }
 
     /// The one tag of all the items, if they share it.

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use raykiln_kernel::{Builder, Geometry, INHERIT, Placement, Skipped, Tag, Trim, Volume};
-use raykiln_scene::{Bounds, Instances, Object, Operation, Optics, PerItem, Scene, Shape, Source, Survey};
+use raykiln_scene::{Instances, MaterialId, Object, Operation, PerItem, Scene, Shape, Source, Survey};
 
-use super::finish::{Finishes, Tags};
+use super::finish::{Dresser, Finishes, Tags};
 use super::{Degenerate, WorkingSpace, shapes};
 
 /// Instances that come to no more shapes than this are copied out.
@@ -23,45 +23,50 @@ struct Heritage {
     tag: Tag,
 }
 
-pub struct Lowering {
+pub struct Lowering<'a> {
+    /// For each label, whether that object is a mesh.
+    pub are_meshes: Vec<bool>,
+    dresser: Dresser<'a>,
+    /// Whether each shared object holds a painted mesh with no material.
+    needs_tag: HashMap<*const Object, bool>,
     pub finishes: Finishes,
     pub degenerate: Option<Degenerate>,
     survey: Survey,
-    swells_glass: bool,
+
     /// The objects that instances share, each lowered once in a working space of its own.
-    geometries: HashMap<*const Object, (Arc<Geometry>, WorkingSpace)>,
+    geometries: HashMap<(*const Object, Tag), (Arc<Geometry>, WorkingSpace)>,
     volumes: HashMap<*const Object, (Arc<Volume>, WorkingSpace)>,
 }
 
-impl Lowering {
-    pub fn new(scene: &Scene, space: &WorkingSpace, survey: Survey) -> Self {
+impl<'s> Lowering<'s> {
+    pub fn new(scene: &'s Scene, space: &WorkingSpace, survey: Survey) -> Self {
         Self {
             finishes: Finishes::new(&scene.materials, space.unit),
             degenerate: None,
+            are_meshes: Vec::new(),
+            dresser: Dresser::new(scene),
+            needs_tag: HashMap::new(),
             survey,
-            swells_glass: scene.settings.optics == Optics::Full,
+
             geometries: HashMap::new(),
             volumes: HashMap::new(),
         }
     }
 
-    pub fn geometry(&mut self, objects: &[Object], space: &WorkingSpace, tag: Tag) -> Geometry {
+    pub fn gather(&mut self, objects: &[Object], space: &WorkingSpace, tag: Tag) -> Builder {
         let (mut builder, trim) = (Builder::with_capacity(shapes::capacity(objects)), Trim::default());
         for object in objects {
             self.add(&mut builder, object, Heritage { transform: space.working_from_scene(), tag }, &trim);
         }
-        builder.finish()
+        builder
     }
 
-    fn add(&mut self, builder: &mut Builder, object: &Object, mut heritage: Heritage, trim: &Trim) {
+    fn add(&mut self, builder: &mut Builder, object: &Object, heritage: Heritage, trim: &Trim) {
         let mut trim = Cow::Borrowed(trim);
-        if !trim.has_solid() {
-            heritage.transform = self.swelling(object, heritage) * heritage.transform;
-            if let Shape::Solid(..) = object.shape {
-                trim.to_mut().keep_boundary(self.volume(object, heritage));
-            }
+        if matches!(object.shape, Shape::Solid(..)) && !trim.has_solid() {
+            trim.to_mut().keep_boundary(self.volume(object, heritage));
         }
-        let (transform, tags) = self.enter(object, heritage);
+        let (transform, mut tags) = self.enter(object, heritage);
         for clip in &object.clips {
             let volume = self.volume(&clip.solid, Heritage { transform, tag: INHERIT });
             trim.to_mut().clip(if clip.keeps_inside { volume } else { volume.complement() });
@@ -85,20 +90,70 @@ impl Lowering {
                 return;
             }
             Shape::Instances(instances) => {
-                let (geometry, space) = self.shared_geometry(&instances.object);
-                let scene_from_shared = space.scene_from_working();
-                let place = |item| {
-                    Placement::new(&geometry, transform * instances.placements[item] * scene_from_shared)
-                };
-                // Copies of nothing are no news: either their shapes were reported, or a cut left none.
-                let count = if geometry.bounds().is_empty() { 0 } else { instances.placements.len() };
-                builder.trimmed(&trim, |builder| {
-                    builder.add_instances(&geometry, count, |item| (place(item), tags.of(item)))
-                })
+                self.label(builder, object);
+                builder.trimmed(&trim, |builder| self.add_instances(builder, instances, transform, &tags))
             }
-            shape => builder.trimmed(&trim, |builder| shapes::add_surfaces(builder, shape, transform, &tags)),
+            shape => {
+                if let Shape::Mesh(mesh) = shape
+                    && mesh.is_painted()
+                {
+                    self.finishes.add_facets(mesh, &transform, &mut tags);
+                }
+                self.label(builder, object);
+                builder.trimmed(&trim, |builder| shapes::add_surfaces(builder, shape, transform, &tags))
+            }
         };
         self.note(skipped, &object.source);
+    }
+
+    fn label(&mut self, builder: &mut Builder, object: &Object) {
+        builder.label = self.are_meshes.len() as u32;
+        self.are_meshes.push(matches!(object.shape, Shape::Mesh(_)));
+    }
+
+    fn add_instances(
+        &mut self,
+        builder: &mut Builder,
+        instances: &Instances,
+        transform: DAffine3,
+        tags: &Tags,
+    ) -> Skipped {
+        let Instances { object, placements } = instances;
+        // A facet names its finish, so one that inherits it is shared only by copies with the same.
+        let needs_tag = self.needs_tag(object);
+        let run = if needs_tag && tags.shared().is_none() { 1 } else { placements.len().max(1) };
+        let mut skipped = Skipped::default();
+        for (first, placements) in (0..).step_by(run).zip(placements.chunks(run)) {
+            let (geometry, space) =
+                self.shared_geometry(object, if needs_tag { tags.of(first) } else { INHERIT });
+            let scene_from_shared = space.scene_from_working();
+            let place =
+                |item: usize| Placement::new(&geometry, transform * placements[item] * scene_from_shared);
+            // Copies of nothing are no news: either their shapes were reported, or a cut left none.
+            if !geometry.bounds().is_empty() {
+                let more = builder
+                    .add_instances(&geometry, placements.len(), |item| (place(item), tags.of(first + item)));
+                skipped = Skipped {
+                    count: skipped.count + more.count,
+                    first: skipped.first.or(more.first.map(|item| first + item)),
+                };
+            }
+        }
+        skipped
+    }
+
+    fn needs_tag(&mut self, object: &Object) -> bool {
+        if let Some(&known) = self.needs_tag.get(&std::ptr::from_ref(object)) {
+            return known;
+        }
+        let needs_tag = object.material == PerItem::Unset
+            && match &object.shape {
+                Shape::Mesh(mesh) => mesh.is_painted(),
+                Shape::Instances(instances) => self.needs_tag(&instances.object),
+                shape => shape.members().iter().any(|member| self.needs_tag(member)),
+            };
+        self.needs_tag.insert(object, needs_tag);
+        needs_tag
     }
 
     fn volume(&mut self, object: &Object, heritage: Heritage) -> Volume {
@@ -142,14 +197,26 @@ impl Lowering {
             }
             _ => heritage.tag,
         };
-        (transform, self.finishes.tags(&object.material, transform, tag))
+        (transform, self.tags(&object.material, object, transform, tag))
+    }
+
+    fn tags<'a>(
+        &mut self,
+        ids: &'a PerItem<MaterialId>,
+        object: &Object,
+        transform: DAffine3,
+        inherited: Tag,
+    ) -> Tags<'a> {
+        self.finishes.tags(ids, inherited, |material| {
+            self.dresser.patterns(material, object, transform, &mut self.survey)
+        })
     }
 
     /// The tag of an object's first item, looking into groups, solids and instances.
     fn leading_tag(&mut self, object: &Object, heritage: Heritage) -> Tag {
         let transform = heritage.transform * object.transform;
         let first = object.material.get(0).map_or(PerItem::Unset, PerItem::All);
-        let heritage = Heritage { transform, tag: self.finishes.tags(&first, transform, heritage.tag).of(0) };
+        let heritage = Heritage { transform, tag: self.tags(&first, object, transform, heritage.tag).of(0) };
         let inner = match &object.shape {
             Shape::Instances(instances) => Some(&*instances.object),
             shape => shape.members().first(),
@@ -157,39 +224,18 @@ impl Lowering {
         inner.map_or(heritage.tag, |inner| self.leading_tag(inner, heritage))
     }
 
-    /// Enlarges a glass solid by a few roundings. Flush with a floor, it would otherwise let rays out
-    /// underneath; sunk into the floor, it shows it.
-    fn swelling(&mut self, object: &Object, heritage: Heritage) -> DAffine3 {
-        let is_one_thing = match &object.shape {
-            Shape::Group(_) => false,
-            Shape::Solid(..) | Shape::Mesh(_) => true,
-            shape => shape.item_count() == 1,
-        };
-        let is_glass = self.swells_glass && is_one_thing && {
-            let tag = self.leading_tag(object, heritage);
-            self.finishes.is_clear(tag) && object.shape.why_not_solid().is_none()
-        };
-        let bounds = if is_glass {
-            self.survey.bounds(object).transformed(&heritage.transform)
-        } else {
-            Bounds::EMPTY
-        };
-        if bounds.is_empty() {
-            return DAffine3::IDENTITY;
+    fn shared_geometry(&mut self, object: &Arc<Object>, tag: Tag) -> (Arc<Geometry>, WorkingSpace) {
+        let key = (Arc::as_ptr(object), tag);
+        if !self.geometries.contains_key(&key) {
+            let (space, labels) =
+                (WorkingSpace::for_bounds(self.survey.bounds(object)), self.are_meshes.len());
+            let mut geometry = self.gather(std::slice::from_ref(object), &space, tag).finish();
+            geometry.has_patterns = self.finishes.has_patterns();
+            // Only the outermost objects are numbered.
+            self.are_meshes.truncate(labels);
+            self.geometries.insert(key, (Arc::new(geometry), space));
         }
-        let margin = 2e-5 * (1.0 + bounds.min.abs().max(bounds.max.abs()).max_element());
-        let scale =
-            DAffine3::from_scale(DVec3::splat(1.0 + (margin / bounds.reach().min_element()).min(3e-4)));
-        DAffine3::from_translation(bounds.center()) * scale * DAffine3::from_translation(-bounds.center())
-    }
-
-    fn shared_geometry(&mut self, object: &Arc<Object>) -> (Arc<Geometry>, WorkingSpace) {
-        if !self.geometries.contains_key(&Arc::as_ptr(object)) {
-            let space = WorkingSpace::for_bounds(self.survey.bounds(object));
-            let geometry = self.geometry(std::slice::from_ref(object), &space, INHERIT);
-            self.geometries.insert(Arc::as_ptr(object), (Arc::new(geometry), space));
-        }
-        self.geometries[&Arc::as_ptr(object)].clone()
+        self.geometries[&key].clone()
     }
 
     fn shared_volume(&mut self, object: &Arc<Object>) -> (Arc<Volume>, WorkingSpace) {

@@ -1,6 +1,8 @@
 //! The work that every view of a scene shares.
 
+mod facets;
 mod finish;
+mod fitting;
 mod lower;
 mod shapes;
 mod space;
@@ -8,7 +10,8 @@ mod space;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use finish::Finish;
+pub use facets::Facet;
+pub use finish::{Finish, Finishes};
 use raykiln_kernel::Geometry;
 use raykiln_scene::{Invalid, Scene, Survey, World};
 pub use space::WorkingSpace;
@@ -21,14 +24,13 @@ use crate::trace::Lamp;
 pub struct Prepared {
     pub(crate) space: WorkingSpace,
     pub(crate) geometry: Geometry,
-    /// Indexed by the tags of hits.
-    pub(crate) finishes: Vec<Finish>,
+    pub(crate) finishes: Finishes,
     pub(crate) lamps: Vec<Lamp>,
     pub(crate) world: World,
-    /// Whether any material lets light through.
-    pub(crate) has_glass: bool,
     /// Whether any light or material needs random numbers.
     pub(crate) is_soft: bool,
+    /// For each of the geometry's labels, whether that object is a mesh.
+    pub(crate) are_meshes: Vec<bool>,
     degenerate: Option<Degenerate>,
 }
 
@@ -44,25 +46,29 @@ pub struct Degenerate {
 impl Prepared {
     /// Validates the scene and builds its acceleration structures, on the current rayon pool.
     pub fn new(scene: &Scene) -> Result<Self, Invalid> {
+        let mut prepared = Self::without_hierarchy(scene)?;
+        prepared.build_hierarchy();
+        Ok(prepared)
+    }
+
+    /// Does only what the raster engine needs. See [`Prepared::needs_hierarchy`].
+    pub fn without_hierarchy(scene: &Scene) -> Result<Self, Invalid> {
         scene.validate()?;
         let mut survey = Survey::default();
         let space = WorkingSpace::for_scene(scene, &mut survey);
         let mut lowering = Lowering::new(scene, &space, survey);
-        let geometry = lowering.geometry(&scene.objects, &space, lowering.finishes.default_tag());
+        let geometry = lowering
+            .gather(&scene.objects, &space, lowering.finishes.default_tag())
+            .finish_without_hierarchy();
         let lamps: Vec<_> = scene.lights.iter().map(|light| Lamp::new(light, &space)).collect();
+        let Lowering { finishes, degenerate, are_meshes, .. } = lowering;
+        let is_soft = finishes.has_blur || scene.world.occlusion > 0.0 || lamps.iter().any(Lamp::is_soft);
+        Ok(Self { space, geometry, finishes, lamps, world: scene.world, is_soft, are_meshes, degenerate })
+    }
 
-        Ok(Self {
-            has_glass: lowering.finishes.has_glass,
-            is_soft: lowering.finishes.has_blur
-                || scene.world.occlusion > 0.0
-                || lamps.iter().any(Lamp::is_soft),
-            world: scene.world,
-            finishes: lowering.finishes.all,
-            degenerate: lowering.degenerate,
-            geometry,
-            lamps,
-            space,
-        })
+    /// Does the rest.
+    pub fn build_hierarchy(&mut self) {
+        self.geometry.build_hierarchy();
     }
 
     /// The shapes that will not be drawn, if any.

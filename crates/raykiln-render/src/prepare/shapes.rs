@@ -27,10 +27,10 @@ pub fn add_surfaces(builder: &mut Builder, shape: &Shape, transform: DAffine3, t
 
 /// The inside of a shape that holds no objects.
 pub fn volume(shape: &Shape, transform: DAffine3, tags: &Tags) -> Volume {
-    if let Shape::Mesh(_) = shape {
+    if let Shape::Mesh(mesh) = shape {
         let mut builder = Builder::default();
         add_surfaces(&mut builder, shape, transform, tags);
-        return Volume::enclosed_by(builder.finish(), tags.shared());
+        return Volume::enclosed_by(builder.finish(), tags.shared().filter(|_| !mesh.is_painted()));
     }
     let part = |item| {
         let (solid, transform) = solid(shape, item, transform);

@@ -73,7 +73,7 @@ impl<'a> Media<'a> {
         entering: Mask<S>,
         live: Mask<S>,
     ) -> Passage<S> {
-        let simd = live.token();
+        let (simd, tags) = (live.token(), self.scene.finishes.finishes_of(tags, live));
         let (mut left, mut passage) = (live, Passage { ratio: Floats::splat(simd, 1.0), medium });
         while let Some(lane) = lanes::each(left).next() {
             let enters = entering.test(lane);
@@ -95,14 +95,17 @@ impl<'a> Media<'a> {
         let beyond =
             if enters { self.within(medium, tag) } else { self.without(medium, tag).unwrap_or(here.outer) };
         // Leaving what was never entered, as through the back of a lone pane, still bends the ray.
-        let ior =
-            if medium == AIR && !enters { self.scene.finishes[tag as usize].material.ior } else { here.ior };
+        let ior = if medium == AIR && !enters {
+            self.scene.finishes.all[tag as usize].material.ior
+        } else {
+            here.ior
+        };
         (ior / self.all[beyond as usize].ior, beyond)
     }
 
     fn within(&mut self, outer: u32, tag: Tag) -> u32 {
         *self.numbers.entry((outer, tag)).or_insert_with(|| {
-            let finish = &self.scene.finishes[tag as usize];
+            let finish = &self.scene.finishes.all[tag as usize];
             self.all.push(Medium { outer, tag, ior: finish.material.ior, fading: finish.fading });
             self.all.len() as u32 - 1
         })
@@ -135,13 +138,11 @@ impl<'a> Media<'a> {
             let mut found = [Hits::none(simd)];
             self.scene.geometry.find_nearest(simd, &[rays], &mut found, stack);
             let [hits] = found;
-            for lane in lanes::each(hits.mask)
-                .filter(|&lane| self.scene.finishes[hits.tag[lane] as usize].material.is_clear())
-            {
+            for lane in lanes::each(hits.mask).filter(|&lane| self.scene.finishes.is_clear(hits.tag[lane])) {
                 match entered[lane].checked_sub(1) {
                     _ if hits.normal.dot(rays.direction)[lane] < 0.0 => entered[lane] += 1,
                     Some(fewer) => entered[lane] = fewer,
-                    None => left[lane].push(hits.tag[lane]),
+                    None => left[lane].push(self.scene.finishes.finish_of(hits.tag[lane])),
                 }
             }
             (rays.live, rays.start) = (hits.mask, hits.distance + hits.distance_error(&rays));

@@ -9,6 +9,8 @@ mod lamp;
 mod lighting;
 mod media;
 mod palette;
+mod passes;
+mod patterns;
 mod points;
 mod queue;
 mod scatter;
@@ -18,21 +20,25 @@ mod surface;
 pub use counts::RayCounts;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec4};
 pub use lamp::Lamp;
 pub use points::Points;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{Hits, Rays, Stack, Vector};
-use raykiln_scene::{Optics, Settings};
+use raykiln_scene::{Antialias, Optics, Pass, Settings};
 
 use self::deposit::deposit;
 use self::lighting::Shadows;
 use self::media::Media;
+use self::patterns::Paint;
 use self::queue::{Paths, Queue, SEE_THROUGH};
 use self::shading::Shading;
 use crate::Prepared;
 use crate::eye::Eye;
+use crate::film::Rect;
+use crate::prepare::Finishes;
 use crate::random::Samples;
+use crate::raster::{Bins, PacketExtents};
 
 /// The packets in a bundle.
 const BUNDLE: usize = 16;
@@ -50,11 +56,16 @@ pub struct Tracer<'a, S: Simd> {
     scene: &'a Prepared,
     eye: &'a Eye,
     settings: &'a Settings,
+    /// For the z-buffer: its bins, the tile in hand, and where the bundle's eye rays are.
+    bins: Option<&'a Bins>,
+    pub tile: Rect,
+    extents: PacketExtents,
     /// The current bundle: the first `packets` of each array.
     packets: usize,
     rays: Box<[Rays<Floats<S>>; BUNDLE]>,
     paths: Box<[Paths<S>; BUNDLE]>,
     hits: Box<[Hits<S>; BUNDLE]>,
+    paints: Box<[Paint<S>; BUNDLE]>,
     shadows: Box<Shadows<S>>,
     shadings: Vec<Shading<'a, S>>,
     stack: Stack,
@@ -71,15 +82,27 @@ pub struct Tracer<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Tracer<'a, S> {
-    pub fn new(simd: S, scene: &'a Prepared, eye: &'a Eye, settings: &'a Settings) -> Self {
+    pub fn new(
+        simd: S,
+        scene: &'a Prepared,
+        eye: &'a Eye,
+        bins: Option<&'a Bins>,
+        settings: &'a Settings,
+    ) -> Self {
         let (zero, word) = (Vector::uniform(Floats::splat(simd, 0.0)), Words::splat(simd, 0));
         let (none, mut stack) = (Rays::new(zero, zero, Mask::splat(simd, false)), scene.geometry.stack());
-        let mut media = (scene.has_glass && settings.optics == Optics::Full).then(|| Media::new(scene));
+        let mut media =
+            (scene.finishes.has_glass && settings.optics == Optics::Full && settings.pass == Pass::Color)
+                .then(|| Media::new(scene));
         Self {
             simd,
             scene,
             eye,
             settings,
+            bins,
+            tile: Rect::default(),
+            extents: PacketExtents::default(),
+            paints: Box::new([Paint { color: zero, emission: zero }; BUNDLE]),
             packets: 0,
             rays: Box::new([none; BUNDLE]),
             paths: Box::new(
@@ -143,7 +166,15 @@ impl<'a, S: Simd> Tracer<'a, S> {
             );
             let first = if self.is_soft() { Samples::first(x, y, self.settings.seed) } else { Samples(slot) };
             self.counts.eye += (lanes::count(live) * pattern.len()) as u64;
+            let extent = if self.bins.is_some() { Some(packet.extent(simd)) } else { None };
             for (offset, index) in pattern.iter().zip(taken..) {
+                if let Some(extent) = extent {
+                    let sides = (extent + offset.xyxy()).to_array();
+                    self.extents
+                        .iter_mut()
+                        .zip(sides)
+                        .for_each(|(all, side)| all[self.packets % BUNDLE] = side);
+                }
                 let samples = first.nth(index);
                 let rays = self.eye.rays(x + offset.x, y + offset.y, live, samples);
                 self.add_to_bundle((rays, Paths { weight, slot, samples, medium }), 0, slots);
@@ -188,7 +219,20 @@ impl<'a, S: Simd> Tracer<'a, S> {
         if packets == 0 {
             return;
         }
-        scene.geometry.find_nearest(simd, &self.rays[..packets], &mut self.hits[..packets], &mut self.stack);
+        let (bundle, hits) = (&self.rays[..packets], &mut self.hits[..packets]);
+        match self.bins {
+            Some(bins) if bounces == 0 => {
+                bins.draw(&scene.geometry, self.tile, &self.extents, bundle, hits, &mut self.stack)
+            }
+            _ => scene.geometry.find_nearest(simd, bundle, hits, &mut self.stack),
+        }
+        if bounces == 0 {
+            self.counts.eye_hit +=
+                hits.iter().map(|hits| hits.mask.to_bitmask().count_ones()).sum::<u32>() as u64;
+        }
+        if self.settings.pass != Pass::Color {
+            return self.deposit_pass(simd, packets, slots);
+        }
 
         let mut shadings = std::mem::take(&mut self.shadings);
         shadings.clear();
@@ -207,17 +251,18 @@ impl<'a, S: Simd> Tracer<'a, S> {
                 shadings.push(Shading::new(packet, rays, hits, &scene.finishes));
             }
         }
+        if scene.finishes.has_patterns() {
+            shadings.iter_mut().for_each(|shading| self.paint(simd, shading));
+        }
         self.illuminate(simd, &mut shadings, bounces);
         if scene.world.occlusion > 0.0 {
             self.occlude(simd, &mut shadings, bounces);
         }
         let may_scatter = bounces < self.settings.depth as usize || self.settings.optics == Optics::Full;
         for shading in &shadings {
-            let (rays, hits, paths) =
-                (&self.rays[shading.packet], &self.hits[shading.packet], &self.paths[shading.packet]);
-            let light = shading.light(rays, hits, scene.world.ambient) * paths.weight;
-            deposit(paths, hits.mask, light, Floats::splat(simd, 0.0), slots);
-            self.counts.eye_hit += if bounces == 0 { lanes::count(hits.mask) as u64 } else { 0 };
+            let paths = &self.paths[shading.packet];
+            let light = shading.light(&self.paints[shading.packet], scene.world.ambient) * paths.weight;
+            deposit(paths, shading.surface.live, light, Floats::splat(simd, 0.0), slots);
             if may_scatter {
                 self.scatter(shading, bounces, slots);
             }
@@ -227,6 +272,20 @@ impl<'a, S: Simd> Tracer<'a, S> {
         // Emptying a full queue at once bounds the memory, however the tree of rays grows.
         if self.queues.get(bounces).is_some_and(|queues| queues.iter().any(Queue::is_full)) {
             self.drain(simd, bounces, slots);
+        }
+    }
+
+    /// Applies any patterns to a packet's hits.
+    #[simd]
+    fn paint(&mut self, _: S, shading: &mut Shading<S>) {
+        let (rays, hits) = (&self.rays[shading.packet], &self.hits[shading.packet]);
+        shading.is_painted = shading.palette.any(|it| it.patterns.is_some())
+            || (hits.mask & Finishes::are_facets(hits.tag)).any_true();
+        if shading.is_painted {
+            // Several samples share the blurring of a pixel with the textures' own filter.
+            let share = if self.settings.antialias == Antialias::Uniform(1) { 1.0 } else { 0.5 };
+            let width = self.eye.pixel_width(shading.surface.near_side) * share;
+            self.paints[shading.packet] = patterns::apply(rays, hits, width, &self.scene.finishes, shading);
         }
     }
 }

@@ -5,7 +5,7 @@ use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{Vector, Vectors};
 use raykiln_scene::Color;
 
-use crate::prepare::Finish;
+use crate::prepare::{Finish, Finishes};
 
 /// The distinct finishes of a packet, each with its lanes. Most packets have one, and a property is
 /// spread over lanes only when shading asks for it.
@@ -17,9 +17,9 @@ pub struct Palette<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Palette<'a, S> {
-    /// `finishes` is indexed by tag, and not empty.
     #[inline(always)]
-    pub fn new(finishes: &'a [Finish], tags: Words<S>, live: Mask<S>) -> Self {
+    pub fn new(finishes: &'a Finishes, tags: Words<S>, live: Mask<S>) -> Self {
+        let (tags, finishes) = (finishes.finishes_of(tags, live), &finishes.all);
         let mut palette =
             Self { simd: live.token(), finishes: [&finishes[0]; LANES], lanes: [0; LANES], count: 0 };
         let mut left = live;

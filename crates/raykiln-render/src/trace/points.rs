@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec2;
-use raykiln_kernel::lanes::{self, Floats, LANES};
+use glam::{Vec2, Vec4};
+use raykiln_kernel::lanes::{self, Floats, LANES, Mask};
 
 use crate::film::Rect;
 
@@ -16,8 +16,20 @@ pub struct PointPacket {
     pub x: [f32; LANES],
     pub y: [f32; LANES],
     pub slot: [u32; LANES],
-    /// A bit for each lane in use.
+    /// A bit for each lane in use. The first always is.
     pub live: u16,
+}
+
+impl PointPacket {
+    /// The left, top, right and bottom of its points.
+    #[inline(always)]
+    pub fn extent<S: Simd>(&self, simd: S) -> Vec4 {
+        let live = Mask::from_bitmask(simd, self.live.into());
+        let (x, y) = (Floats::load_array(simd, self.x), Floats::load_array(simd, self.y));
+        let (x, y) =
+            (live.select(x, Floats::splat(simd, self.x[0])), live.select(y, Floats::splat(simd, self.y[0])));
+        Vec4::new(x.reduce_min(), y.reduce_min(), x.reduce_max(), y.reduce_max())
+    }
 }
 
 /// Points in pixels from the picture's top left corner, neighbours together.

@@ -1,14 +1,14 @@
 //! The light that a surface sends back along a ray, from what falls on it.
 
-use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use raykiln_kernel::lanes::{self, Floats};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Highlight};
 
 use super::palette::Palette;
+use super::patterns::Paint;
 use super::surface::Surface;
-use crate::prepare::Finish;
+use crate::prepare::{Finish, Finishes};
 
 /// A packet's hits, while the light on them is gathered.
 pub struct Shading<'a, S: Simd> {
@@ -18,6 +18,8 @@ pub struct Shading<'a, S: Simd> {
     pub palette: Palette<'a, S>,
     /// The share of ambient light that arrives.
     pub openness: Floats<S>,
+    /// Whether its colours come from a [`Paint`] and not straight from its materials.
+    pub is_painted: bool,
     is_shiny: bool,
     diffuse: Vectors<S>,
     specular: Vectors<S>,
@@ -25,7 +27,7 @@ pub struct Shading<'a, S: Simd> {
 
 impl<'a, S: Simd> Shading<'a, S> {
     #[inline(always)]
-    pub fn new(packet: usize, rays: &Rays<Floats<S>>, hits: &Hits<S>, finishes: &'a [Finish]) -> Self {
+    pub fn new(packet: usize, rays: &Rays<Floats<S>>, hits: &Hits<S>, finishes: &'a Finishes) -> Self {
         let (simd, palette) = (rays.token(), Palette::new(finishes, hits.tag, hits.mask));
         let (black, openness) = (Vector::splat(simd, Color::ZERO), Floats::splat(simd, 1.0));
         let is_shiny = palette.any(|it| it.material.specular != Color::ZERO);
@@ -34,6 +36,7 @@ impl<'a, S: Simd> Shading<'a, S> {
             surface: Surface::new(rays, hits),
             palette,
             openness,
+            is_painted: false,
             is_shiny,
             diffuse: black,
             specular: black,
@@ -61,12 +64,12 @@ impl<'a, S: Simd> Shading<'a, S> {
 
     /// The light that leaves the surface, but for what further rays will bring.
     #[inline(always)]
-    pub fn light(&self, rays: &Rays<Floats<S>>, hits: &Hits<S>, ambient: Color) -> Vectors<S> {
+    pub fn light(&self, paint: &Paint<S>, ambient: Color) -> Vectors<S> {
         let palette = &self.palette;
-        let ambient =
-            Vector::splat(rays.token(), ambient) * (palette.number(|it| it.material.ambient) * self.openness);
-        let mut light =
-            self.color(rays, hits) * self.diffuse.mul_add(palette.number(|it| it.material.diffuse), ambient);
+        let ambient = Vector::splat(self.openness.token(), ambient)
+            * (palette.number(|it| it.material.ambient) * self.openness);
+        let color = if self.is_painted { paint.color } else { palette.color(|it| it.material.color) };
+        let mut light = color * self.diffuse.mul_add(palette.number(|it| it.material.diffuse), ambient);
         if let Some(sheen) = self.sheen() {
             light = light * (1.0 - sheen);
         }
@@ -74,7 +77,7 @@ impl<'a, S: Simd> Shading<'a, S> {
             light += palette.color(|it| it.material.specular) * self.specular;
         }
         if palette.any(|it| it.material.emission != Color::ZERO) {
-            light += palette.color(|it| it.material.emission);
+            light += if self.is_painted { paint.emission } else { palette.color(|it| it.material.emission) };
         }
         light
     }
@@ -88,24 +91,5 @@ impl<'a, S: Simd> Shading<'a, S> {
         }
         let lowness = (1.0 - self.surface.cosine()) * self.palette.number(|it| has_sheen(it).into());
         Some(lowness * lowness * lowness * lowness * lowness)
-    }
-
-    #[inline(always)]
-    fn color(&self, rays: &Rays<Floats<S>>, hits: &Hits<S>) -> Vectors<S> {
-        let (simd, mut color) = (rays.token(), self.palette.color(|it| it.material.color));
-        for (finish, lanes) in self.palette.each() {
-            let Some((pattern, checker)) = finish.pattern.as_deref().zip(finish.material.checker) else {
-                continue;
-            };
-            let (point, rows) = (hits.tagged_point(rays), pattern.matrix3.transpose());
-            let mut cells = i32x16::splat(simd, 0);
-            for axis in 0..3 {
-                cells ^= (point.along(rows.col(axis).into()) + pattern.translation[axis])
-                    .floor()
-                    .to_int::<i32x16<S>>();
-            }
-            color = Vector::select(lanes & (cells & 1).simd_eq(1), Vector::splat(simd, checker.color), color);
-        }
-        color
     }
 }

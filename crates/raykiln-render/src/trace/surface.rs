@@ -44,6 +44,13 @@ impl<S: Simd> Surface<S> {
         }
     }
 
+    /// Shades the `live` hits with another unit normal.
+    #[inline(always)]
+    pub fn set_normal(&mut self, live: Mask<S>, normal: Vectors<S>) {
+        self.normal = Vector::select(live, normal, self.normal);
+        self.mirrored = self.incoming.reflect(self.normal);
+    }
+
     /// The direction that Snell's law gives, and the lanes where there is one. `ratio` is the index on
     /// the near side over that on the far side.
     #[inline(always)]

@@ -1,10 +1,11 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use raykiln::{Format, Settings, SimdLevel, Size, limits};
+use raykiln::{Engine, Format, Pass, Settings, SimdLevel, Size, limits};
 
 /// A fast ray tracer: a text scene goes in, and a picture comes out.
 #[derive(Parser)]
@@ -22,6 +23,8 @@ pub enum Command {
     Render(RenderArgs),
     /// Render as the CS510 lab's program does
     Cs510(Cs510Args),
+    /// Render as Keller's Phong shader does
+    Phong(PhongArgs),
     /// Validate a scene and summarise it
     Check(InputArgs),
     /// Write any scene in the native format, so that it renders the same picture
@@ -66,6 +69,12 @@ pub struct RenderArgs {
     /// Leave the background clear, in an alpha channel
     #[arg(long)]
     pub transparent: bool,
+    /// How first hits are found [default: raster for Keller's files, else trace]
+    #[arg(long, value_parser = named(vec![Engine::Raster, Engine::Trace], engine_name))]
+    pub engine: Option<Engine>,
+    /// Write a buffer in place of the colours: exact in EXR, and fit to look at in other formats
+    #[arg(long, value_parser = named(vec![Pass::Depth, Pass::Normal, Pass::Id], pass_name))]
+    pub pass: Option<Pass>,
     /// Threads to work on [default: one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -78,13 +87,17 @@ pub struct RenderArgs {
     /// Print only warnings and errors
     #[arg(short, long)]
     pub quiet: bool,
+    /// Whether `size` shows more or less of a Keller scene's plane, and does not scale it.
+    #[arg(skip)]
+    pub is_window: bool,
 }
 
 impl RenderArgs {
     /// The scene's settings, overridden by those given here.
     pub fn settings(&self, scene: Settings) -> Settings {
         Settings {
-            size: self.size.unwrap_or(scene.size),
+            engine: self.engine.unwrap_or(scene.engine),
+            pass: self.pass.unwrap_or(scene.pass),
             antialias: scene.antialias.overridden(self.samples, self.adaptive.then_some(true)),
             depth: self.depth.unwrap_or(scene.depth),
             shadows: self.shadows.unwrap_or(scene.shadows),
@@ -118,6 +131,69 @@ impl From<Cs510Args> for RenderArgs {
     fn from(Cs510Args { view, scene, out }: Cs510Args) -> Self {
         let input = InputArgs { paths: vec![view, scene], format: Some(Format::Cs510) };
         Self { input, output: Some(out), ..Self::default() }
+    }
+}
+
+#[derive(Args)]
+#[command(override_usage = "raykiln phong [-s N] [-sx N] [-sy N] [-o OUT] FILE")]
+pub struct PhongArgs {
+    /// The width and the height of the window [default: 512]
+    #[arg(short = 's', value_name = "N")]
+    side: Option<u32>,
+    /// Its width alone; also -sx
+    #[arg(long, value_name = "N")]
+    sx: Option<u32>,
+    /// Its height alone; also -sy
+    #[arg(long, value_name = "N")]
+    sy: Option<u32>,
+    /// The picture [default: the file's stem plus .png]
+    #[arg(short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The data file
+    file: PathBuf,
+}
+
+impl From<PhongArgs> for RenderArgs {
+    fn from(PhongArgs { side, sx, sy, output, file }: PhongArgs) -> Self {
+        let [width, height] = [sx, sy].map(|own| own.or(side).unwrap_or(512));
+        let input = InputArgs { paths: vec![file], format: Some(Format::Keller) };
+        Self { input, output, size: Some(Size::new(width, height)), is_window: true, ..Self::default() }
+    }
+}
+
+/// The program's arguments, with `phong` supplied if that is its own name. That command's flags have one
+/// dash, which its manual prints as an en dash.
+pub fn words() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if words
+        .first()
+        .and_then(|name| Path::new(name).file_stem())
+        .is_some_and(|name| name.eq_ignore_ascii_case("phong"))
+    {
+        words.insert(1, "phong".into());
+    }
+    if words.get(1).is_some_and(|command| command == "phong") {
+        for word in &mut words[2..] {
+            match word.to_str().and_then(|word| word.strip_prefix(['-', '–'])) {
+                Some("s") => *word = "-s".into(),
+                Some(flag @ ("sx" | "sy")) => *word = format!("--{flag}").into(),
+                _ => {}
+            }
+        }
+    }
+    words
+}
+
+fn engine_name(engine: Engine) -> &'static str {
+    if engine == Engine::Raster { "raster" } else { "trace" }
+}
+
+fn pass_name(pass: Pass) -> &'static str {
+    match pass {
+        Pass::Color => "color",
+        Pass::Depth => "depth",
+        Pass::Normal => "normal",
+        Pass::Id => "id",
     }
 }
 

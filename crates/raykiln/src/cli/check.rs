@@ -7,7 +7,7 @@ use crate::console::{self, counted};
 use crate::{Failure, input};
 
 pub fn run(args: &InputArgs) -> Result<(), Failure> {
-    let loaded = input::load(args)?;
+    let loaded = input::load(args, None)?;
     input::prepare(&loaded)?;
     let Loaded { scene, format, files, .. } = &loaded;
     let Census { spheres, cones, triangles, others, instances } = scene.census();

@@ -1,6 +1,6 @@
 //! `raykiln convert`.
 
-use raykiln::{NativeFiles, Notation, Output, Writer};
+use raykiln::{Diagnostic, NativeFiles, Notation, Output, Writer};
 
 use crate::args::ConvertArgs;
 use crate::console::{self, counted};
@@ -11,27 +11,28 @@ pub fn run(args: &ConvertArgs) -> Result<(), Failure> {
     let output = Output::check(&args.output)?;
     let notation = Notation::of(output.path())
         .or_else(|error| output.file().map_or(Ok(Notation::Toml), |_| Err(error)))?;
-    let loaded = input::load(&args.input)?;
+    let loaded = input::load(&args.input, None)?;
     files::refuse_clashes(&[&output], &loaded.files)?;
 
     let stem = output.file().and(args.output.file_stem()).map(|stem| stem.to_string_lossy());
-    let NativeFiles { scene, tables } = NativeFiles::new(&loaded.scene, notation, stem.as_deref())?;
+    let NativeFiles { scene, sidecars } = NativeFiles::new(&loaded.scene, notation, stem.as_deref())
+        .map_err(|error| Diagnostic::new(output.path(), error))?;
     let mut texts = Vec::new();
-    for (name, text) in &tables {
-        texts.push((Output::check(&args.output.with_file_name(name))?, text));
+    for (name, bytes) in &sidecars {
+        texts.push((Output::check(&args.output.with_file_name(name))?, &bytes[..]));
     }
-    texts.push((output.clone(), &scene));
+    texts.push((output.clone(), scene.as_bytes()));
     let writers: Vec<_> =
-        texts.iter().map(|(_, text)| |writer: &mut dyn Writer| writer.write_all(text.as_bytes())).collect();
+        texts.iter().map(|(_, text)| |writer: &mut dyn Writer| writer.write_all(text)).collect();
     files::write(&Vec::from_iter(
         texts.iter().zip(&writers).map(|((output, _), writer)| (output, writer as Contents)),
     ))?;
 
     if output.file().is_some() {
-        let beside = if tables.is_empty() {
+        let beside = if sidecars.is_empty() {
             String::new()
         } else {
-            format!(", with {} beside it", counted(tables.len(), "table"))
+            format!(", with {} beside it", counted(sidecars.len(), "file"))
         };
         console::say(
             &format!(

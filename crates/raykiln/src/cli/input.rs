@@ -1,19 +1,21 @@
 //! Reading and preparing a scene, with their warnings, for every command.
 
-use raykiln::{Color, Diagnostic, Loaded, Prepared, World};
+use raykiln::{Color, Diagnostic, LoadOptions, Loaded, Prepared, Size, World};
 
 use crate::args::InputArgs;
 use crate::console;
 
-pub fn load(args: &InputArgs) -> Result<Loaded, Diagnostic> {
-    let loaded = raykiln::load_as(&args.paths[0], args.paths.get(1).map(AsRef::as_ref), args.format)?;
+pub fn load(args: &InputArgs, size: Option<Size>) -> Result<Loaded, Diagnostic> {
+    let options = LoadOptions { twin: args.paths.get(1).map(AsRef::as_ref), format: args.format, size };
+    let loaded = raykiln::load_with(&args.paths[0], &options)?;
     loaded.warnings.iter().for_each(console::report);
     Ok(loaded)
 }
 
 pub fn prepare(loaded: &Loaded) -> Result<Prepared, Diagnostic> {
     let file = &loaded.files[0];
-    let prepared = Prepared::new(&loaded.scene).map_err(|invalid| Diagnostic::new(file, invalid))?;
+    let prepared =
+        Prepared::without_hierarchy(&loaded.scene).map_err(|invalid| Diagnostic::new(file, invalid))?;
     if let Some(degenerate) = prepared.degenerate() {
         let first =
             degenerate.first.as_ref().map(|(file, line)| format!(", the first at {}:{line}", file.display()));

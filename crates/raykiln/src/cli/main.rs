@@ -11,7 +11,7 @@ mod render;
 use std::process::ExitCode;
 
 use clap::Parser;
-use raykiln::{Diagnostic, Invalid, Output, RenderError};
+use raykiln::{Diagnostic, Output, RenderError};
 
 use crate::args::{Command, Program};
 
@@ -34,16 +34,11 @@ impl From<RenderError> for Failure {
     }
 }
 
-impl From<Invalid> for Failure {
-    fn from(invalid: Invalid) -> Self {
-        Self::Other(invalid.to_string())
-    }
-}
-
 fn main() -> ExitCode {
-    let outcome = match Program::parse().command {
+    let outcome = match Program::parse_from(args::words()).command {
         Command::Render(args) => render::run(&args),
         Command::Cs510(args) => render::run(&args.into()),
+        Command::Phong(args) => render::run(&args.into()),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Schema => {

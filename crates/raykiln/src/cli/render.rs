@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 
 use std::time::Instant;
 
-use raykiln::{Camera, Diagnostic, ImageFormat, Options, Output, Prepared, RayCounts, Rendered, Settings};
+use raykiln::glam::DVec3;
+use raykiln::{
+    Camera, Diagnostic, Engine, ImageFormat, Options, Output, Pass, Prepared, RayCounts, Rendered, Settings,
+    Size,
+};
 
 use crate::args::RenderArgs;
 use crate::console::{self, LateBar};
@@ -28,9 +32,14 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     }
     start_threads(args.threads)?;
 
-    let loaded = input::load(&args.input)?;
+    let loaded = input::load(&args.input, args.size)?;
     files::refuse_clashes(&outputs, &loaded.files)?;
-    let (camera, settings) = (loaded.scene.camera, args.settings(loaded.scene.settings));
+    let settings = args.settings(loaded.scene.settings);
+    let camera =
+        if args.is_window { window(loaded.scene.camera, settings.size) } else { loaded.scene.camera };
+    if settings.engine == Engine::Raster && camera.lens_radius > 0.0 && settings.pass == Pass::Color {
+        console::warning("the rays of a lens share no origin, so they are traced");
+    }
     if settings.transparent && !format.holds_alpha() {
         return Err(Diagnostic::new(
             output.path(),
@@ -40,8 +49,12 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     }
     let read = clock.lap();
 
-    let prepared = input::prepare(&loaded)?;
+    let mut prepared = input::prepare(&loaded)?;
+    // The hierarchy can then have the memory that the scene had.
     drop(loaded);
+    if prepared.needs_hierarchy(&camera, &settings) {
+        prepared.build_hierarchy();
+    }
     let build = clock.lap();
 
     let Rendered { picture, rays } = trace(&prepared, &camera, &settings, format, args)?;
@@ -64,6 +77,12 @@ fn default_output(input: &Path) -> PathBuf {
     let mut name = input.file_stem().filter(|&stem| stem != "-").unwrap_or("stdin".as_ref()).to_owned();
     name.push(".png");
     name.into()
+}
+
+/// Keller's window: one unit a pixel, with the origin at its lower left.
+fn window(camera: Camera, size: Size) -> Camera {
+    let [x, y] = [size.width, size.height].map(|pixels| f64::from(pixels) / 2.0);
+    Camera { position: DVec3::new(x, y, camera.position.z), right: DVec3::X * x, up: DVec3::Y * y, ..camera }
 }
 
 fn start_threads(count: Option<u16>) -> Result<(), Failure> {

@@ -18,7 +18,8 @@ fn toml_mistakes() {
     assert_fault(object("sphere = {}\nmaterial = { colour = 1 }"), (4, 14), "did you mean `color`?");
     assert_fault(object("sphere = {}\nmaterial = { ior = 1.5 }"), (4, 20), "without `transmit`");
     assert_fault(object("sphere = {}\ncolor = 'tomatoe'"), (4, 9), "did you mean `tomato`?");
-    assert_fault(object("sphere = {}\ncolor = [255, 0, 0]"), (4, 9), "from 0 to 1");
+    assert_fault(object("sphere = {}\ncolor = [255, 0, 0]"), (4, 9), "0 to 255");
+    assert_fault(object("sphere = {}\ncolor = [1.5, 0, 0]"), (4, 9), "from 0 to 1");
     assert_fault(object("sphere = {}\nbox = {}"), (4, 7), "already a `sphere`");
     assert_fault(object("color = 1"), (2, 1), "needs a shape");
     assert_fault(object("use = 'nothing'"), (3, 7), "not in `define`");
@@ -117,7 +118,10 @@ fn a_table_gives_the_same_shapes_however_it_is_saved() {
 fn an_ambiguous_table_is_refused() {
     assert_fault(spheres_from("1,5;2;3;4"), (1, 1), "with a point");
     assert_fault(spheres_from("1,5 2,5 3,5 1"), (1, 1), "with a point");
-    assert_fault(spheres_from("1,2,3,4\n1,,3,4"), (2, 1), "3 numbers");
+    assert_fault(spheres_from("1,2,3,4\n1,,3,4"), (2, 1), "empty cell");
+    assert_fault(spheres_from(",x,y,z\n0,1,2,3"), (2, 1), "names 3 columns");
+    assert_fault(spheres_from("x,y,z,red,green,blue,radius\n0,0,0,1,0,0,1"), (1, 1), "heading");
+    assert_fault(spheres_from("1,2,3,4\n#DIV/0!,2,3,4"), (2, 1), "spreadsheet");
     assert_fault(spheres_from("radius,x,y,z\n1,2,3,4"), (1, 1), "heading");
     assert_fault(spheres_from("1,2,3,4\n1,2,NaN,4"), (2, 5), "not a finite number");
     assert_fault(spheres_from("1,2,3,4,255,0,0"), (1, 1), "from 0 to 1");

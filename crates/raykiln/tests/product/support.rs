@@ -132,11 +132,7 @@ pub fn ball(center: DVec3, radius: f64) -> Object {
 pub fn square(reach: f64, z: f64) -> Object {
     let vertices =
         [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| dvec3(x * reach, y * reach, z));
-    Object::new(Mesh {
-        vertices: vertices.into(),
-        normals: Vec::new(),
-        triangles: vec![[0, 1, 2], [0, 2, 3]],
-    })
+    Object::new(Mesh::new(vertices.into(), vec![[0, 1, 2], [0, 2, 3]]))
 }
 
 /// Renders to floats.

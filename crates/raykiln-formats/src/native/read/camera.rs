@@ -1,7 +1,7 @@
 //! The camera, which frames the objects wherever the file leaves it to.
 
 use glam::{DQuat, DVec3, dvec3};
-use raykiln_scene::{Bounds, Camera, Framing, Object, Projection, Size, Survey};
+use raykiln_scene::{Bounds, Camera, Framing, Object, Projection, Shape, Size, Survey};
 
 use crate::Diagnostic;
 use crate::diagnostic::{NO_DIRECTION, NO_UP};
@@ -14,23 +14,23 @@ const FOV: f64 = 40.0;
 /// From the objects to the default eye, where y is up: in front, a little above and to the right.
 const VANTAGE: DVec3 = dvec3(0.5, 0.42, 1.0);
 
-/// How much wider than the objects the default view is.
-const MARGIN: f64 = 1.12;
+const UNIT: Bounds = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE };
 
-/// The last file's camera, and which way is up.
+/// How much wider than the objects the default view is.
+const MARGIN: f64 = 1.06;
+
+/// The last file's camera, and which way is up. `size` is the scene's, and `shown` the picture's.
 pub fn read(
     files: &[File],
     objects: &[Object],
     size: Size,
+    shown: Size,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Camera, DVec3)> {
     let file = files.iter().rfind(|file| file.document.camera.is_some()).unwrap_or(&files[files.len() - 1]);
     let (given, root) = (file.document.camera.clone().unwrap_or_default(), file.root());
     let at = root.key("camera");
-    let projection = match given.projection {
-        Some(spec::Projection::Orthographic) => Projection::Orthographic,
-        _ => Projection::Perspective,
-    };
+    let projection = given.projection.map_or(Projection::Perspective, Into::into);
     let mut camera = match given.frame {
         Some(frame) => {
             let keys = [
@@ -43,7 +43,7 @@ pub fn read(
             let [forward, right, up] = frame.0.map(DVec3::from);
             Camera::new(vector_or(given.from, DVec3::ZERO), forward, right, up)
         }
-        None => aim(&given, objects, size, at, warnings)?,
+        None => aim(&given, objects, if given.from.is_some() { size } else { shown }, at, warnings)?,
     };
     if let Some(focus) = given.focus {
         let scale = focus.0 / camera.forward.length();
@@ -70,7 +70,18 @@ fn aim(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Camera> {
     at.refuse(&[("height", given.height.and(given.fov).is_some())], "cannot go with `fov`")?;
-    let bounds = if given.from.and(given.at).is_some() { Bounds::EMPTY } else { subject(objects) };
+    let subject = given.from.and(given.at).is_none().then(|| subject(objects)).flatten();
+    if subject.or(given.from.map(|_| UNIT)).is_none()
+        && objects.iter().any(|object| !matches!(object.shape, Shape::Plane(_)))
+    {
+        warnings.push(
+            at.error(
+                "no object has a size to frame, so the camera looks at the origin; give it `from` and `at`",
+            )
+            .into_warning(),
+        );
+    }
+    let bounds = subject.unwrap_or(UNIT);
     let (target, up) = (given.at.map_or_else(|| bounds.center(), DVec3::from), vector_or(given.up, DVec3::Y));
     let slope = (given.fov.map_or(FOV, |fov| fov.0).to_radians() / 2.0).tan();
     let from = given.from.map_or_else(|| framing_eye(bounds, target, up, slope / MARGIN, size), DVec3::from);
@@ -84,14 +95,27 @@ fn aim(
     }
     let half_height = given.height.map_or(slope * forward.length(), |height| height.0 / 2.0);
     let [right, up] = Camera::axes(forward, up).map(|axis| axis * half_height);
-    Ok(Camera::new(from, forward, right * size.aspect(), up))
+    // Parallel rays start in the plane of the eye, which must stay clear of any floor.
+    let is_free = given.from.is_none() && given.projection == Some(spec::Projection::Orthographic);
+    let retreat = if is_free { forward.normalize() * 4.0 * half_height } else { DVec3::ZERO };
+    Ok(Camera::new(from - retreat, forward + retreat, right * size.aspect(), up))
+}
+
+/// The default camera for some objects.
+pub fn framing(objects: &[Object], up: DVec3, size: Size) -> Camera {
+    let bounds = subject(objects).unwrap_or(UNIT);
+    Camera::look_at(
+        framing_eye(bounds, bounds.center(), up, (FOV.to_radians() / 2.0).tan() / MARGIN, size),
+        bounds.center(),
+        up,
+        FOV,
+    )
 }
 
 /// The box to frame.
-fn subject(objects: &[Object]) -> Bounds {
+fn subject(objects: &[Object]) -> Option<Bounds> {
     let mut survey = Survey::default();
-    let all = objects.iter().map(|object| survey.bounds(object)).fold(Bounds::EMPTY, Bounds::union);
-    if all.is_empty() { Bounds::around(DVec3::ZERO, DVec3::ONE) } else { all }
+    objects.iter().map(|object| survey.bounds(object)).reduce(Bounds::union).filter(|all| !all.is_empty())
 }
 
 /// The nearest eye from which every corner of a box is within `slope` of the view's axis.

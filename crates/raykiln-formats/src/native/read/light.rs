@@ -21,7 +21,7 @@ pub fn read(files: &[File], camera: &Camera, encoding: Encoding) -> Result<Vec<L
 }
 
 /// A warm, soft key light over the viewer's left shoulder, and a faint cool one from the view.
-fn studio(camera: &Camera) -> Vec<Light> {
+pub fn studio(camera: &Camera) -> Vec<Light> {
     let axes = DMat3::from_cols(camera.right.normalize(), camera.up.normalize(), camera.forward.normalize());
     let sun = |direction, spread, color| {
         Light::new(Emitter::Distant { direction: axes * direction, spread }, color)

@@ -3,22 +3,24 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use raykiln_scene::{Checker, Color, Encoding, Highlight, Material, MaterialId};
+use raykiln_scene::{Checker, Color, Encoding, Material, MaterialId, Texture};
 
+use super::texture::TextureReader;
 use crate::diagnostic::did_you_mean;
+use crate::journal::Journal;
 use crate::native::file::{At, File};
 use crate::native::spec::{self, MaterialChoice, Paint};
 use crate::tokens::Result;
 
 const GLASS_IOR: f32 = 1.52;
 
-const TOO_BRIGHT: &str =
-    "runs from 0 to 1 in each channel; for 0 to 255, write it as \"#rrggbb\" or \"rgb(r, g, b)\"";
+const TOO_BRIGHT: &str = "runs from 0 to 1 in each channel";
 
 /// The scene's materials: the named ones in order, and then the rest as they are met.
 pub struct Materials<'a> {
     pub all: Vec<Material>,
-    encoding: Encoding,
+    pub textures: Vec<Texture>,
+    pub encoding: Encoding,
     named: IndexMap<&'a str, Chosen<'a>>,
     recolored: HashMap<(Option<MaterialId>, [u32; 3]), MaterialId>,
 }
@@ -32,21 +34,31 @@ pub struct Chosen<'a> {
 
 impl<'a> Materials<'a> {
     /// A name that is given again replaces the earlier one everywhere.
-    pub fn new(files: &'a [File], encoding: Encoding) -> Result<Self> {
-        let mut materials =
-            Self { all: Vec::new(), encoding, named: IndexMap::new(), recolored: HashMap::new() };
+    pub fn new(files: &'a [File], encoding: Encoding, journal: &mut Journal) -> Result<Self> {
+        let mut materials = Self {
+            all: Vec::new(),
+            textures: Vec::new(),
+            encoding,
+            named: IndexMap::new(),
+            recolored: HashMap::new(),
+        };
         for file in files {
             for (name, given) in file.document.material.iter().flatten() {
-                let chosen = materials.add(given, file.root().key("material").key(name))?;
+                let chosen = materials.add(given, file.root().key("material").key(name), journal)?;
                 materials.named.insert(name, chosen);
             }
         }
         Ok(materials)
     }
 
-    pub fn choose(&mut self, choice: &'a MaterialChoice, at: At) -> Result<Chosen<'a>> {
+    pub fn choose(
+        &mut self,
+        choice: &'a MaterialChoice,
+        at: At,
+        journal: &mut Journal,
+    ) -> Result<Chosen<'a>> {
         match choice {
-            MaterialChoice::Given(given) => self.add(given, at),
+            MaterialChoice::Given(given) => self.add(given, at, journal),
             MaterialChoice::Named(name) => self.named.get(name.as_str()).copied().ok_or_else(|| {
                 at.error(format_args!(
                     "there is no material `{name}`{}",
@@ -67,16 +79,19 @@ impl<'a> Materials<'a> {
     pub fn recolor(&mut self, base: Option<Chosen>, color: Color) -> MaterialId {
         let key = (base.map(|base| base.id), color.to_array().map(f32::to_bits));
         *self.recolored.entry(key).or_insert_with(|| {
-            self.all.push(material(
+            let Material { texture, glow, bump, .. } =
+                base.map_or_else(Material::default, |base| self.all[base.id.0 as usize]);
+            let plain = material(
                 base.map_or(&spec::Material::default(), |base| base.given),
                 Some(color),
                 self.encoding,
-            ));
+            );
+            self.all.push(Material { texture, glow, bump, ..plain });
             MaterialId(self.all.len() as u32 - 1)
         })
     }
 
-    fn add(&mut self, given: &'a spec::Material, at: At) -> Result<Chosen<'a>> {
+    fn add(&mut self, given: &'a spec::Material, at: At, journal: &mut Journal) -> Result<Chosen<'a>> {
         self.color(given.checker.as_ref().and_then(|checker| checker.color.as_ref()), at.key("checker"))?;
         let inner =
             [("ior", given.ior.is_some()), ("frost", given.frost.is_some()), ("tint", given.tint.is_some())];
@@ -88,7 +103,12 @@ impl<'a> Materials<'a> {
             &[("fuzz", given.fuzz.is_some() && given.reflect.is_none() && given.transmit.is_none())],
             "has no effect without `reflect`",
         )?;
-        self.all.push(material(given, self.color(given.color.as_ref(), at)?, self.encoding));
+        let plain = material(given, self.color(given.color.as_ref(), at)?, self.encoding);
+        let mut reader = TextureReader { textures: &mut self.textures, journal, encoding: self.encoding };
+        let texture = given.texture.as_ref().map(|it| reader.paint(it, at.key("texture"))).transpose()?;
+        let glow = given.glow.as_ref().map(|it| reader.paint(it, at.key("glow"))).transpose()?;
+        let bump = given.bump.as_ref().map(|it| reader.bump(it, at.key("bump"))).transpose()?;
+        self.all.push(Material { texture, glow, bump, ..plain });
         Ok(Chosen { id: MaterialId(self.all.len() as u32 - 1), given })
     }
 }
@@ -102,7 +122,7 @@ fn material(given: &spec::Material, color: Option<Color>, encoding: Encoding) ->
         given.diffuse.map_or((1.0 - reflect.max_element() - transmit.max_element()).max(0.0), |it| it.0);
     let is_clear = transmit != Color::ZERO;
     Material {
-        color: color.unwrap_or(default.color),
+        color: color.unwrap_or(if given.texture.is_some() { Color::ONE } else { default.color }),
         checker: given.checker.as_ref().map(|it| Checker {
             color: light(&it.color, Color::splat(0.03)),
             size: it.size.map_or(1.0, |it| it.0),
@@ -111,12 +131,8 @@ fn material(given: &spec::Material, color: Option<Color>, encoding: Encoding) ->
         diffuse,
         specular: light(&given.specular, default.specular),
         shininess: given.shininess.map_or(default.shininess, |it| it.0),
-        highlight: if given.highlight == Some(spec::Highlight::Blinn) {
-            Highlight::Blinn
-        } else {
-            Highlight::Phong
-        },
-        emission: light(&given.emission, Color::ZERO),
+        highlight: given.highlight.map_or(default.highlight, Into::into),
+        emission: light(&given.emission, if given.glow.is_some() { Color::ONE } else { Color::ZERO }),
         reflect,
         transmit: transmit
             * color.filter(|_| matches!(given.transmit, Some(Paint::Grey(_)))).unwrap_or(Color::ONE),
@@ -126,5 +142,6 @@ fn material(given: &spec::Material, color: Option<Color>, encoding: Encoding) ->
         frost: given.frost.map_or(0.0, |it| it.0),
         tint: light(&given.tint, Color::ONE),
         tint_distance: given.tint_distance.map_or(1.0, |it| it.0),
+        ..default
     }
 }

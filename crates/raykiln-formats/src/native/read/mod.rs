@@ -7,41 +7,62 @@ mod object;
 mod shape;
 mod surroundings;
 mod table;
+mod texture;
+mod transform;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use raykiln_scene::{Scene, limits};
+use glam::DVec3;
+use raykiln_scene::{Camera, Object, Scene, Settings, Size, limits};
 
 use self::object::Objects;
 use super::file::File;
 use super::spec::Includes;
-use crate::Diagnostic;
-use crate::text::{Bytes, Text};
+use crate::journal::Journal;
+use crate::text::Text;
 use crate::tokens::Result;
 
-/// Reads a scene, and adds to `paths` every other file that it uses.
-pub fn read(text: Text, paths: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
+/// Reads a scene. `size` is that which it will be rendered at, if not its own.
+pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
     let mut includes = Includer {
         open: Vec::from_iter(text.path.canonicalize()),
         seen: HashSet::new(),
         files: Vec::new(),
-        paths,
+        journal,
     };
     includes.add(text.into_owned())?;
     let files = includes.files;
 
     let settings = surroundings::settings(&files)?;
-    let (objects, materials) = Objects::read(&files, settings.encoding, paths)?;
-    let (camera, up) = camera::read(&files, &objects, settings.size, warnings)?;
+    let contents = Objects::read(&files, settings.encoding, journal)?;
+    let (camera, up) = camera::read(
+        &files,
+        &contents.objects,
+        settings.size,
+        size.unwrap_or(settings.size),
+        &mut journal.warnings,
+    )?;
     Ok(Scene {
         lights: light::read(&files, &camera, settings.encoding)?,
         world: surroundings::world(&files, up, settings.encoding)?,
         camera,
-        materials,
-        objects,
         settings,
+        ..contents
     })
+}
+
+/// Some objects with all the defaults of a native scene around them.
+pub fn stage(objects: Vec<Object>, camera: Option<Camera>, up: DVec3, size: Option<Size>) -> Scene {
+    let camera =
+        camera.unwrap_or_else(|| camera::framing(&objects, up, size.unwrap_or(Settings::default().size)));
+    Scene {
+        lights: light::studio(&camera),
+        world: surroundings::default_world(up),
+        camera,
+        objects,
+        ..Scene::default()
+    }
 }
 
 /// Gathers a file and all that it includes, each once, and each before whatever includes it.
@@ -50,7 +71,7 @@ struct Includer<'a> {
     open: Vec<PathBuf>,
     seen: HashSet<PathBuf>,
     files: Vec<File>,
-    paths: &'a mut Vec<PathBuf>,
+    journal: &'a mut Journal,
 }
 
 impl Includer<'_> {
@@ -64,9 +85,7 @@ impl Includer<'_> {
         for (index, name) in names.iter().enumerate() {
             let (path, refuse) =
                 (file.beside(name), |cause: &str| file.root().key("include").index(index).error(cause));
-            let unreadable =
-                |cause: &dyn std::fmt::Display| refuse(&format!("cannot read {}: {cause}", path.display()));
-            let identity = path.canonicalize().map_err(|error| unreadable(&error))?;
+            let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
             if self.open.contains(&identity) {
                 return Err(refuse("this file includes itself"));
             }
@@ -74,8 +93,7 @@ impl Includer<'_> {
                 return Err(refuse(&format!("includes are nested past the limit of {}", limits::NESTING)));
             }
             if self.seen.insert(identity.clone()) {
-                let bytes = Bytes::read_file(&path).map_err(|error| unreadable(&error))?;
-                self.paths.push(path);
+                let bytes = self.journal.read(&path).map_err(|cause| refuse(&cause))?;
                 self.open.push(identity);
                 self.add(bytes.decode().into_owned())?;
                 self.open.pop();

@@ -4,20 +4,25 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DVec3, EulerRot};
+use glam::DAffine3;
 use indexmap::IndexMap;
-use raykiln_scene::{Clip, Encoding, Instances, Material, Object, Operation, PerItem, Shape, limits};
+use raykiln_scene::{Clip, Encoding, Instances, Object, Operation, PerItem, Scene, Shape, limits};
 
 use super::material::{Chosen, Materials};
 use super::shape::{self, Bulk};
 use super::table::{Columns, each_row};
+use super::transform::{placement, transform};
+use crate::Format;
 use crate::diagnostic::did_you_mean;
+use crate::journal::Journal;
+use crate::model::Model;
 use crate::native::file::{At, File};
-use crate::native::spec::{self, Side, vector_or};
+use crate::native::spec::{self, Side};
 use crate::tokens::Result;
 
 const PLACEMENTS: Columns = Columns {
     widths: &[3, 4, 7, 12],
+    letters: "",
     names: "x, y, z; or with a scale; or with a scale and three angles; or twelve numbers of a matrix",
 };
 
@@ -34,21 +39,27 @@ pub struct Objects<'a> {
     /// `None` while it is being read.
     shared: HashMap<&'a str, Option<Arc<Object>>>,
     known_solids: HashSet<*const Object>,
-    paths: &'a mut Vec<PathBuf>,
+    journal: &'a mut Journal,
+    /// Each model file, with or without its own materials.
+    models: HashMap<(PathBuf, bool), Arc<Object>>,
 }
 
 impl<'a> Objects<'a> {
-    pub fn read(
-        files: &'a [File],
-        encoding: Encoding,
-        paths: &'a mut Vec<PathBuf>,
-    ) -> Result<(Vec<Object>, Vec<Material>)> {
+    /// A scene with only its objects, materials and textures.
+    pub fn read(files: &'a [File], encoding: Encoding, journal: &'a mut Journal) -> Result<Scene> {
         let named = |file: &'a File| {
             file.document.define.iter().flatten().map(move |(name, given)| (name.as_str(), (file, given)))
         };
-        let (materials, defined) = (Materials::new(files, encoding)?, files.iter().flat_map(named).collect());
-        let mut reader =
-            Self { materials, defined, shared: HashMap::new(), known_solids: HashSet::new(), paths };
+        let (materials, defined) =
+            (Materials::new(files, encoding, journal)?, files.iter().flat_map(named).collect());
+        let mut reader = Self {
+            materials,
+            defined,
+            shared: HashMap::new(),
+            known_solids: HashSet::new(),
+            journal,
+            models: HashMap::new(),
+        };
         let mut objects = Vec::new();
         for file in files {
             let given = file.document.object.as_deref().unwrap_or_default();
@@ -58,7 +69,12 @@ impl<'a> Objects<'a> {
         for (name, (file, _)) in reader.defined.clone() {
             reader.shared(name, 0, file.root())?;
         }
-        Ok((objects, reader.materials.all))
+        Ok(Scene {
+            objects,
+            materials: reader.materials.all,
+            textures: reader.materials.textures,
+            ..Scene::default()
+        })
     }
 
     fn members(&mut self, given: &'a [spec::Object], context: Context<'a>, at: At) -> Result<Vec<Object>> {
@@ -77,7 +93,7 @@ impl<'a> Objects<'a> {
         let own = given
             .material
             .as_ref()
-            .map(|choice| self.materials.choose(choice, at.key("material")))
+            .map(|choice| self.materials.choose(choice, at.key("material"), self.journal))
             .transpose()?;
         let context = Context { material: own.or(outer.material), depth: outer.depth + 1 };
         let (shape, colors) = self.shape(given, context, at)?;
@@ -95,11 +111,13 @@ impl<'a> Objects<'a> {
             .enumerate()
             .map(|(index, it)| self.clip(it, context, at.key("clip").index(index)));
         let clips = clips.collect::<Result<_>>()?;
-        let object = Object { shape, material, clips, transform: transform(given), source: at.source() };
+        let transform =
+            transform(given.matrix.as_deref(), given.scale.as_ref(), given.rotate, given.translate);
+        let object = Object { shape, material, clips, transform, source: at.source() };
 
         let Some(rows) = &given.placements else { return Ok(object) };
         let mut placements = Vec::new();
-        each_row(rows, &PLACEMENTS, at.key("placements"), self.paths, |row| {
+        each_row(rows, &PLACEMENTS, at.key("placements"), self.journal, |row| {
             placements.push(placement(row));
             Ok(())
         })?;
@@ -107,8 +125,10 @@ impl<'a> Objects<'a> {
     }
 
     fn copies(&self, object: Object, mut placements: Vec<DAffine3>) -> Object {
-        let has_pattern =
-            object.material.values().iter().any(|id| self.materials.all[id.0 as usize].checker.is_some());
+        let has_pattern = object.material.values().iter().any(|id| {
+            let material = &self.materials.all[id.0 as usize];
+            material.checker.is_some() || material.textures() != [None; 3]
+        });
         match &object.shape {
             // Copies of a `use` can share its object directly, which spares each ray a level.
             Shape::Instances(used) if object.clips.is_empty() && !has_pattern => {
@@ -137,37 +157,38 @@ impl<'a> Objects<'a> {
                     if let Some((first, _)) = found {
                         return Err(at.key($key).error(format_args!("an object has one shape, and this is already a `{first}`")));
                     }
-                    let mut paths = Vec::new();
-                    let ($at, $bulk) = (at.key($key), Bulk { paths: &mut paths, colors: &mut colors });
+
+                    let ($at, $bulk) = (at.key($key), Bulk { journal: self.journal, colors: &mut colors });
                     found = Some(($key, $shape));
-                    self.paths.extend(paths);
+
                 }
             )*};
         }
         shapes! {
-            sphere "sphere" |it, _, _| shape::sphere(it),
-            cuboid "box" |it, at, _| shape::cuboid(it, at)?,
-            plane "plane" |it, at, _| shape::plane(it, at)?,
-            disk "disk" |it, at, _| shape::ring(it, 0.0, at)?,
-            ring "ring" |it, at, _| shape::ring(it, 0.5, at)?,
-            cylinder "cylinder" |it, _, _| shape::cone(it, 1.0, given.open),
-            cone "cone" |it, _, _| shape::cone(it, 0.0, given.open),
-            torus "torus" |it, at, _| shape::torus(it, at)?,
-            quadric "quadric" |it, _, _| shape::quadric(it),
-            triangle "triangle" |it, _, _| shape::triangle(&it.0),
-            polygon "polygon" |it, at, mut bulk| bulk.polygon(it, at)?,
-            polyhedron "polyhedron" |it, at, mut bulk| bulk.polyhedron(it, at)?,
-            mesh "mesh" |it, at, mut bulk| bulk.mesh(it, at)?.into(),
-            spheres "spheres" |it, at, mut bulk| bulk.spheres(it, at)?,
-            cylinders "cylinders" |it, at, mut bulk| bulk.cylinders(it, capped, at)?,
-            cones "cones" |it, at, mut bulk| bulk.cones(it, capped, at)?,
-            triangles "triangles" |it, at, mut bulk| bulk.triangles(it, at)?,
-            name "use" |it, at, _| Instances { object: self.shared(it, context.depth, at)?, placements: vec![DAffine3::IDENTITY] }.into(),
-            group "group" |it, at, _| Shape::Group(self.members(it, context, at)?),
-            union "union" |it, at, _| self.solid(Operation::Union, it, context, at)?,
-            intersection "intersection" |it, at, _| self.solid(Operation::Intersection, it, context, at)?,
-            difference "difference" |it, at, _| self.solid(Operation::Difference, it, context, at)?,
-        }
+                    sphere "sphere" |it, _, _| shape::sphere(it),
+                    cuboid "box" |it, at, _| shape::cuboid(it, at)?,
+                    plane "plane" |it, at, _| shape::plane(it, at)?,
+                    disk "disk" |it, at, _| shape::ring(it, 0.0, at)?,
+                    ring "ring" |it, at, _| shape::ring(it, 0.5, at)?,
+                    cylinder "cylinder" |it, _, _| shape::cone(it, 1.0, given.open),
+                    cone "cone" |it, _, _| shape::cone(it, 0.0, given.open),
+                    torus "torus" |it, at, _| shape::torus(it, at)?,
+                    quadric "quadric" |it, _, _| shape::quadric(it),
+                    triangle "triangle" |it, _, _| shape::triangle(&it.0),
+                    polygon "polygon" |it, at, mut bulk| bulk.polygon(it, at)?,
+                    polyhedron "polyhedron" |it, at, mut bulk| bulk.polyhedron(it, at)?,
+                    mesh "mesh" |it, at, mut bulk| bulk.mesh(it, at)?.into(),
+                    spheres "spheres" |it, at, mut bulk| bulk.spheres(it, at)?,
+                    cylinders "cylinders" |it, at, mut bulk| bulk.cylinders(it, capped, at)?,
+                    cones "cones" |it, at, mut bulk| bulk.cones(it, capped, at)?,
+                    triangles "triangles" |it, at, mut bulk| bulk.triangles(it, at)?,
+                    model "model" |it, at, _| self.model(it, given.material.is_none() && given.color.is_none(), at)?,
+        name "use" |it, at, _| Instances { object: self.shared(it, context.depth, at)?, placements: vec![DAffine3::IDENTITY] }.into(),
+                    group "group" |it, at, _| Shape::Group(self.members(it, context, at)?),
+                    union "union" |it, at, _| self.solid(Operation::Union, it, context, at)?,
+                    intersection "intersection" |it, at, _| self.solid(Operation::Intersection, it, context, at)?,
+                    difference "difference" |it, at, _| self.solid(Operation::Difference, it, context, at)?,
+                }
         let (_, shape) = found
             .ok_or_else(|| at.error("an object needs a shape, such as `sphere`, `box`, `group` or `use`"))?;
         at.refuse(
@@ -175,6 +196,23 @@ impl<'a> Objects<'a> {
             "is for cylinders and cones",
         )?;
         Ok((shape, colors))
+    }
+
+    /// A model's objects. A file that is named again is not read again.
+    fn model(&mut self, name: &str, keeps_materials: bool, at: At) -> Result<Shape> {
+        let key = (at.file.beside(name), keeps_materials);
+        if !self.models.contains_key(&key) {
+            let bytes = self.journal.read(&key.0).map_err(|cause| at.error(cause))?;
+            let format = Format::detect(&bytes).ok().filter(|format| format.is_model());
+            let format = format.ok_or_else(|| {
+                at.error("a model must be OBJ, STL, PLY or glTF; for a native scene use `include`")
+            })?;
+            let Materials { all, textures, encoding, .. } = &mut self.materials;
+            let objects = Model::new(all, textures, self.journal, *encoding).read(bytes, format)?;
+            let group = Object::new(Shape::Group(objects));
+            self.models.insert(key.clone(), Arc::new(if keeps_materials { group } else { undressed(group) }));
+        }
+        Ok(Instances { object: Arc::clone(&self.models[&key]), placements: vec![DAffine3::IDENTITY] }.into())
     }
 
     fn solid(
@@ -199,6 +237,10 @@ impl<'a> Objects<'a> {
     }
 
     fn clip(&mut self, given: &'a spec::Object, context: Context<'a>, at: At) -> Result<Clip> {
+        at.refuse(
+            &[("clip", given.clip.is_some())],
+            "does not change what is inside a clip; use `intersection` or `difference`",
+        )?;
         let solid = self.object(given, context, at)?;
         if let Some(reason) = self.why_not_solid(&solid) {
             return Err(at.error(format_args!("{reason}, so it cannot be a clip")));
@@ -241,39 +283,14 @@ impl<'a> Objects<'a> {
     }
 }
 
-fn transform(given: &spec::Object) -> DAffine3 {
-    let rows = given.matrix.as_ref().map(|matrix| matrix.0.map(|row| row.0.map(|number| number.0)));
-    let scale = given.scale.as_ref().map_or(DVec3::ONE, spec::Scale::get);
-    let outer = scale_rotate_translate(
-        scale,
-        vector_or(given.rotate, DVec3::ZERO),
-        vector_or(given.translate, DVec3::ZERO),
-    );
-    rows.map_or(outer, |rows| outer * placement(rows.as_flattened()))
-}
-
-fn scale_rotate_translate(scale: DVec3, degrees: DVec3, translation: DVec3) -> DAffine3 {
-    let DVec3 { x, y, z } = degrees.map(f64::to_radians);
-    // Quarter turns should leave what was along the axes exactly so.
-    let exact = DMat3::from_euler(EulerRot::XYZEx, x, y, z)
-        .to_cols_array()
-        .map(|it| if it.abs() < 1e-15 { 0.0 } else { it });
-    DAffine3::from_mat3_translation(DMat3::from_cols_array(&exact) * DMat3::from_diagonal(scale), translation)
-}
-
-fn placement(row: &[f64]) -> DAffine3 {
-    match *row {
-        [a, b, c, x, d, e, f, y, g, h, i, z] => {
-            DAffine3::from_cols_array(&[a, d, g, b, e, h, c, f, i, x, y, z])
+/// An object without its materials, or those of any within it.
+fn undressed(object: Object) -> Object {
+    let shape = match object.shape {
+        Shape::Group(members) => Shape::Group(members.into_iter().map(undressed).collect()),
+        Shape::Instances(it) => {
+            Instances { object: Arc::new(undressed(Arc::unwrap_or_clone(it.object))), ..it }.into()
         }
-        [x, y, z, scale, about_x, about_y, about_z] => scale_rotate_translate(
-            DVec3::splat(scale),
-            DVec3::new(about_x, about_y, about_z),
-            DVec3::new(x, y, z),
-        ),
-        _ => {
-            let scale = DMat3::from_diagonal(DVec3::splat(row.get(3).copied().unwrap_or(1.0)));
-            DAffine3::from_mat3_translation(scale, DVec3::from_slice(row))
-        }
-    }
+        shape => shape,
+    };
+    Object { shape, material: PerItem::Unset, ..object }
 }

@@ -1,26 +1,37 @@
 //! Shapes that hold no objects.
 
-use std::path::PathBuf;
-
 use glam::DVec3;
 use raykiln_scene::{
     Bounds, Color, Cone, Mesh, Plane, Quadric, Ring, Shape, Sphere, Torus, Triangulator, limits,
 };
 
 use super::table::{Columns, each_row};
+use crate::journal::Journal;
 use crate::native::file::At;
 use crate::native::spec::{self, Length, Rows, Vector, vector_or};
 use crate::tokens::Result;
 
 const SPHERES: Columns =
-    Columns { widths: &[4, 7], names: "x, y, z, radius and optionally red, green, blue" };
-const CYLINDERS: Columns =
-    Columns { widths: &[7, 10], names: "x, y, z, x, y, z, radius and optionally red, green, blue" };
-const CONES: Columns =
-    Columns { widths: &[8, 11], names: "x, y, z, radius, x, y, z, radius and optionally red, green, blue" };
-const TRIANGLES: Columns =
-    Columns { widths: &[9, 12], names: "three times x, y, z and optionally red, green, blue" };
-const FACES: Columns = Columns { widths: &[], names: "three or more vertex indices" };
+    Columns { widths: &[4, 7], letters: "xyzrRGB", names: "x, y, z, radius and optionally red, green, blue" };
+const CYLINDERS: Columns = Columns {
+    widths: &[7, 10],
+    letters: "xyzxyzrRGB",
+    names: "x, y, z, x, y, z, radius and optionally red, green, blue",
+};
+const CONES: Columns = Columns {
+    widths: &[8, 11],
+    letters: "xyzrxyzrRGB",
+    names: "x, y, z, radius, x, y, z, radius and optionally red, green, blue",
+};
+const TRIANGLES: Columns = Columns {
+    widths: &[9, 12],
+    letters: "xyzxyzxyzRGB",
+    names: "three times x, y, z and optionally red, green, blue",
+};
+const FACES: Columns = Columns { widths: &[], letters: "", names: "three or more vertex indices" };
+
+const UVS: Columns = Columns { widths: &[2], letters: "", names: "u, v" };
+const COLORS: Columns = Columns { widths: &[3], letters: "RGB", names: "red, green, blue" };
 
 const CROSSED: &str = "this outline crosses itself";
 
@@ -103,13 +114,12 @@ pub fn quadric(given: &spec::Quadric) -> Shape {
 }
 
 pub fn triangle(corners: &[Vector; 3]) -> Shape {
-    Mesh { vertices: corners.map(DVec3::from).into(), normals: Vec::new(), triangles: vec![[0, 1, 2]] }.into()
+    Mesh::new(corners.map(DVec3::from).into(), vec![[0, 1, 2]]).into()
 }
 
 /// Reads shapes from rows.
 pub struct Bulk<'a> {
-    /// Gains each file that is read.
-    pub paths: &'a mut Vec<PathBuf>,
+    pub journal: &'a mut Journal,
     /// Gains the colour of each item whose row has one.
     pub colors: &'a mut Vec<Color>,
 }
@@ -122,6 +132,11 @@ fn radius(row: &[f64], at: usize) -> std::result::Result<f64, String> {
     if row[at] >= 0.0 { Ok(row[at]) } else { Err(format!("the radius {} is negative", row[at])) }
 }
 
+fn color(row: &[f64]) -> std::result::Result<Color, String> {
+    let in_range = row.iter().all(|channel| (0.0..=1.0).contains(channel));
+    if in_range { Ok(point(row, 0).as_vec3()) } else { Err("red, green and blue run from 0 to 1".into()) }
+}
+
 impl Bulk<'_> {
     fn items<T>(
         &mut self,
@@ -131,13 +146,9 @@ impl Bulk<'_> {
         item: impl Fn(&[f64]) -> std::result::Result<T, String>,
     ) -> Result<Vec<T>> {
         let mut items = Vec::new();
-        each_row(rows, columns, at, self.paths, |row| {
-            if let [red, green, blue] = row[columns.widths[0]..] {
-                let color = DVec3::new(red, green, blue).as_vec3();
-                if color.min_element() < 0.0 || color.max_element() > 1.0 {
-                    return Err("red, green and blue run from 0 to 1".into());
-                }
-                self.colors.push(color);
+        each_row(rows, columns, at, self.journal, |row| {
+            if row.len() > columns.widths[0] {
+                self.colors.push(color(&row[columns.widths[0]..])?);
             }
             if items.len() == limits::SHAPES {
                 return Err(format!("the rows are past the limit of {}", limits::SHAPES));
@@ -173,7 +184,7 @@ impl Bulk<'_> {
     pub fn triangles(&mut self, rows: &Rows, at: At) -> Result<Shape> {
         let corners = self.items(rows, &TRIANGLES, at, |row| Ok([0, 3, 6].map(|at| point(row, at))))?;
         let triangles = (0..corners.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
-        Ok(Mesh { vertices: corners.into_flattened(), normals: Vec::new(), triangles }.into())
+        Ok(Mesh::new(corners.into_flattened(), triangles).into())
     }
 
     pub fn polygon(&mut self, rows: &Rows, at: At) -> Result<Shape> {
@@ -195,15 +206,24 @@ impl Bulk<'_> {
         };
         let mut mesh = Mesh { vertices: self.points(vertices, at.key("vertices"))?, ..Mesh::default() };
         let count = mesh.vertices.len();
-        if let Some(normals) = &given.normals {
-            mesh.normals = self.points(normals, at.key("normals"))?;
-            at.refuse(
-                &[("normals", mesh.normals.len() != count)],
-                &format!("needs one row for each of the {count} vertices"),
-            )?;
+        if let Some(rows) = &given.normals {
+            mesh.normals = self.points(rows, at.key("normals"))?;
         }
+        if let Some(rows) = &given.uvs {
+            mesh.uvs =
+                self.items(rows, &UVS, at.key("uvs"), |row| Ok(glam::dvec2(row[0], row[1]).as_vec2()))?;
+        }
+        if let Some(rows) = &given.colors {
+            mesh.colors = self.items(rows, &COLORS, at.key("colors"), color)?;
+        }
+        let lengths =
+            [("normals", mesh.normals.len()), ("uvs", mesh.uvs.len()), ("colors", mesh.colors.len())];
+        at.refuse(
+            &lengths.map(|(key, length)| (key, length != 0 && length != count)),
+            &format!("needs one row for each of the {count} vertices"),
+        )?;
         let (mut triangulator, mut outline) = (Triangulator::default(), Vec::new());
-        each_row(faces, &FACES, at.key("faces"), self.paths, |row| {
+        each_row(faces, &FACES, at.key("faces"), self.journal, |row| {
             if let Some(stray) =
                 row.iter().find(|&&index| index.fract() != 0.0 || !(0.0..count as f64).contains(&index))
             {

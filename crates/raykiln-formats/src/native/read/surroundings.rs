@@ -1,7 +1,7 @@
 //! The `render` and `world` tables. Key by key, a file overrides those that it includes.
 
 use glam::DVec3;
-use raykiln_scene::{Antialias, Color, Encoding, Optics, Settings, Size, Sky, World};
+use raykiln_scene::{Antialias, Color, Encoding, Settings, Size, Sky, World};
 
 use super::shape::direction;
 use crate::native::file::{At, File};
@@ -44,19 +44,18 @@ fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
     settings.shadows = render.shadows.unwrap_or(settings.shadows);
     settings.transparent = render.transparent.unwrap_or(settings.transparent);
     settings.seed = render.seed.map_or(settings.seed, |seed| seed.0);
-    settings.encoding = render.encoding.map_or(settings.encoding, |word| match word {
-        spec::Encoding::Srgb => Encoding::Srgb,
-        spec::Encoding::Linear => Encoding::Linear,
-    });
-    settings.optics = render.optics.map_or(settings.optics, |word| match word {
-        spec::Optics::Full => Optics::Full,
-        spec::Optics::Classic => Optics::Classic,
-    });
+    settings.encoding = render.encoding.map_or(settings.encoding, Into::into);
+    settings.optics = render.optics.map_or(settings.optics, Into::into);
+    settings.engine = render.engine.map_or(settings.engine, Into::into);
     Ok(())
 }
 
+pub fn default_world(up: DVec3) -> World {
+    World { sky: Sky { up, ..SKY }, ambient: Color::splat(0.2), occlusion: 0.0, ior: 1.0 }
+}
+
 pub fn world(files: &[File], up: DVec3, encoding: Encoding) -> Result<World> {
-    let mut world = World { sky: Sky { up, ..SKY }, ambient: Color::splat(0.2), occlusion: 0.0, ior: 1.0 };
+    let mut world = default_world(up);
     let light =
         |paint: &Option<spec::Paint>, default| paint.as_ref().map_or(default, |paint| paint.light(encoding));
     for file in files {

@@ -1,24 +1,25 @@
 //! Rows of numbers, inline or in a text file beside the scene.
 
 use std::fmt::Display;
-use std::path::PathBuf;
 
-use crate::Diagnostic;
+use crate::journal::Journal;
 use crate::native::file::At;
 use crate::native::spec::Rows;
-use crate::text::Bytes;
+use crate::text::{Bytes, Text};
 use crate::tokens::{Result, Syntax, Tokens};
 
 /// What a table's rows must look like.
 pub struct Columns {
     /// The numbers that a row may hold, the same in all. Empty allows any three or more.
     pub widths: &'static [usize],
+    /// A letter for each column that a heading could misplace: x, y, z, `r` for a radius, and R, G, B.
+    pub letters: &'static str,
     /// For messages.
     pub names: &'static str,
 }
 
 impl Columns {
-    pub const POINTS: Self = Self { widths: &[3], names: "x, y, z" };
+    pub const POINTS: Self = Self { widths: &[3], letters: "xyz", names: "x, y, z" };
 }
 
 /// Calls `visit` with each row, and reports at that row any fault that it returns.
@@ -26,7 +27,7 @@ pub fn each_row(
     rows: &Rows,
     columns: &Columns,
     at: At,
-    paths: &mut Vec<PathBuf>,
+    journal: &mut Journal,
     mut visit: impl FnMut(&[f64]) -> std::result::Result<(), String>,
 ) -> Result<()> {
     let mut width = None;
@@ -46,11 +47,7 @@ pub fn each_row(
                 .map_err(|fault| at.index(index).error(fault))
         }),
         Rows::File(name) => {
-            let path = at.file.beside(name);
-            let bytes = Bytes::read_file(&path)
-                .map_err(|error| at.error(format_args!("cannot read {}: {error}", path.display())))?;
-            paths.push(path);
-            each_line(&bytes, columns, take)
+            each_line(&journal.read(&at.file.beside(name)).map_err(|cause| at.error(cause))?, columns, take)
         }
     }
 }
@@ -61,8 +58,10 @@ fn each_line<Fault: Display>(
     mut take: impl FnMut(&[f64]) -> std::result::Result<(), Fault>,
 ) -> Result<()> {
     let file = bytes.decode();
-    let tokens = &mut Tokens::new(&file, syntax(Tokens::new(&file, Syntax::HASH_COMMENTS).rest_of_line()));
-    skip_heading(tokens, columns)?;
+    let syntax = syntax(Tokens::new(&file, Syntax::HASH_COMMENTS).rest_of_line());
+    let tokens = &mut Tokens::new(&file, syntax);
+    refuse_spreadsheet_errors(&file)?;
+    let heading = read_heading(tokens, columns)?;
     if tokens.is_done() {
         return Err(file.error("the file has no rows"));
     }
@@ -70,12 +69,37 @@ fn each_line<Fault: Display>(
     while !tokens.is_done() {
         let (line, start) = (tokens.line(), tokens.offset());
         row.clear();
-        while !tokens.is_done() && tokens.line() == line {
+        while tokens.is_on_line(line) {
             row.push(tokens.number("a number")?);
         }
-        take(&row).map_err(|fault| file.error_at(start..tokens.span().end, fault))?;
+        let span = start..tokens.span().end;
+        let line_start = file.text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        if file.text[line_start..span.end].matches(|c| c != '"' && syntax.ornaments.contains(&c)).count()
+            >= row.len()
+        {
+            return Err(file.error_at(line_start..span.end, "this row has an empty cell"));
+        }
+        if let Some(names) = heading.filter(|&names| names != row.len() && !columns.widths.is_empty()) {
+            return Err(file.error_at(
+                span,
+                format_args!("this row has {} numbers, but the heading names {names} columns", row.len()),
+            ));
+        }
+        take(&row).map_err(|fault| file.error_at(span, fault))?;
     }
     Ok(())
+}
+
+/// A failed cell starts as a comment does, and would take its row with it.
+fn refuse_spreadsheet_errors(file: &Text) -> Result<()> {
+    const ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+    let error_at = |(at, _)| {
+        ERRORS.iter().find(|error| file.text[at..].starts_with(**error)).map(|error| at..at + error.len())
+    };
+    file.text
+        .match_indices('#')
+        .find_map(error_at)
+        .map_or(Ok(()), |span| Err(file.error_at(span, "expected a number, found a spreadsheet's error")))
 }
 
 /// The first line shows what parts the cells. Only where that is a comma can a comma be one: anywhere
@@ -93,30 +117,43 @@ fn syntax(first_line: &str) -> Syntax {
     Syntax { ornaments, ..Syntax::HASH_COMMENTS }
 }
 
-/// Columns go by their order and not by their names, so a heading must not claim another order.
-fn skip_heading(tokens: &mut Tokens, columns: &Columns) -> std::result::Result<(), Diagnostic> {
+/// Reads any heading, and counts its names. Columns go by their order, so it must not claim another.
+fn read_heading(tokens: &mut Tokens, columns: &Columns) -> Result<Option<usize>> {
     if tokens.is_done() || tokens.at_number() || tokens.peek().parse::<f64>().is_ok() {
-        return Ok(());
+        return Ok(None);
     }
     let (line, start, mut names) = (tokens.line(), tokens.offset(), Vec::new());
-    while !tokens.is_done() && tokens.line() == line {
+    while tokens.is_on_line(line) {
         names.push(tokens.word().to_lowercase());
     }
     // A unit may follow a name, as in `x (mm)`.
     names.retain(|name| !name.starts_with(['(', '[']));
-    let starts_with_point = names.len() >= 3
-        && names.iter().zip(['x', 'y', 'z']).all(|(name, axis)| name.contains(axis) && name != "index");
-    if starts_with_point
-        || (columns.widths.is_empty()
-            && !names.iter().any(|name| name.starts_with(|c: char| c.is_ascii_digit())))
-    {
-        return Ok(());
+    let is_in_place = |(at, name): (usize, &String)| match (meanings(name), columns.letters.chars().nth(at)) {
+        ("", letter) => at > 0 || letter.is_none(),
+        (meanings, letter) => letter.is_none_or(|letter| meanings.contains(letter)),
+    };
+    if names.iter().enumerate().all(is_in_place) && !names.iter().any(|name| name.parse::<f64>().is_ok()) {
+        return Ok(Some(names.len()));
     }
-    Err(tokens.error_at(
-        start..tokens.span().end,
-        format_args!(
-            "expected numbers, or a heading for the columns {}; start a title with `#`",
-            columns.names
-        ),
-    ))
+    let message = format_args!(
+        "expected numbers, or a heading for the columns {}; start a title with `#`",
+        columns.names
+    );
+    Err(tokens.error_at(start..tokens.span().end, message))
+}
+
+/// The letters of the columns that a name may stand for.
+fn meanings(name: &str) -> &'static str {
+    let letter_of = |word| match word {
+        "x" | "nx" => Some("x"),
+        "y" | "ny" => Some("y"),
+        "z" | "nz" => Some("z"),
+        "r" => Some("rR"),
+        "rad" | "radius" => Some("r"),
+        "red" => Some("R"),
+        "g" | "green" => Some("G"),
+        "b" | "blue" => Some("B"),
+        _ => None,
+    };
+    name.split(|c: char| !c.is_alphabetic()).find_map(letter_of).unwrap_or_default()
 }

@@ -27,23 +27,41 @@ impl TryFrom<String> for ScreenColor {
     }
 }
 
+/// Amounts of red, green and blue light.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "Exactly<Weight, 3>")]
+pub struct Channels(#[schemars(with = "Exactly<Weight, 3>")] Color);
+
+impl Channels {
+    /// Whether a colour was surely meant on a scale of 0 to 255.
+    pub fn look_like_bytes(color: Color) -> bool {
+        color == color.round() && (32.0..=255.0).contains(&color.max_element())
+    }
+}
+
+impl TryFrom<Exactly<Weight, 3>> for Channels {
+    type Error = &'static str;
+
+    fn try_from(weights: Exactly<Weight, 3>) -> Result<Self, &'static str> {
+        let color = Color::from(weights.0.map(|weight| weight.0));
+        let message = "in a list, 1 is full brightness; write 0 to 255 as \"rgb(r, g, b)\", and a strong light with `intensity`";
+        if Self::look_like_bytes(color) { Err(message) } else { Ok(Self(color)) }
+    }
+}
+
 either! {
     /// A CSS colour as it looks on screen, or amounts of light: one for grey, or red, green and blue.
     Paint, "a colour: a name, \"#rrggbb\", a number or [red, green, blue]",
-    { text Screen(ScreenColor), number Grey(Weight), list Channels(Exactly<Weight, 3>) }
+    { text Screen(ScreenColor), number Grey(Weight), list Channels(Channels) }
 }
 
 impl Paint {
     /// The light that it stands for, in a picture with this encoding.
     pub fn light(&self, encoding: Encoding) -> Color {
-        let decode = |it: f32| if it <= 0.040_45 { it / 12.92 } else { ((it + 0.055) / 1.055).powf(2.4) };
         match self {
-            Self::Screen(ScreenColor(color)) if encoding == Encoding::Srgb => {
-                color.map(decode).min(Color::ONE)
-            }
-            Self::Screen(ScreenColor(color)) => *color,
+            Self::Screen(ScreenColor(color)) => color.map(|value| encoding.decode(value)),
             Self::Grey(level) => Color::splat(level.0),
-            Self::Channels(channels) => channels.0.map(|channel| channel.0).into(),
+            Self::Channels(channels) => channels.0,
         }
     }
 }

@@ -2,14 +2,17 @@
 
 mod color;
 mod object;
+mod texture;
 mod values;
+mod words;
 
-pub use color::Paint;
+pub use color::{Channels, Paint};
 use indexmap::IndexMap;
 pub use object::*;
-use schemars::JsonSchema;
-use serde::Deserialize;
+
+pub use texture::*;
 pub use values::*;
+pub use words::*;
 
 /// Declares tables that refuse unknown keys.
 macro_rules! tables {
@@ -94,7 +97,9 @@ tables! {
         pub encoding: Option<Encoding>,
         /// How far light is followed through glass. "full" by default.
         pub optics: Option<Optics>,
-        /// Chooses the noise of soft effects. 0 by default.
+        /// How first hits are found. "trace" by default.
+pub engine: Option<Engine>,
+/// Chooses the noise of soft effects. 0 by default.
         pub seed: Option<Count>,
     }
 
@@ -154,7 +159,13 @@ tables! {
         pub color: Option<Paint>,
         /// Alternates `color` with a second, in cubes.
         pub checker: Option<Checker>,
-        /// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
+        /// Multiplies `color`, which is then white by default.
+pub texture: Option<TextureChoice>,
+/// Multiplies `emission`, which is then white by default.
+pub glow: Option<TextureChoice>,
+/// Tilts the normal.
+pub bump: Option<TextureChoice>,
+/// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
         pub diffuse: Option<Weight>,
         /// The weight of ambient light. By default, the same as `diffuse`.
         pub ambient: Option<Weight>,
@@ -202,30 +213,4 @@ either! {
     /// A colour, or a gradient.
     Sky, "a colour, or a table with `zenith` and `horizon`",
     { text Named(Paint), number Grey(Paint), list Channels(Paint), table Gradient(Gradient) }
-}
-
-/// Declares sets of words.
-macro_rules! words {
-    ($($(#[$doc:meta])* $name:ident { $($variants:tt)* })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-        #[serde(rename_all = "kebab-case")]
-        pub enum $name { $($variants)* }
-    )*};
-}
-
-words! {
-    /// Whether rays spread from the eye or run side by side.
-    Projection { Perspective, Orthographic }
-    /// "height" keeps pixels square. "stretch" shows the whole `frame` at the scene's own aspect.
-    /// "pixel-centers" puts the centres of the outer pixels on its edges at any size.
-    Fit { Height, Stretch, PixelCenters }
-    /// By the sRGB curve, or in proportion.
-    Encoding { Srgb, Linear }
-    /// "classic" has no nested glass, no tint, no tinted shadows, and black at the depth limit.
-    Optics { Full, Classic }
-    /// The model of highlights.
-    Highlight { Phong, Blinn }
-    /// A side of a solid.
-    Side { Inside, Outside }
 }

@@ -1,7 +1,7 @@
 //! Objects and their shapes.
 
 use super::values::either;
-use super::{Exactly, Length, Material, Number, Paint, Rows, Scale, Side, Vector, tables};
+use super::{Exactly, Length, Material, Matrix, Number, Paint, Rows, Scale, Side, Vector, tables};
 
 tables! {
     /// One shape, with how it looks and where it goes.
@@ -41,7 +41,9 @@ tables! {
         pub cones: Option<Rows>,
         /// Rows of three times x, y, z, and optionally red, green, blue.
         pub triangles: Option<Rows>,
-        /// The name of an object in `define`, whose geometry this shares.
+        /// An OBJ, STL, PLY or glTF file. A `material` or `color` here replaces its own.
+pub model: Option<String>,
+/// The name of an object in `define`, whose geometry this shares.
         #[serde(rename = "use")]
         pub name: Option<String>,
         /// Objects that move and take a material together.
@@ -64,7 +66,7 @@ tables! {
         /// In a clip, the side that is cut away: by default the inside, or a plane's front.
         pub remove: Option<Side>,
         /// Three rows of an affine transform, applied first.
-        pub matrix: Option<Box<Exactly<Exactly<Number, 4>, 3>>>,
+        pub matrix: Option<Box<Matrix>>,
         /// Scales about the origin.
         pub scale: Option<Scale>,
         /// Then turns about the x, y and z axes in that order, in degrees.
@@ -162,6 +164,10 @@ tables! {
         pub faces: Option<Rows>,
         /// One row of x, y, z for each vertex, for smooth shading.
         pub normals: Option<Rows>,
+/// One row of u, v for each vertex, for pictures.
+pub uvs: Option<Rows>,
+/// One row of red, green, blue for each vertex, which multiplies the material's colour.
+pub colors: Option<Rows>,
     }
 }
 

@@ -118,6 +118,8 @@ impl<T: JsonSchema, const N: usize> JsonSchema for Exactly<T, N> {
 
 pub type Vector = Exactly<Number, 3>;
 
+pub type Matrix = Exactly<Exactly<Number, 4>, 3>;
+
 impl From<Vector> for DVec3 {
     fn from(vector: Vector) -> Self {
         vector.0.map(|number| number.0).into()

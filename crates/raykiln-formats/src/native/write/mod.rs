@@ -4,38 +4,50 @@ mod objects;
 mod print;
 mod regroup;
 mod setup;
+mod sidecars;
+mod texture;
 
+use std::io;
 use std::path::Path;
 
-use glam::DVec3;
-use raykiln_scene::{Color, Invalid, Scene};
+use glam::{DAffine3, DVec3};
+use raykiln_scene::{Color, Scene};
 use serde_json::{Value, json};
 
 use self::objects::ObjectWriter;
+use self::sidecars::Sidecars;
+use super::spec::Channels;
 use super::{Notation, VERSION};
 use crate::{Diagnostic, Output};
 
-/// The text of a native scene, and of the tables that go beside it.
+/// The text of a native scene, and the files that go beside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NativeFiles {
     /// The scene.
     pub scene: String,
-    /// The name and the text of each table. A name depends on the text, so one never replaces another.
-    pub tables: Vec<(String, String)>,
+    /// The name and the bytes of each table and picture. A name depends on the bytes, so one never
+    /// replaces another.
+    pub sidecars: Vec<(String, Vec<u8>)>,
 }
 
 impl NativeFiles {
-    /// Describes a scene so that it renders the same picture. Given a `stem` for their names, large
-    /// arrays go in tables, which are far quicker to read.
-    pub fn new(scene: &Scene, notation: Notation, stem: Option<&str>) -> Result<Self, Invalid> {
-        scene.validate()?;
-        let mut writer = ObjectWriter::new(scene, stem);
+    /// Describes a scene so that it renders the same picture. Given a `stem` for their names, large arrays
+    /// go in tables, which are far quicker to read. Pictures always need one.
+    pub fn new(scene: &Scene, notation: Notation, stem: Option<&str>) -> io::Result<Self> {
+        scene.validate().map_err(io::Error::other)?;
+        let mut sidecars = Sidecars::new(stem);
+        let textures = scene
+            .textures
+            .iter()
+            .map(|it| texture::texture(it, &mut sidecars))
+            .collect::<io::Result<Vec<_>>>()?;
+        let mut writer = ObjectWriter::new(scene, &mut sidecars);
         let objects: Vec<_> = regroup::top_level(scene).iter().map(|object| writer.object(object)).collect();
         let materials = scene
             .materials
             .iter()
-            .enumerate()
-            .map(|(index, it)| (material_name(index as u32), setup::material(it)));
+            .zip(0..)
+            .map(|(it, index)| (material_name(index), setup::material(it, &textures)));
         let document = json!({
             "version": VERSION,
             "camera": setup::camera(&scene.camera, scene.settings.size),
@@ -46,19 +58,22 @@ impl NativeFiles {
             "define": writer.definitions,
             "object": objects,
         });
-        Ok(Self { scene: print::document(&document, notation), tables: writer.tables.into_iter().collect() })
+        Ok(Self {
+            scene: print::document(&document, notation),
+            sidecars: sidecars.files.into_iter().collect(),
+        })
     }
 }
 
-/// Writes a scene as `.toml` or `.json`, with any large arrays in files beside it.
+/// Writes a scene as `.toml` or `.json`, with any pictures and large arrays in files beside it.
 pub fn save_scene(scene: &Scene, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
     let path = path.as_ref();
     let (notation, stem) = (Notation::of(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
     let files =
         NativeFiles::new(scene, notation, Some(&stem)).map_err(|invalid| Diagnostic::new(path, invalid))?;
-    let tables = files.tables.iter().map(|(name, text)| (path.with_file_name(name), text));
-    tables.chain([(path.to_owned(), &files.scene)]).try_for_each(|(path, text)| {
-        Output::check(&path)?.stage(|writer| writer.write_all(text.as_bytes()))?.commit()
+    let sidecars = files.sidecars.into_iter().map(|(name, bytes)| (path.with_file_name(name), bytes));
+    sidecars.chain([(path.to_owned(), files.scene.into())]).try_for_each(|(path, bytes)| {
+        Output::check(&path)?.stage(|writer| writer.write_all(&bytes))?.commit()
     })
 }
 
@@ -70,13 +85,19 @@ fn vector(vector: DVec3) -> Value {
     json!(vector.to_array())
 }
 
+fn matrix_rows(transform: &DAffine3) -> [[f64; 4]; 3] {
+    [0, 1, 2].map(|row| transform.matrix3.row(row).extend(transform.translation[row]).to_array())
+}
+
 /// The `f64` that prints as briefly as an `f32` does.
 fn weight(weight: f32) -> f64 {
     weight.to_string().parse().unwrap_or(weight.into())
 }
 
 fn channels(color: Color) -> Value {
-    json!(color.to_array().map(weight))
+    // One rounding off a whole number, a very bright colour is not taken for a mistake.
+    let nudge = if Channels::look_like_bytes(color) { 1.0 + f32::EPSILON } else { 1.0 };
+    json!((color * nudge).to_array().map(weight))
 }
 
 fn color(color: Color) -> Value {

@@ -1,33 +1,33 @@
 //! Objects and their shapes.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
-use indexmap::IndexMap;
+
 use raykiln_scene::{Clip, Cone, Instances, Object, Operation, PerItem, Scene, Shape};
 use serde_json::{Map, Value, json};
 
 use super::print::push_number;
-use super::{material_name, regroup, vector};
+use super::sidecars::Sidecars;
+use super::{material_name, matrix_rows, regroup, vector, weight};
 
 /// A scene with more shapes than this keeps its longer arrays in tables.
 const LARGE_SCENE: usize = 60_000;
 const LONG_ARRAY: usize = 500;
 
-pub struct ObjectWriter<'a> {
+pub struct ObjectWriter<'a, 'b> {
     pub definitions: Map<String, Value>,
-    pub tables: IndexMap<String, String>,
     names: HashMap<*const Object, String>,
-    /// What the names of tables start with, if there are to be any.
-    stem: Option<&'a str>,
+    /// Where tables go, if there are to be any.
+    sidecars: Option<&'a mut Sidecars<'b>>,
 }
 
-impl<'a> ObjectWriter<'a> {
-    pub fn new(scene: &Scene, stem: Option<&'a str>) -> Self {
-        let stem = stem.filter(|_| scene.census().total() > LARGE_SCENE);
-        Self { definitions: Map::new(), tables: IndexMap::new(), names: HashMap::new(), stem }
+impl<'a, 'b> ObjectWriter<'a, 'b> {
+    pub fn new(scene: &Scene, sidecars: &'a mut Sidecars<'b>) -> Self {
+        let has_tables = sidecars.stem.is_some() && scene.census().total() > LARGE_SCENE;
+        Self { definitions: Map::new(), names: HashMap::new(), sidecars: has_tables.then_some(sidecars) }
     }
 
     pub fn object(&mut self, object: &Object) -> Value {
@@ -68,7 +68,9 @@ impl<'a> ObjectWriter<'a> {
             Shape::Mesh(mesh) => json!({ "mesh": {
                 "vertices": self.rows(&mesh.vertices, DVec3::to_array),
                 "normals": (!mesh.normals.is_empty()).then(|| self.rows(&mesh.normals, DVec3::to_array)),
-                "faces": self.rows(&mesh.triangles, |corners| corners.map(f64::from)),
+                "uvs": (!mesh.uvs.is_empty()).then(|| self.rows(&mesh.uvs, |it| it.to_array().map(weight))),
+"colors": (!mesh.colors.is_empty()).then(|| self.rows(&mesh.colors, |it| it.to_array().map(|it| weight(it.clamp(0.0, 1.0))))),
+"faces": self.rows(&mesh.triangles, |corners| corners.map(f64::from)),
             } }),
             Shape::Box(it) => json!({ "box": { "min": vector(it.min), "max": vector(it.max) } }),
             Shape::Plane(it) => {
@@ -129,21 +131,14 @@ impl<'a> ObjectWriter<'a> {
 
     /// A list of rows, or the name of the table that holds them.
     fn rows<T, const N: usize>(&mut self, items: &[T], row: impl Fn(&T) -> [f64; N]) -> Value {
-        let Some(stem) = self.stem.filter(|_| items.len() > LONG_ARRAY) else {
+        let Some(sidecars) = self.sidecars.as_mut().filter(|_| items.len() > LONG_ARRAY) else {
             return items.iter().map(|item| Value::from_iter(row(item))).collect();
         };
-        let (mut text, mut hasher) = (String::new(), DefaultHasher::new());
+        let mut text = String::new();
         for (column, number) in items.iter().flat_map(|item| row(item).into_iter().enumerate()) {
             push_number(&mut text, number);
             text.push(if column + 1 == N { '\n' } else { ',' });
         }
-        text.hash(&mut hasher);
-        let name = format!("{stem}-{:012x}.csv", hasher.finish() >> 16);
-        self.tables.insert(name.clone(), text);
-        name.into()
+        sidecars.add(text.into(), "csv").into()
     }
-}
-
-fn matrix_rows(transform: &DAffine3) -> [[f64; 4]; 3] {
-    [0, 1, 2].map(|row| transform.matrix3.row(row).extend(transform.translation[row]).to_array())
 }

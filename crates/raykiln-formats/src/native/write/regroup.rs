@@ -19,10 +19,11 @@ pub fn top_level(scene: &Scene) -> Vec<Cow<'_, Object>> {
         let variety = match &object.shape {
             Shape::Spheres(_) => Some(false),
             Shape::Cones { capped, .. } => Some(*capped),
-            Shape::Mesh(mesh) => Some(mesh.normals.is_empty()),
+            Shape::Mesh(mesh) if !mesh.is_painted() => Some(mesh.normals.is_empty()),
             _ => None,
         };
         let is_bare = scene.settings.optics == Optics::Classic
+            && scene.textures.is_empty()
             && object.clips.is_empty()
             && object.transform == DAffine3::IDENTITY;
         match variety.filter(|_| is_bare) {
@@ -88,13 +89,10 @@ fn gather(parts: &[Part], material: Option<MaterialId>) -> Object {
                 let corners = part.triangles[item].map(|at| {
                     let (vertex, normal) =
                         (part.vertices[at as usize], part.normals.get(at as usize).copied());
+                    let key = [vertex, normal.unwrap_or_default()].map(|it| it.to_array().map(f64::to_bits));
                     *welds
-                        .entry([vertex, normal.unwrap_or_default()].map(|it| it.to_array().map(f64::to_bits)))
-                        .or_insert_with(|| {
-                            whole.vertices.push(vertex);
-                            whole.normals.extend(normal);
-                            whole.vertices.len() as u32 - 1
-                        })
+                        .entry((key, part.is_painted().then_some(at)))
+                        .or_insert_with(|| whole.copy_vertex(Some(part), at))
                 });
                 whole.triangles.push(corners);
             }

@@ -5,6 +5,7 @@ use raykiln_scene::*;
 use serde_json::{Value, json};
 
 use super::{channels, color, vector, weight};
+use crate::native::spec;
 
 /// Drops the last digits, which are only the rounding of what was worked out from a file's own numbers.
 fn tidy(number: f64, magnitude: f64) -> f64 {
@@ -31,10 +32,11 @@ pub fn camera(camera: &Camera, size: Size) -> Value {
     };
     let is_orthographic = camera.projection == Projection::Orthographic;
     let gives_the_axes = |hint: &DVec3| {
-        Camera::axes(forward, *hint)
-            .iter()
-            .zip([right, up])
-            .all(|(axis, side)| axis.abs_diff_eq(side.normalize(), 1e-12))
+        Camera::is_usable_up(forward, *hint)
+            && Camera::axes(forward, *hint)
+                .iter()
+                .zip([right, up])
+                .all(|(axis, side)| axis.abs_diff_eq(side.normalize(), 1e-12))
     };
     let hint =
         [DVec3::Y, DVec3::Z, up.normalize()].into_iter().find(gives_the_axes).filter(|_| fit.is_none());
@@ -67,7 +69,8 @@ pub fn render(settings: &Settings) -> Value {
         "transparent": settings.transparent.then_some(true),
         "encoding": (settings.encoding == Encoding::Linear).then_some("linear"),
         "optics": (settings.optics == Optics::Classic).then_some("classic"),
-        "seed": (settings.seed != 0).then_some(settings.seed),
+        "engine": (settings.engine == Engine::Raster).then_some("raster"),
+    "seed": (settings.seed != 0).then_some(settings.seed),
     })
 }
 
@@ -103,7 +106,14 @@ pub fn light(light: &Light) -> Value {
     })
 }
 
-pub fn material(material: &Material) -> Value {
+pub fn material(material: &Material, textures: &[Value]) -> Value {
+    let texture = |id: TextureId| textures[id.0 as usize].clone();
+    let bump = material.bump.map(|bump| {
+        let mut table = texture(bump.texture);
+        (table["kind"], table["strength"]) =
+            (json!(spec::BumpKind::from(bump.kind)), weight(bump.strength).into());
+        table
+    });
     let (is_clear, reflects) = (material.is_clear(), material.reflect != Color::ZERO);
     // A native body colour stops at 1, so any excess moves to the weights that multiply it.
     let excess =
@@ -112,7 +122,7 @@ pub fn material(material: &Material) -> Value {
     json!({
         "color": color(material.color / excess),
         "checker": material.checker.map(|it| json!({ "color": color(it.color / excess), "size": it.size })),
-        "diffuse": weight(material.diffuse * excess),
+        "texture": material.texture.map(texture), "glow": material.glow.map(texture), "bump": bump, "diffuse": weight(material.diffuse * excess),
         "ambient": (material.ambient != material.diffuse).then_some(weight(material.ambient * excess)),
         "specular": color(material.specular),
         "shininess": (material.specular != Color::ZERO).then_some(weight(material.shininess)),
@@ -125,6 +135,6 @@ pub fn material(material: &Material) -> Value {
         "fresnel": (material.fresnel != is_clear).then_some(material.fresnel),
         "tint": is_tinted.then(|| color(material.tint)),
         "tint_distance": is_tinted.then_some(material.tint_distance),
-        "emission": (material.emission != Color::ZERO).then(|| color(material.emission)),
+        "emission": (material.emission != Color::ZERO || material.glow.is_some()).then(|| color(material.emission)),
     })
 }

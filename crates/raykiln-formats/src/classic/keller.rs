@@ -1,0 +1,174 @@
+//! The data files of Jeffrey Keller's Phong shader. Coordinates are pixels, seen straight down the z axis.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec2, dvec3};
+use raykiln_scene::*;
+
+use super::patch;
+use crate::journal::Journal;
+use crate::text::{Text, beside};
+use crate::tokens::{Result, Syntax, Tokens};
+
+pub const KEYWORDS: &[&str] = &["L", "S", "P", "T"];
+
+const SIZE: Size = Size::new(512, 512);
+
+/// A bump adds up to this much to each component of the normal.
+const BUMP: f32 = 0.125;
+
+/// A sphere or a patch, before its texture is known.
+struct Thing {
+    object: Object,
+    material: Material,
+    option: u32,
+    option_span: Range<usize>,
+    is_tiled: bool,
+}
+
+pub fn read(file: &Text, journal: &mut Journal) -> Result<Scene> {
+    let tokens = &mut Tokens::new(file, Syntax::HASH_COMMENTS);
+    let settings = Settings { shadows: false, engine: Engine::Raster, ..Settings::classic(SIZE, 0) };
+    let (mut scene, mut things, mut images) =
+        (Scene { settings, ..Scene::default() }, Vec::new(), HashMap::new());
+    while !tokens.is_done() {
+        let line = tokens.line();
+        match tokens.keyword(KEYWORDS)? {
+            "L" => scene.lights.push(Light::point(
+                tokens.vector("a light's position")?,
+                Color::splat(tokens.weight("its intensity")?),
+            )),
+            "T" => {
+                let (number, name) =
+                    (tokens.integer("a texture's number", 0..=10)?, tokens.phrase(line).trim_matches('"'));
+                if name.is_empty() {
+                    return Err(tokens.error("expected a file name after this"));
+                }
+                images.insert(
+                    number,
+                    journal
+                        .image(&beside(&file.path, name), raw_image)
+                        .map_err(|cause| tokens.error(cause))?,
+                );
+            }
+            keyword => things.push(read_thing(
+                tokens,
+                keyword == "S",
+                Source { file: Some(file.path.clone()), line: PerItem::All(line) },
+            )?),
+        }
+    }
+    let (mut survey, mut all) = (Survey::default(), Bounds::around(DVec3::ZERO, DVec3::ONE));
+    for Thing { object, mut material, option, option_span, is_tiled } in things {
+        let bounds = survey.bounds(&object);
+        all = all.union(bounds);
+        if option != 0 && !bounds.is_empty() {
+            let missing = || {
+                file.error_at(
+                    option_span,
+                    format_args!("no `T` line gives texture {}", (option - 1) % 10 + 1),
+                )
+            };
+            let texture = scene.add_texture(texture(option, is_tiled, bounds, &images).ok_or_else(missing)?);
+            match option {
+                1..=10 | 21 | 22 => (material.emission, material.glow) = (Color::ONE, Some(texture)),
+                _ => material.bump = Some(Bump { texture, kind: BumpKind::Offset, strength: BUMP }),
+            }
+        }
+        let material = scene.add_material(material);
+        scene.objects.push(object.with_material(material));
+    }
+    let reach = f64::from(SIZE.width) / 2.0;
+    let camera = Camera::new(
+        dvec3(reach, reach, all.max.z + reach),
+        DVec3::Z * -reach,
+        DVec3::X * reach,
+        DVec3::Y * reach,
+    );
+    Ok(Scene { camera: Camera { projection: Projection::Orthographic, ..camera }, ..scene })
+}
+
+fn read_thing(tokens: &mut Tokens, is_sphere: bool, source: Source) -> Result<Thing> {
+    let is_option = |it: f64| it.fract() == 0.0 && ((0.0..=22.0).contains(&it) || it == 31.0 || it == 32.0);
+    let (option, option_span) =
+        (tokens.number_if("a texture option: 0 to 22, 31 or 32", is_option)? as u32, tokens.span());
+    // Only a picture has any use for it, but it is always there.
+    let tilings = if (1..=20).contains(&option) { 1..=2 } else { 0..=2 };
+    let is_tiled = tokens.integer("1 to stretch or 2 to tile", tilings)? == 2;
+    let corners = if is_sphere { 0 } else { tokens.count("the number of edges", 1)? };
+    let (emission, color) = (tokens.color("Ka")?, tokens.color("Kd")?);
+    let (specular, shininess) = (Color::splat(tokens.weight("Ks")?), tokens.magnitude("the exponent")?);
+    let shape = if is_sphere {
+        Shape::from(Sphere {
+            center: tokens.vector("a sphere's centre")?,
+            radius: tokens.number("a radius")?.abs(),
+        })
+    } else {
+        let corner = |_| {
+            Ok(patch::Corner {
+                point: tokens.vector("a vertex")?,
+                normal: tokens.vector("a normal")?.normalize_or_zero(),
+            })
+        };
+        patch::mesh(&(0..corners).map(corner).collect::<Result<Vec<_>>>()?).into()
+    };
+    let material = Material { emission, specular, shininess, ..Material::matte(color) };
+    Ok(Thing { object: Object { source, ..Object::new(shape) }, material, option, option_span, is_tiled })
+}
+
+/// A picture lies flat over an object's bounds, from the upper left. Wood and marble are scaled to them.
+fn texture(
+    option: u32,
+    is_tiled: bool,
+    bounds: Bounds,
+    images: &HashMap<u32, Arc<Image>>,
+) -> Option<Texture> {
+    if option > 20 {
+        let grain = if option % 10 == 1 { Grain::Wood } else { Grain::Marble };
+        let scale = DAffine3::from_scale(DVec3::splat(bounds.reach().max_element().min(150.0) * 1.2));
+        let transform = DAffine3::from_translation(bounds.center()) * DAffine3::from_rotation_z(0.3) * scale;
+        return Some(Texture { pattern: Pattern::Solid(Solid::natural(grain, Encoding::Linear)), transform });
+    }
+    let number = (option - 1) % 10 + 1;
+    let image = Arc::clone(images.get(&number).or_else(|| images.get(&(number % 10)))?);
+    let size = if is_tiled {
+        dvec3(image.size.width.into(), image.size.height.into(), 1.0)
+    } else {
+        (bounds.max - bounds.min).max(DVec3::splat(1e-9))
+    };
+    let middle = dvec3(bounds.min.x + size.x / 2.0, bounds.max.y - size.y / 2.0, 0.0);
+    let wrap = [if is_tiled { Wrap::Tile } else { Wrap::Clamp }; 2];
+    let map = ImageMap {
+        image,
+        encoding: Encoding::Linear,
+        mapping: Mapping::Planar,
+        is_stretched: false,
+        repeat: Vec2::ONE,
+        wrap,
+    };
+    Some(Texture {
+        pattern: Pattern::Image(map),
+        transform: DAffine3::from_translation(middle) * DAffine3::from_scale(size.with_z(1.0)),
+    })
+}
+
+/// Bytes of red, green and blue, column by column: after a line `width height`, or else square.
+fn raw_image(bytes: &[u8]) -> Option<Image> {
+    let headed = || {
+        let end = bytes.iter().take(40).position(|&byte| byte == b'\n')?;
+        let (width, height) =
+            std::str::from_utf8(&bytes[..end]).ok()?.trim().split_once(char::is_whitespace)?;
+        Some((Size::new(width.parse().ok()?, height.trim().parse().ok()?), &bytes[end + 1..]))
+    };
+    let side = (bytes.len() / 3).isqrt() as u32;
+    let fits =
+        |(size, bytes): &(Size, &[u8])| size.validate().is_ok() && 3 * size.area() == bytes.len() as u64;
+    let (size, bytes) = headed().into_iter().chain([(Size::new(side, side), bytes)]).find(fits)?;
+    let (columns, width, height) = (bytes.as_chunks().0, size.width as usize, size.height as usize);
+    Some(Image {
+        size,
+        pixels: (0..width * height).map(|at| columns[at % width * height + at / width]).collect(),
+    })
+}

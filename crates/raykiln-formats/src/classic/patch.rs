@@ -1,0 +1,88 @@
+//! Keller's patches, which need not be flat: depth and normal run linearly along the edges, and then
+//! across each row between them.
+
+use glam::DVec3;
+use raykiln_scene::Mesh;
+
+/// About the side of a piece in pixels, and the most pieces along either side of a band.
+const PIECE: f64 = 4.0;
+const MOST_PIECES: f64 = 48.0;
+
+/// About the most pieces in a patch, however many edges it has.
+const BUDGET: f64 = 30_000.0;
+
+#[derive(Clone, Copy)]
+pub struct Corner {
+    pub point: DVec3,
+    pub normal: DVec3,
+}
+
+impl Corner {
+    fn lerp(self, other: Self, share: f64) -> Self {
+        // Not `DVec3::lerp`: a coordinate that both ends share must come out exactly.
+        let blend = |from: DVec3, to: DVec3| if share == 1.0 { to } else { from + (to - from) * share };
+        Self { point: blend(self.point, other.point), normal: blend(self.normal, other.normal) }
+    }
+}
+
+/// Where an edge, given lower end first, crosses a row.
+fn at_row([low, high]: [Corner; 2], y: f64) -> Corner {
+    let corner = low.lerp(high, (y - low.point.y) / (high.point.y - low.point.y));
+    Corner { point: corner.point.with_y(y), ..corner }
+}
+
+/// Cuts a patch into bands at its corners' rows, and each band finely.
+pub fn mesh(corners: &[Corner]) -> Mesh {
+    let mut mesh = Mesh::default();
+    let mut rows: Vec<_> = corners.iter().map(|corner| corner.point.y).collect();
+    rows.sort_by(f64::total_cmp);
+    rows.dedup();
+    if corners.len() <= 3 || rows.len() == 1 {
+        (mesh.vertices, mesh.normals) = corners.iter().map(|corner| (corner.point, corner.normal)).unzip();
+        raykiln_scene::Triangulator::default()
+            .add_polygon(&mut mesh, &Vec::from_iter(0..corners.len() as u32));
+        return mesh;
+    }
+    let upward = |(&a, &b): (&Corner, &Corner)| if a.point.y < b.point.y { [a, b] } else { [b, a] };
+    let edges: Vec<_> = corners.iter().zip(corners.iter().cycle().skip(1)).map(upward).collect();
+    let most = (BUDGET / rows.len() as f64).sqrt().clamp(1.0, MOST_PIECES);
+    for band in rows.windows(2) {
+        let mut sides: Vec<_> = edges
+            .iter()
+            .copied()
+            .filter(|[low, high]| low.point.y <= band[0] && high.point.y >= band[1])
+            .collect();
+        let middle = |side: &[Corner; 2]| at_row(*side, band[0].midpoint(band[1])).point.x;
+        sides.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
+        for &[left, right] in sides.as_chunks().0 {
+            add_band(&mut mesh, [band[0], band[1]].map(|y| [at_row(left, y), at_row(right, y)]), most);
+        }
+    }
+    mesh
+}
+
+/// Adds the grid between a lower and an upper span.
+fn add_band(mesh: &mut Mesh, [lower, upper]: [[Corner; 2]; 2], most: f64) {
+    let width = |span: [Corner; 2]| span[1].point.x - span[0].point.x;
+    let slant = |side: usize| (upper[side].point - lower[side].point).truncate().length();
+    let [across, up] = [width(lower).max(width(upper)), slant(0).max(slant(1))]
+        .map(|it| (it / PIECE).ceil().clamp(1.0, most) as u32);
+    let first = mesh.vertices.len() as u32;
+    for (row, column) in (0..=up).flat_map(|row| (0..=across).map(move |column| (row, column))) {
+        let [left, right] = [0, 1].map(|side| lower[side].lerp(upper[side], f64::from(row) / f64::from(up)));
+        let Corner { point, normal } = left.lerp(right, f64::from(column) / f64::from(across));
+        mesh.vertices.push(point);
+        mesh.normals.push(normal);
+        if row > 0 && column > 0 {
+            let here = first + row * (across + 1) + column;
+            let pieces = [[here - across - 2, here - across - 1, here], [here - across - 2, here, here - 1]];
+            // Where a band comes to a point, one of the two has no area.
+            let point = |at: u32| mesh.vertices[at as usize];
+            let pieces = pieces.map(|piece| {
+                Some(piece)
+                    .filter(|&[a, b, c]| (point(b) - point(a)).cross(point(c) - point(a)) != DVec3::ZERO)
+            });
+            mesh.triangles.extend(pieces.into_iter().flatten());
+        }
+    }
+}

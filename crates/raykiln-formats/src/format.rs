@@ -1,0 +1,139 @@
+//! The formats that can be read, and telling them apart.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::path::Path;
+
+use crate::classic::{cs510, gems, keller, nff};
+use crate::diagnostic::one_of;
+use crate::model::{obj, stl};
+use crate::text::Bytes;
+use crate::tokens::{Result, Syntax, Tokens};
+
+/// How much of a file is looked at to tell its format.
+const GLANCE: usize = 1 << 16;
+
+/// A format of scenes or of models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// raykiln's own, in TOML or JSON.
+    Native,
+    /// The ray tracer of Graphics Gems IV.
+    Gems,
+    /// The CS510 lab's `.view` and `.scene` pair.
+    Cs510,
+    /// Keller's Phong shader.
+    Keller,
+    /// The Neutral File Format.
+    Nff,
+    /// Wavefront OBJ, with MTL.
+    Obj,
+    /// STL, text or binary.
+    Stl,
+    /// The Stanford polygon format.
+    Ply,
+    /// glTF 2.0 or GLB.
+    Gltf,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[
+        Self::Native,
+        Self::Gems,
+        Self::Cs510,
+        Self::Keller,
+        Self::Nff,
+        Self::Obj,
+        Self::Stl,
+        Self::Ply,
+        Self::Gltf,
+    ];
+
+    /// Its name, as `--format` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Gems => "gems",
+            Self::Cs510 => "cs510",
+            Self::Keller => "keller",
+            Self::Nff => "nff",
+            Self::Obj => "obj",
+            Self::Stl => "stl",
+            Self::Ply => "ply",
+            Self::Gltf => "gltf",
+        }
+    }
+
+    pub(crate) fn is_model(self) -> bool {
+        matches!(self, Self::Obj | Self::Stl | Self::Ply | Self::Gltf)
+    }
+
+    /// By the extension, or failing that by how the file starts.
+    pub(crate) fn detect(bytes: &Bytes) -> Result<Self> {
+        let file = &bytes.decode_start(bytes.len().min(GLANCE));
+        let (mut tokens, gems_word) =
+            (Tokens::new(file, Syntax::HASH_COMMENTS), Tokens::new(file, gems::SYNTAX).peek());
+        let (word, line) = (tokens.peek(), tokens.rest_of_line());
+        let is_among =
+            |word: &str, keywords: &[&str]| keywords.iter().any(|it| it.eq_ignore_ascii_case(word));
+        // NFF shares its first words with Keller's format and with OBJ, but only it has a view.
+        let has_view = || {
+            file.text.lines().any(|line| {
+                line.split('#')
+                    .next()
+                    .unwrap_or_default()
+                    .split_whitespace()
+                    .any(|it| is_among(it, &["from"]))
+            })
+        };
+        Ok(match extension(&file.path).as_str() {
+            "toml" | "json" => Self::Native,
+            "nff" => Self::Nff,
+            "obj" => Self::Obj,
+            "stl" => Self::Stl,
+            "ply" => Self::Ply,
+            "gltf" | "glb" => Self::Gltf,
+            "view" | "scene" if !is_among(gems_word, gems::KEYWORDS) || cs510::is_view_keyword(word) => {
+                Self::Cs510
+            }
+            _ if bytes.starts_with(b"glTF") || (word.starts_with('{') && file.text.contains("\"asset\"")) => {
+                Self::Gltf
+            }
+            _ if word == "ply" => Self::Ply,
+            _ if word == "solid"
+                || stl::binary_count(bytes).is_some_and(|count| count == bytes.len() / 50 - 1) =>
+            {
+                Self::Stl
+            }
+            _ if is_among(gems_word, gems::KEYWORDS) && !line.contains('=') || word.starts_with('%') => {
+                Self::Gems
+            }
+            _ if word.starts_with(['[', '{']) || line.contains('=') => Self::Native,
+            _ if is_among(word, nff::KEYWORDS) && has_view() => Self::Nff,
+            _ if is_among(word, keller::KEYWORDS) => Self::Keller,
+            _ if is_among(word, obj::KEYWORDS) => Self::Obj,
+            _ if cs510::is_view_keyword(word) || tokens.at_number() => Self::Cs510,
+            _ => {
+                let names: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
+                tokens.word();
+                return Err(tokens.error(format_args!(
+                    "this is not the first word of a scene in the format {}",
+                    one_of(&names)
+                )));
+            }
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A path's extension in lower case, or nothing.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase()
+}

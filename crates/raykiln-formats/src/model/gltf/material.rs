@@ -1,0 +1,101 @@
+//! glTF's materials, as near as Whitted's model comes to them.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec2, DVec3};
+use raykiln_scene::{Bump, BumpKind, Color, Highlight, Image, Material, TextureId, Wrap};
+
+use super::Reader;
+use super::data::Target;
+use super::schema::{self, TextureUse, item};
+use crate::journal::decode;
+
+impl Reader<'_, '_> {
+    pub(super) fn material(&mut self, given: &schema::Material) -> Result<Material, String> {
+        let pbr = given.extensions.specular_glossiness.as_ref().unwrap_or(&given.pbr_metallic_roughness);
+        let [red, green, blue, alpha] =
+            pbr.base_color_factor.unwrap_or([1.0; 4]).map(|it| it.clamp(0.0, 1.0));
+        let (color, texture) = (Color::new(red, green, blue), self.texture(&pbr.base_color_texture, true)?);
+        if given.extensions.unlit.is_some() {
+            return Ok(Material { emission: color, glow: texture, ..Material::matte(Color::ZERO) });
+        }
+        let [metallic, roughness] =
+            [pbr.metallic_factor, pbr.roughness_factor].map(|it| it.unwrap_or(1.0).clamp(0.0, 1.0));
+        // A rough metal would mirror only a blur of the sky, for which its body colour stands in.
+        let (polish, opacity) =
+            ((1.0 - roughness).powi(2), if given.alpha_mode == "BLEND" { alpha } else { 1.0 });
+        let mirror = if texture.is_none() && roughness < 0.3 { 0.7 * metallic * polish } else { 0.0 };
+        let normals = self.texture(&given.normal_texture, false)?.zip(given.normal_texture.as_ref());
+        let glow = self.texture(&given.emissive_texture, true)?;
+        Ok(Material {
+            texture,
+            glow,
+            bump: normals.map(|(texture, it)| Bump {
+                texture,
+                kind: BumpKind::Normal,
+                strength: it.scale.unwrap_or(1.0),
+            }),
+            diffuse: opacity * (1.0 - mirror),
+            ambient: opacity * (1.0 - mirror),
+            specular: Color::ONE.lerp(color, metallic) * (0.05 + 0.75 * polish),
+            shininess: (2.0 / roughness.powi(4).max(1e-3)).max(8.0),
+            highlight: Highlight::Blinn,
+            emission: if glow.is_none() && given.emissive_texture.is_some() {
+                Color::ZERO
+            } else {
+                given.emissive_factor.into()
+            },
+            reflect: color * mirror,
+            transmit: Color::splat(1.0 - opacity),
+            ..Material::matte(color)
+        })
+    }
+
+    fn texture(&mut self, given: &Option<TextureUse>, is_color: bool) -> Result<Option<TextureId>, String> {
+        let Some(given) = given else { return Ok(None) };
+        let texture = item(&self.root.textures, given.index, "texture")?;
+        let sampler = texture.sampler.map(|index| item(&self.root.samplers, index, "sampler")).transpose()?;
+        let wrap = sampler.map_or([0; 2], |it| [it.wrap_s, it.wrap_t]).map(|code| match code {
+            33071 => Wrap::Clamp,
+            33648 => Wrap::Mirror,
+            _ => Wrap::Tile,
+        });
+        let Some(image) = texture.source.map(|index| self.image(index)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+
+        // glTF's v runs down the picture and ours runs up, so its transform acts between two flips.
+        let flip = DAffine3::from_translation(DVec3::Y) * DAffine3::from_scale(DVec3::new(1.0, -1.0, 1.0));
+        let schema::TextureTransform { offset, rotation, scale } = given.extensions.transform;
+        let (offset, scale) =
+            (DVec2::from(offset).extend(0.0), scale.map_or(DVec2::ONE, DVec2::from).extend(1.0));
+        let transform = DAffine3::from_translation(offset)
+            * DAffine3::from_rotation_z(-rotation)
+            * DAffine3::from_scale(scale);
+        Ok(Some(self.model.add_picture(image, is_color, wrap, flip * transform * flip)))
+    }
+
+    /// A picture, or a warning that it cannot be had.
+    fn image(&mut self, index: usize) -> Result<Option<Arc<Image>>, String> {
+        let given = item(&self.root.images, index, "image")?;
+        if !self.images.contains_key(&index) {
+            let embedded = |bytes: &[u8]| {
+                decode(bytes, None)
+                    .map(Arc::new)
+                    .map_err(|cause| format!("cannot read image {index}: {cause}"))
+            };
+            let image = match (&given.uri, given.buffer_view) {
+                (_, Some(view)) => embedded(self.data.view(view)?.0),
+                (uri, None) => match Target::of(uri.as_deref().unwrap_or_default(), self.path)? {
+                    Target::Embedded(bytes) => embedded(&bytes),
+                    Target::File(path) => self.model.journal.image(&path, |_| None),
+                },
+            };
+            let warn = |cause| {
+                self.model.journal.warnings.push(crate::Diagnostic::new(self.path, cause).into_warning())
+            };
+            self.images.insert(index, image.map_err(warn).ok());
+        }
+        Ok(self.images[&index].clone())
+    }
+}

@@ -1,0 +1,102 @@
+//! The part of glTF 2.0 that is read. The `gltf` crate panics on some broken files, and a library must not.
+
+use serde::Deserialize;
+
+macro_rules! objects {
+    ($($name:ident { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        pub struct $name { $($(#[$meta])* pub $field: $kind),* }
+    )*};
+}
+
+objects! {
+    Root {
+        asset: Asset,
+        extensions_required: Vec<String>,
+        scene: Option<usize>,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        meshes: Vec<Mesh>,
+        cameras: Vec<Camera>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        samplers: Vec<Sampler>,
+        images: Vec<Image>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Buffer>,
+    }
+    Asset { version: String }
+    Scene { nodes: Vec<usize> }
+    Node {
+        children: Vec<usize>,
+        mesh: Option<usize>,
+        camera: Option<usize>,
+        matrix: Option<[f64; 16]>,
+        translation: [f64; 3],
+        rotation: Option<[f64; 4]>,
+        scale: Option<[f64; 3]>,
+    }
+    Mesh { primitives: Vec<Primitive> }
+    Primitive {
+        attributes: std::collections::HashMap<String, usize>,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+    }
+    Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic> }
+    Perspective { yfov: f64 }
+    Orthographic { ymag: f64 }
+    Material {
+        pbr_metallic_roughness: Pbr,
+        normal_texture: Option<TextureUse>,
+        emissive_texture: Option<TextureUse>,
+        emissive_factor: [f32; 3],
+        alpha_mode: String,
+        extensions: MaterialExtensions,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        specular_glossiness: Option<Pbr>,
+        #[serde(rename = "KHR_materials_unlit")]
+        unlit: Option<serde::de::IgnoredAny>,
+    }
+    Pbr {
+        #[serde(alias = "diffuseFactor")]
+        base_color_factor: Option<[f32; 4]>,
+        #[serde(alias = "diffuseTexture")]
+        base_color_texture: Option<TextureUse>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+    }
+    TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, extensions: TextureExtensions }
+    TextureExtensions {
+        #[serde(rename = "KHR_texture_transform")]
+        transform: TextureTransform,
+    }
+    TextureTransform { offset: [f64; 2], rotation: f64, scale: Option<[f64; 2]> }
+    Texture { source: Option<usize>, sampler: Option<usize> }
+    Sampler { wrap_s: u32, wrap_t: u32 }
+    Image { uri: Option<String>, buffer_view: Option<usize> }
+    Accessor {
+        buffer_view: Option<usize>,
+        byte_offset: usize,
+        component_type: u32,
+        normalized: bool,
+        count: usize,
+        #[serde(rename = "type")]
+        shape: String,
+        sparse: Option<Sparse>,
+    }
+    Sparse { count: usize, indices: SparsePart, values: SparsePart }
+    SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32 }
+    BufferView { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize> }
+    Buffer { uri: Option<String> }
+}
+
+/// An item of one of the root's lists.
+pub fn item<'a, T>(list: &'a [T], index: usize, noun: &str) -> Result<&'a T, String> {
+    list.get(index)
+        .ok_or_else(|| format!("there is no {noun} {index}: there are {}, counted from 0", list.len()))
+}

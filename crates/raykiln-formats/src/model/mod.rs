@@ -1,0 +1,111 @@
+//! Models: files of surfaces, which may stand alone or within a native scene.
+
+mod gltf;
+mod mtl;
+pub mod obj;
+mod ply;
+pub mod stl;
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec2};
+use raykiln_scene::*;
+
+use crate::Format;
+use crate::journal::Journal;
+use crate::text::Bytes;
+use crate::tokens::Result;
+
+/// Where a reader puts what it finds besides its objects.
+pub struct Model<'a> {
+    pub materials: &'a mut Vec<Material>,
+    pub textures: &'a mut Vec<Texture>,
+    pub journal: &'a mut Journal,
+    /// That of the picture, in which the file's screen colours should come out unchanged.
+    pub encoding: Encoding,
+    pub camera: Option<Camera>,
+    /// How many there were that cannot be drawn.
+    points: usize,
+    lines: usize,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(
+        materials: &'a mut Vec<Material>,
+        textures: &'a mut Vec<Texture>,
+        journal: &'a mut Journal,
+        encoding: Encoding,
+    ) -> Self {
+        Self { materials, textures, journal, encoding, camera: None, points: 0, lines: 0 }
+    }
+
+    /// Reads a file in a model's format. It is taken, so that a large one can be freed early.
+    pub fn read(&mut self, bytes: Bytes, format: Format) -> Result<Vec<Object>> {
+        let path = Arc::clone(&bytes.path);
+        let mut objects = match format {
+            Format::Obj => obj::read(&bytes.decode(), self),
+            Format::Stl => stl::read(bytes),
+            Format::Ply => ply::read(&bytes, self),
+            _ => gltf::read(&bytes, self),
+        }?;
+        objects.retain(|object| object.shape.item_count() > 0);
+        objects.iter_mut().for_each(|object| object.source.file = Some(Arc::clone(&path)));
+
+        let counts = [(self.points, "point"), (self.lines, "line")].into_iter().filter(|it| it.0 > 0);
+        let undrawn: Vec<_> = counts
+            .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+            .collect();
+        let (undrawn, about) = (undrawn.join(" and "), |message| crate::Diagnostic::new(&path, message));
+        match (objects.is_empty(), undrawn.is_empty()) {
+            (true, true) => return Err(about("the model has no surfaces".to_owned())),
+            (true, false) => return Err(about(format!("the model has no surfaces, only {undrawn}"))),
+            (false, false) => {
+                self.journal.warnings.push(about(format!("{undrawn} cannot be drawn")).into_warning())
+            }
+            (false, true) => {}
+        }
+        Ok(objects)
+    }
+
+    fn add_material(&mut self, material: Material) -> MaterialId {
+        self.materials.push(material);
+        MaterialId(self.materials.len() as u32 - 1)
+    }
+
+    /// Adds a picture that follows the mesh's coordinates, after `transform` has been applied to them.
+    fn add_picture(
+        &mut self,
+        image: Arc<Image>,
+        is_color: bool,
+        wrap: [Wrap; 2],
+        transform: DAffine3,
+    ) -> TextureId {
+        let encoding = if is_color { self.encoding } else { Encoding::Linear };
+        let map =
+            ImageMap { image, encoding, mapping: Mapping::Uv, is_stretched: false, repeat: Vec2::ONE, wrap };
+        let transform = Some(transform.inverse()).filter(DAffine3::is_finite).unwrap_or_default();
+        self.textures.push(Texture { pattern: Pattern::Image(map), transform });
+        TextureId(self.textures.len() as u32 - 1)
+    }
+
+    /// An object for a mesh whose file gives no material. Colours at its vertices should show as they are.
+    fn unpainted(&mut self, mesh: Mesh) -> Object {
+        let white = (!mesh.colors.is_empty())
+            .then(|| self.add_material(Material { color: Color::ONE, ..Material::default() }));
+        Object { material: white.map_or(PerItem::Unset, PerItem::All), ..Object::new(mesh) }
+    }
+}
+
+/// Which way is up in a format's models, by custom.
+pub fn up(format: Format) -> DVec3 {
+    if format == Format::Stl { DVec3::Z } else { DVec3::Y }
+}
+
+/// A mesh with its own normals if it has any, and otherwise with smooth ones between its creases.
+fn smoothed(mut mesh: Mesh) -> Mesh {
+    if mesh.normals.iter().all(|&normal| normal == DVec3::ZERO) {
+        mesh.normals = Vec::new();
+        mesh.smooth();
+    }
+    mesh
+}

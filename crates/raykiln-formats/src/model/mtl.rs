@@ -1,0 +1,187 @@
+//! The materials of an OBJ file.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine3, DVec3};
+use raykiln_scene::{Bump, BumpKind, Color, Highlight, Material, MaterialId, TextureId, Wrap};
+
+use super::Model;
+use crate::Diagnostic;
+use crate::text::{Text, beside};
+use crate::tokens::{Result, Syntax, Tokens};
+
+/// The height of a bump map's white, as a share of the picture's side, at `-bm 1`.
+const BUMP_HEIGHT: f32 = 0.01;
+
+#[derive(Default)]
+pub struct Library {
+    ids: HashMap<String, MaterialId>,
+    /// Whether a file was missing, which explains any material that is.
+    is_incomplete: bool,
+}
+
+impl Library {
+    /// Reads the files on an `mtllib` line: one with spaces in its name, or several.
+    pub fn read(&mut self, tokens: &mut Tokens, line: u32, obj: &Path, model: &mut Model) -> Result<()> {
+        let phrase = tokens.phrase(line);
+        let is_list = !find_file(obj, phrase).exists()
+            && phrase.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
+        for name in if is_list { phrase.split_whitespace().collect() } else { vec![phrase] } {
+            match model.journal.read(&find_file(obj, name)) {
+                Ok(bytes) => self.read_file(&bytes.decode(), model)?,
+                Err(cause) => {
+                    model.journal.warnings.push(tokens.error(cause).into_warning());
+                    self.is_incomplete = true;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn find(
+        &self,
+        name: &str,
+        at: impl FnOnce(String) -> Diagnostic,
+        model: &mut Model,
+    ) -> Option<MaterialId> {
+        let id = self.ids.get(name).copied();
+        if id.is_none() && !name.is_empty() && !self.is_incomplete {
+            model.journal.warnings.push(at(format!("no material library defines `{name}`")).into_warning());
+        }
+        id
+    }
+
+    fn read_file(&mut self, file: &Text, model: &mut Model) -> Result<()> {
+        let tokens = &mut Tokens::new(file, Syntax::HASH_COMMENTS);
+        while !tokens.is_done() {
+            let line = tokens.line();
+            let (is_material, name) = (tokens.word().eq_ignore_ascii_case("newmtl"), tokens.phrase(line));
+            if is_material {
+                let material = read_material(tokens, &file.path, model)?;
+                self.ids.insert(name.to_owned(), model.add_material(material));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads up to the next `newmtl`. Exporters add keywords of their own, so unknown ones are passed over.
+fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<Material> {
+    let mut material = Material { highlight: Highlight::Blinn, ..Material::default() };
+    let (mut opacity, mut ior, mut illumination) = (None, 1.0, 2);
+    while !tokens.is_done() && !tokens.peek().eq_ignore_ascii_case("newmtl") {
+        let line = tokens.line();
+        let color = |tokens: &mut Tokens| {
+            let first = tokens.weight("a colour")?;
+            let rest = if tokens.is_on_line(line) {
+                [tokens.weight("green")?, tokens.weight("blue")?]
+            } else {
+                [first; 2]
+            };
+            Ok::<_, Diagnostic>(Color::new(first, rest[0], rest[1]).clamp(Color::ZERO, Color::ONE))
+        };
+        match (tokens.word().to_lowercase().as_str(), tokens.at_number() && tokens.is_on_line(line)) {
+            ("kd", true) => material.color = color(tokens)?,
+            ("ks", true) => material.specular = color(tokens)?,
+            ("ke", true) => material.emission = color(tokens)?,
+            ("ns", true) => material.shininess = tokens.number("an exponent")?.clamp(1.0, 1e4) as f32,
+            ("ni", true) => ior = tokens.number("an index of refraction")?.clamp(1.0, 10.0) as f32,
+            ("d", true) => opacity = Some(tokens.weight("an opacity")?),
+            ("tr", true) => opacity = opacity.or(Some(1.0 - tokens.weight("a transparency")?)),
+            ("illum", true) => illumination = tokens.integer("an illumination model", 0..=u32::MAX)?,
+            ("map_kd", _) => material.texture = read_map(tokens, line, true, file, model)?.map(|map| map.0),
+            ("map_ke", _) => material.glow = read_map(tokens, line, true, file, model)?.map(|map| map.0),
+            ("bump" | "map_bump" | "norm", _) => {
+                material.bump = read_map(tokens, line, false, file, model)?.map(|map| bump(map, model))
+            }
+            _ => {}
+        }
+        tokens.phrase(line);
+    }
+    // A picture replaces the colour in most programs, which therefore leave any grey, or black, in `Kd`.
+    material.color = if material.texture.is_some() { Color::ONE } else { material.color };
+    material.specular *= if illumination < 2 { 0.0 } else { (material.shininess / 100.0).min(1.0) };
+    // Some exporters write `d` and `Tr` the wrong way round, and no one means a model to be invisible.
+    let opacity = opacity.filter(|&it| it > 0.0).unwrap_or(1.0).min(1.0);
+    let ior = if matches!(illumination, 6 | 7) { ior } else { 1.0 };
+    Ok(Material {
+        diffuse: opacity,
+        ambient: opacity,
+        transmit: Color::splat(1.0 - opacity),
+        ior,
+        fresnel: ior > 1.0,
+        ..material
+    })
+}
+
+/// Reads a map's options and its file name. Returns the texture and its `-bm`, or warns that it is missing.
+fn read_map(
+    tokens: &mut Tokens,
+    line: u32,
+    is_color: bool,
+    file: &Path,
+    model: &mut Model,
+) -> Result<Option<(TextureId, f32)>> {
+    let (mut scale, mut offset, mut strength, mut wrap) = (DVec3::ONE, DVec3::ZERO, 1.0, Wrap::Tile);
+    while tokens.is_on_line(line) && tokens.peek().starts_with('-') {
+        let (option, mut numbers) = (tokens.word(), Vec::new());
+        while numbers.len() < 3 && tokens.is_on_line(line) && tokens.peek().parse::<f64>().is_ok() {
+            numbers.push(f64::from(tokens.weight("a number")?));
+        }
+        match (option, &numbers[..]) {
+            ("-s", &[u, ref rest @ ..]) => scale = DVec3::new(u, rest.first().copied().unwrap_or(1.0), 1.0),
+            ("-o", &[u, ref rest @ ..]) => offset = DVec3::new(u, rest.first().copied().unwrap_or(0.0), 0.0),
+            ("-bm", &[factor, ..]) => strength = factor as f32,
+            (_, []) if tokens.word() == "on" && option == "-clamp" => wrap = Wrap::Clamp,
+            _ => {}
+        }
+    }
+    match model.journal.image(&find_file(file, tokens.phrase(line)), |_| None) {
+        Ok(image) => Ok(Some((
+            model.add_picture(
+                image,
+                is_color,
+                [wrap; 2],
+                DAffine3::from_translation(offset) * DAffine3::from_scale(scale),
+            ),
+            strength,
+        ))),
+        Err(cause) => {
+            model.journal.warnings.push(tokens.error(cause).into_warning());
+            Ok(None)
+        }
+    }
+}
+
+/// Exporters put both heights and normals under `bump`. A picture of normals is blue.
+fn bump((texture, strength): (TextureId, f32), model: &Model) -> Bump {
+    let is_blue = match &model.textures[texture.0 as usize].pattern {
+        raykiln_scene::Pattern::Image(map) => {
+            map.image.pixels.iter().map(|it| i64::from(it[2]) - i64::from(it[0]) - 48).sum::<i64>() > 0
+        }
+        raykiln_scene::Pattern::Solid(_) => false,
+    };
+    if is_blue {
+        Bump { texture, kind: BumpKind::Normal, strength }
+    } else {
+        Bump { texture, kind: BumpKind::Height, strength: strength * BUMP_HEIGHT }
+    }
+}
+
+/// Models travel: a name may be a path on its author's machine, or in another letter case.
+fn find_file(from: &Path, name: &str) -> PathBuf {
+    let named = beside(from, name.trim_matches('"'));
+    let bare = beside(from, &named.file_name().unwrap_or_default().to_string_lossy());
+    let in_any_case = |path: &PathBuf| {
+        let entries = std::fs::read_dir(Path::new(".").join(path.parent()?)).ok()?.flatten();
+        entries
+            .map(|entry| entry.file_name())
+            .find(|it| it.eq_ignore_ascii_case(path.file_name().unwrap_or_default()))
+            .map(|it| path.with_file_name(it))
+    };
+    let found = [&named, &bare]
+        .into_iter()
+        .find_map(|path| if path.is_file() { Some(path.clone()) } else { in_any_case(path) });
+    found.unwrap_or(named)
+}

@@ -1,0 +1,292 @@
+//! The Stanford polygon format, in text and in binary of either byte order.
+
+use glam::{DVec3, dvec2};
+use raykiln_scene::{Color, Mesh, Object, Triangulator, limits};
+
+use super::Model;
+use crate::Diagnostic;
+use crate::text::Bytes;
+use crate::tokens::{Result, Syntax, Tokens};
+
+const SYNTAX: Syntax = Syntax { comment: 0, ornaments: &[] };
+
+const TYPES: &[&str] = &[
+    "char", "int8", "uchar", "uint8", "short", "int16", "ushort", "uint16", "int", "int32", "uint", "uint32",
+    "float", "float32", "double", "float64",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Type {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    F32,
+    F64,
+}
+
+impl Type {
+    fn read(tokens: &mut Tokens) -> Result<Self> {
+        let name = tokens.keyword(TYPES)?;
+        let all = [Self::I8, Self::U8, Self::I16, Self::U16, Self::I32, Self::U32, Self::F32, Self::F64];
+        Ok(all[TYPES.iter().position(|&it| it == name).unwrap_or(0) / 2])
+    }
+
+    /// The value that stands for full brightness.
+    fn white(self) -> f64 {
+        match self {
+            Self::F32 | Self::F64 => 1.0,
+            Self::U16 => 65_535.0,
+            _ => 255.0,
+        }
+    }
+}
+
+struct Property<'a> {
+    name: &'a str,
+    /// The type of a list's length.
+    length: Option<Type>,
+    value: Type,
+}
+
+struct Element<'a> {
+    name: &'a str,
+    count: u32,
+    properties: Vec<Property<'a>>,
+}
+
+impl Element<'_> {
+    /// The places of some single properties, under the first of several spellings that has them all.
+    fn find<const N: usize>(&self, spellings: &[[&str; N]]) -> Option<[usize; N]> {
+        let place = |name| self.properties.iter().position(|it| it.name == name && it.length.is_none());
+        spellings
+            .iter()
+            .map(|names| names.map(place))
+            .find(|places| !places.contains(&None))
+            .map(|it| it.map(Option::unwrap_or_default))
+    }
+}
+
+enum Body<'a> {
+    Text(Tokens<'a>),
+    Binary { file: &'a Bytes, rest: &'a [u8], is_big_endian: bool },
+}
+
+impl Body<'_> {
+    fn number(&mut self, kind: Type) -> Result<f64> {
+        let (file, rest, is_big_endian) = match self {
+            Self::Text(tokens) if tokens.peek().eq_ignore_ascii_case("nan") => {
+                return Ok(tokens.word().parse().unwrap_or(f64::NAN));
+            }
+            Self::Text(tokens) => return tokens.number("a number"),
+            Self::Binary { file, rest, is_big_endian } => (file, rest, *is_big_endian),
+        };
+        macro_rules! take {
+            ($number:ty) => {{
+                let (&bytes, after) = rest
+                    .split_first_chunk()
+                    .ok_or_else(|| file.error("the file ends before all that its header promises"))?;
+                *rest = after;
+                f64::from(if is_big_endian {
+                    <$number>::from_be_bytes(bytes)
+                } else {
+                    <$number>::from_le_bytes(bytes)
+                })
+            }};
+        }
+        Ok(match kind {
+            Type::I8 => take!(i8),
+            Type::U8 => take!(u8),
+            Type::I16 => take!(i16),
+            Type::U16 => take!(u16),
+            Type::I32 => take!(i32),
+            Type::U32 => take!(u32),
+            Type::F32 => take!(f32),
+            Type::F64 => take!(f64),
+        })
+    }
+
+    /// Reads one record: its single properties by place, and its list of vertices.
+    fn record(&mut self, element: &Element, singles: &mut Vec<f64>, corners: &mut Vec<f64>) -> Result<()> {
+        singles.clear();
+        corners.clear();
+        for property in &element.properties {
+            singles.push(self.number(property.length.unwrap_or(property.value))?);
+            for _ in 0..property.length.map_or(0, |_| singles[singles.len() - 1] as usize) {
+                let value = self.number(property.value)?;
+                corners.extend(property.name.starts_with("vertex_ind").then_some(value));
+            }
+        }
+        Ok(())
+    }
+
+    fn error(&self, message: std::fmt::Arguments) -> Diagnostic {
+        match self {
+            Self::Text(tokens) => tokens.error(message),
+            Self::Binary { file, .. } => file.error(message),
+        }
+    }
+}
+
+/// The elements, and the keyword of the format.
+fn read_header<'a>(tokens: &mut Tokens<'a>) -> Result<(Vec<Element<'a>>, &'static str)> {
+    tokens.keyword(&["ply"])?;
+    let (mut elements, mut format) = (Vec::<Element>::new(), "ascii");
+    loop {
+        let line = tokens.line();
+        match tokens.word() {
+            "format" => format = tokens.keyword(&["ascii", "binary_little_endian", "binary_big_endian"])?,
+            "element" => elements.push(Element {
+                name: tokens.word(),
+                count: tokens.count("a count", 0)?,
+                properties: Vec::new(),
+            }),
+            "property" => {
+                let length = (tokens.peek() == "list")
+                    .then(|| tokens.keyword(&["list"]).and_then(|_| Type::read(tokens)))
+                    .transpose()?;
+                let property = Property { length, value: Type::read(tokens)?, name: tokens.word() };
+                elements
+                    .last_mut()
+                    .ok_or_else(|| tokens.error("this property belongs to no element"))?
+                    .properties
+                    .push(property);
+            }
+            "end_header" => return Ok((elements, format)),
+            "" => return Err(tokens.error("the file ends before `end_header`")),
+            // Comments, with or without their keyword.
+            _ => {}
+        }
+        tokens.phrase(line);
+    }
+}
+
+pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
+    let marker = bytes
+        .windows(11)
+        .position(|it| &it[1..] == b"end_header" && it[0].is_ascii_whitespace())
+        .map(|at| at + 11);
+    let is_binary = marker.is_some_and(|end| bytes[..end].windows(14).any(|it| it == b"format binary_"));
+    let text = if is_binary { bytes.decode_start(marker.unwrap_or(0)) } else { bytes.decode() };
+    let mut tokens = Tokens::new(&text, SYNTAX);
+    let (elements, format) = read_header(&mut tokens)?;
+    let mut body = match marker.filter(|_| is_binary).map(|end| &bytes[end..]) {
+        Some([b'\r', b'\n', rest @ ..] | [_, rest @ ..] | rest) => {
+            Body::Binary { file: bytes, rest, is_big_endian: format.contains("big") }
+        }
+        None => Body::Text(tokens),
+    };
+
+    let vertex_count = elements.iter().find(|it| it.name == "vertex").map_or(0, |it| it.count);
+    let (mut mesh, mut faces) = (Mesh::default(), Faces::default());
+    for element in elements.iter().filter(|element| !element.properties.is_empty()) {
+        match element.name {
+            "vertex" if mesh.vertices.is_empty() => read_vertices(&mut body, element, &mut mesh, model)?,
+            _ => faces.read(&mut body, element, vertex_count, model)?,
+        }
+    }
+    if mesh.vertices.len() != vertex_count as usize {
+        return Err(bytes.error("the vertices have no `x`, `y` and `z`"));
+    }
+    model.points += if faces.ends.is_empty() { mesh.vertices.len() } else { 0 };
+    Ok(vec![model.unpainted(super::smoothed(faces.into_mesh(mesh)))])
+}
+
+fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh, model: &Model) -> Result<()> {
+    let (position, normal) = (element.find(&[["x", "y", "z"]]), element.find(&[["nx", "ny", "nz"]]));
+    let uv = element.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"]]);
+    let (mut values, mut unused) = (Vec::new(), Vec::new());
+    for index in 0..element.count {
+        body.record(element, &mut values, &mut unused)?;
+        let vector = |places: [usize; 3]| DVec3::from(places.map(|at| values[at]));
+        if position.is_some_and(|places| !vector(places).abs().cmple(DVec3::splat(limits::COORDINATE)).all())
+        {
+            return Err(body.error(format_args!("vertex {index} is not a finite point")));
+        }
+        mesh.vertices.extend(position.map(vector));
+        mesh.normals.extend(normal.map(|places| vector(places).normalize_or_zero()));
+        mesh.uvs.extend(uv.map(|[u, v]| {
+            Some(dvec2(values[u], values[v]).as_vec2()).filter(|it| it.is_finite()).unwrap_or_default()
+        }));
+        mesh.colors.extend(color(element, &values, model));
+    }
+    Ok(())
+}
+
+/// The colour in a record, which is as it looks on screen.
+fn color(element: &Element, values: &[f64], model: &Model) -> Option<Color> {
+    let places = element.find(&[
+        ["red", "green", "blue"],
+        ["r", "g", "b"],
+        ["diffuse_red", "diffuse_green", "diffuse_blue"],
+    ])?;
+    let share = |at: usize| (values[at] / element.properties[at].value.white()) as f32;
+    Some(
+        places.map(|at| model.encoding.decode(if share(at) > 0.0 { share(at).min(1.0) } else { 0.0 })).into(),
+    )
+}
+
+/// The faces, held until the end because they may come before the vertices.
+#[derive(Default)]
+struct Faces {
+    corners: Vec<u32>,
+    ends: Vec<usize>,
+    colors: Vec<Color>,
+}
+
+impl Faces {
+    fn read(&mut self, body: &mut Body, element: &Element, vertices: u32, model: &mut Model) -> Result<()> {
+        let (mut values, mut corners, is_strips) = (Vec::new(), Vec::new(), element.name == "tristrips");
+        model.lines += if element.name == "edge" { element.count as usize } else { 0 };
+        for index in 0..element.count {
+            body.record(element, &mut values, &mut corners)?;
+            if element.name != "face" && !is_strips {
+                continue;
+            }
+            let is_vertex = |it: f64| {
+                (it.fract() == 0.0 && (0.0..vertices.into()).contains(&it)) || (is_strips && it == -1.0)
+            };
+            if let Some(stray) = corners.iter().find(|&&it| !is_vertex(it)) {
+                return Err(body.error(format_args!(
+                    "face {index} names vertex {stray}, but there are {vertices}, counted from 0"
+                )));
+            }
+            match corners.len() {
+                _ if is_strips => corners
+                    .split(|&it| it < 0.0)
+                    .flat_map(|strip| strip.windows(3).enumerate())
+                    .for_each(|(at, it)| {
+                        self.add(&[it[at % 2], it[1 - at % 2], it[2]], None);
+                    }),
+                0 | 1 => model.points += corners.len(),
+                2 => model.lines += 1,
+                _ => self.add(&corners, color(element, &values, model)),
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, corners: &[f64], color: Option<Color>) {
+        self.corners.extend(corners.iter().map(|&it| it as u32));
+        self.ends.push(self.corners.len());
+        self.colors.extend(color);
+    }
+
+    fn into_mesh(mut self, mut mesh: Mesh) -> Mesh {
+        // A face of its own colour needs vertices of its own.
+        let shared = (mesh.colors.is_empty() && self.colors.len() == self.ends.len())
+            .then(|| std::mem::take(&mut mesh));
+        let (mut triangulator, mut start) = (Triangulator::default(), 0);
+        for (face, &end) in self.ends.iter().enumerate() {
+            let outline = &mut self.corners[std::mem::replace(&mut start, end)..end];
+            if let Some(shared) = &shared {
+                outline.iter_mut().for_each(|corner| *corner = mesh.copy_vertex(Some(shared), *corner));
+                mesh.colors.resize(mesh.vertices.len(), self.colors[face]);
+            }
+            triangulator.add_polygon(&mut mesh, outline);
+        }
+        mesh
+    }
+}

@@ -1,0 +1,129 @@
+//! Textures and bumps.
+
+use std::borrow::Cow;
+
+use glam::Vec2;
+use raykiln_scene::{
+    Bump, BumpKind, Encoding, Grain, ImageMap, Mapping, Pattern, Solid, Texture, TextureId, Wrap,
+};
+
+use super::transform::transform;
+use crate::diagnostic::did_you_mean;
+use crate::journal::Journal;
+use crate::native::file::At;
+use crate::native::spec::{self, TextureChoice};
+use crate::tokens::Result;
+
+pub struct TextureReader<'a> {
+    pub textures: &'a mut Vec<Texture>,
+    pub journal: &'a mut Journal,
+    /// That of the picture.
+    pub encoding: Encoding,
+}
+
+impl TextureReader<'_> {
+    pub fn paint(&mut self, choice: &TextureChoice, at: At) -> Result<TextureId> {
+        let given = keys(choice, at)?;
+        at.refuse(
+            &[("kind", given.kind.is_some()), ("strength", given.strength.is_some())],
+            "is for a `bump`",
+        )?;
+        self.add(&given, self.encoding, at)
+    }
+
+    pub fn bump(&mut self, choice: &TextureChoice, at: At) -> Result<Bump> {
+        let given = keys(choice, at)?;
+        let kind = given.kind.map_or(BumpKind::Height, Into::into);
+        let strength = given.strength.map(|it| it.0).unwrap_or(match (kind, given.pattern) {
+            (BumpKind::Height, Some(spec::Grain::Noise)) => 0.2,
+            (BumpKind::Height, _) => 0.01,
+            (BumpKind::Normal, _) => 1.0,
+            (BumpKind::Offset, _) => 0.125,
+        });
+        Ok(Bump { texture: self.add(&given, Encoding::Linear, at)?, kind, strength })
+    }
+
+    fn add(&mut self, given: &spec::Texture, encoding: Encoding, at: At) -> Result<TextureId> {
+        let transform = transform(given.matrix.as_ref(), given.size.as_ref(), given.rotate, given.translate);
+        at.refuse(&[("size", !transform.inverse().is_finite())], "must not be 0")?;
+        let pattern = match (&given.image, given.pattern) {
+            (Some(name), None) => Pattern::Image(self.image(given, name, encoding, at)?),
+            (None, Some(grain)) => Pattern::Solid(solid(given, grain.into(), encoding, at)?),
+            _ => return Err(at.error("a texture has either an `image` or a `pattern`")),
+        };
+        self.textures.push(Texture { pattern, transform });
+        Ok(TextureId(self.textures.len() as u32 - 1))
+    }
+
+    fn image(&mut self, given: &spec::Texture, name: &str, encoding: Encoding, at: At) -> Result<ImageMap> {
+        let solid_keys = [
+            ("colors", given.colors.is_some()),
+            ("stops", given.stops.is_some()),
+            ("turbulence", given.turbulence.is_some()),
+        ];
+        at.refuse(&solid_keys, "is for a `pattern`")?;
+        let image = self
+            .journal
+            .image(&at.file.beside(name), |_| None)
+            .map_err(|cause| at.key("image").error(cause))?;
+        let is_stretched = given
+            .fit
+            .map_or(given.size.is_none() && given.matrix.is_none(), |fit| fit == spec::TextureFit::Stretch);
+        let wrap = match &given.wrap {
+            Some(spec::Wraps::Both(wrap)) => [Wrap::from(*wrap); 2],
+            Some(spec::Wraps::Each(wraps)) => wraps.0.map(Wrap::from),
+            None => [Wrap::Tile; 2],
+        };
+        let repeat = given.repeat.map_or(Vec2::ONE, |it| it.0.map(|times| times.0).into());
+        let (encoding, mapping) =
+            (given.encoding.map_or(encoding, Into::into), given.mapping.map_or(Mapping::Auto, Into::into));
+        Ok(ImageMap { image, encoding, mapping, is_stretched, repeat, wrap })
+    }
+}
+
+/// A bare word is a pattern, and any other text names a picture.
+fn keys<'a>(choice: &'a TextureChoice, at: At) -> Result<Cow<'a, spec::Texture>> {
+    let name = match choice {
+        TextureChoice::Given(given) => return Ok(Cow::Borrowed(given)),
+        TextureChoice::Named(name) => name,
+    };
+    let pattern = serde_json::from_value(name.as_str().into()).ok();
+    if pattern.is_none() && !name.contains('.') {
+        return Err(at.error(format_args!(
+            "expected `wood`, `marble`, `noise` or a picture's file{}",
+            did_you_mean(name, ["wood", "marble", "noise"])
+        )));
+    }
+    Ok(Cow::Owned(spec::Texture {
+        pattern,
+        image: pattern.is_none().then(|| name.clone()),
+        ..spec::Texture::default()
+    }))
+}
+
+fn solid(given: &spec::Texture, grain: Grain, encoding: Encoding, at: At) -> Result<Solid> {
+    let image_keys =
+        [("mapping", given.mapping.is_some()), ("fit", given.fit.is_some()), ("wrap", given.wrap.is_some())];
+    at.refuse(
+        &[&image_keys[..], &[("repeat", given.repeat.is_some()), ("encoding", given.encoding.is_some())]]
+            .concat(),
+        "is for an `image`",
+    )?;
+    let mut solid = Solid::natural(grain, encoding);
+    solid.turbulence = given.turbulence.map_or(solid.turbulence, |it| it.0);
+    if let Some(colors) = &given.colors {
+        at.refuse(&[("colors", colors.is_empty())], "needs at least one colour")?;
+        let last = (colors.len() - 1).max(1) as f32;
+        solid.ramp =
+            colors.iter().enumerate().map(|(at, color)| (at as f32 / last, color.light(encoding))).collect();
+    }
+    if let Some(stops) = &given.stops {
+        let fits = stops.len() == solid.ramp.len() && stops.is_sorted_by_key(|stop| stop.0);
+        at.refuse(
+            &[("stops", !fits)],
+            &format!("needs a rising number for each of the {} colours", solid.ramp.len()),
+        )?;
+        solid.ramp.iter_mut().zip(stops).for_each(|(entry, stop)| entry.0 = stop.0);
+    }
+    Ok(solid)
+}

@@ -1,0 +1,47 @@
+//! Transforms, of objects and of textures.
+
+use glam::{DAffine3, DMat3, DVec3, EulerRot};
+
+use crate::native::spec::{self, vector_or};
+
+pub fn transform(
+    matrix: Option<&spec::Matrix>,
+    scale: Option<&spec::Scale>,
+    rotate: Option<spec::Vector>,
+    translate: Option<spec::Vector>,
+) -> DAffine3 {
+    let rows = matrix.map(|matrix| matrix.0.map(|row| row.0.map(|number| number.0)));
+    let outer = scale_rotate_translate(
+        scale.map_or(DVec3::ONE, spec::Scale::get),
+        vector_or(rotate, DVec3::ZERO),
+        vector_or(translate, DVec3::ZERO),
+    );
+    rows.map_or(outer, |rows| outer * placement(rows.as_flattened()))
+}
+
+fn scale_rotate_translate(scale: DVec3, degrees: DVec3, translation: DVec3) -> DAffine3 {
+    let DVec3 { x, y, z } = degrees.map(f64::to_radians);
+    // Quarter turns should leave what was along the axes exactly so.
+    let exact = DMat3::from_euler(EulerRot::XYZEx, x, y, z)
+        .to_cols_array()
+        .map(|it| if it.abs() < 1e-15 { 0.0 } else { it });
+    DAffine3::from_mat3_translation(DMat3::from_cols_array(&exact) * DMat3::from_diagonal(scale), translation)
+}
+
+/// A row of `placements`.
+pub fn placement(row: &[f64]) -> DAffine3 {
+    match *row {
+        [a, b, c, x, d, e, f, y, g, h, i, z] => {
+            DAffine3::from_cols_array(&[a, d, g, b, e, h, c, f, i, x, y, z])
+        }
+        [x, y, z, scale, about_x, about_y, about_z] => scale_rotate_translate(
+            DVec3::splat(scale),
+            DVec3::new(about_x, about_y, about_z),
+            DVec3::new(x, y, z),
+        ),
+        _ => {
+            let scale = DMat3::from_diagonal(DVec3::splat(row.get(3).copied().unwrap_or(1.0)));
+            DAffine3::from_mat3_translation(scale, DVec3::from_slice(row))
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Gradient noise over lanes. Each lattice point's gradient comes from a hash, so there is no table.
+
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec3;
+use raykiln_kernel::lanes::{Floats, Words};
+use raykiln_kernel::{Vector, Vectors};
+
+/// Smooth noise, mostly between -0.5 and 0.5, with features one unit apart.
+#[inline(always)]
+fn noise<S: Simd>(point: Vectors<S>) -> Floats<S> {
+    const PRIMES: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
+    let mut offset = point.to_array();
+    let (mut cell, mut ease) = ([Words::splat(point.x.token(), 0); 3], offset);
+    for axis in 0..3 {
+        let floor = offset[axis].floor();
+        let t = offset[axis] - floor;
+        cell[axis] = floor.to_int::<i32x16<S>>().bitcast::<Words<S>>() * PRIMES[axis];
+        (offset[axis], ease[axis]) = (t, t * t * t * t.mul_add(t.mul_add(6.0, -15.0), 10.0));
+    }
+    let mut values = [point.x; 8];
+    for (corner, value) in values.iter_mut().enumerate() {
+        let side = [corner as u32 & 1, corner as u32 >> 1 & 1, corner as u32 >> 2];
+        let hash = (cell[0] + side[0] * PRIMES[0])
+            ^ (cell[1] + side[1] * PRIMES[1])
+            ^ (cell[2] + side[2] * PRIMES[2]);
+        let hash = (hash ^ hash >> 15) * 0x2c1b_3c6d;
+        let gradient = Vector::new(signed(hash), signed(hash << 8), signed(hash << 16));
+        *value = gradient.dot(Vector::new(
+            offset[0] - side[0] as f32,
+            offset[1] - side[1] as f32,
+            offset[2] - side[2] as f32,
+        ));
+    }
+    for (axis, ease) in ease.into_iter().enumerate() {
+        for pair in 0..4 >> axis {
+            values[pair] = (values[2 * pair + 1] - values[2 * pair]).mul_add(ease, values[2 * pair]);
+        }
+    }
+    values[0] * (1.2 / 2_147_483_648.0)
+}
+
+#[inline(always)]
+fn signed<S: Simd>(bits: Words<S>) -> Floats<S> {
+    bits.bitcast::<i32x16<S>>().to_float()
+}
+
+/// Octaves of noise, each twice as fine and `roughness` times as strong as the last. Those finer than
+/// `blur` fade out, since they could only shimmer.
+#[simd]
+fn fractal<S: Simd>(mut blur: Floats<S>, mut point: Vectors<S>, octaves: u32, roughness: f32) -> Floats<S> {
+    let simd = blur.token();
+    let (mut sum, mut strength) = (Floats::splat(simd, 0.0), 1.0);
+    for _ in 0..octaves {
+        let visible = blur.mul_add(-2.0, 1.5).max(0.0).min(1.0);
+        if !visible.simd_gt(0.0).any_true() {
+            break;
+        }
+        sum = noise(point).mul_add(visible * strength, sum);
+        // The shift keeps the octaves' lattices, where each is zero, from lining up.
+        point = point.mul_add(Floats::splat(simd, 2.03), Vector::splat(simd, Vec3::new(17.3, 5.9, 11.7)));
+        (blur, strength) = (blur * 2.03, strength * roughness);
+    }
+    sum
+}
+
+impl<S: Simd> super::Patch<S> {
+    /// Fractal noise in coordinates that are stretched by `frequency`. Each `seed` gives another.
+    #[inline(always)]
+    pub(super) fn noise(&self, frequency: Vec3, seed: f32, octaves: u32, roughness: f32) -> Floats<S> {
+        let simd = self.at.x.token();
+        let (frequency, shift) =
+            (Vector::splat(simd, frequency), Vector::splat(simd, Vec3::new(7.13, 3.71, 5.37) * seed));
+        let blur = ((self.steps[0] * frequency).length() * (self.steps[1] * frequency).length()).sqrt();
+        fractal(blur, self.at * frequency + shift, octaves, roughness)
+    }
+}

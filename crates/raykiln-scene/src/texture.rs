@@ -1,0 +1,146 @@
+//! Colours that vary over a surface: pictures, and solid patterns.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, Vec2};
+
+use crate::{Color, Encoding, Size};
+
+/// A place in [`Scene::textures`](crate::Scene::textures).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureId(pub u32);
+
+/// A pattern, placed in the coordinates of the object that names its material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    /// What it looks like.
+    pub pattern: Pattern,
+    /// From its own coordinates to the object's or, for [`Mapping::Uv`], to `(u, v, 0)`.
+    pub transform: DAffine3,
+}
+
+/// What a texture looks like, in its own coordinates.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pattern {
+    /// A picture.
+    Image(ImageMap),
+    /// A colour for every point of space.
+    Solid(Solid),
+}
+
+/// A picture's pixels: rows of red, green and blue, from the top left.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// Its width and height.
+    pub size: Size,
+    /// Its pixels.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+/// A picture that spans `u` and `v` from 0 to 1, from its lower left corner.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ImageMap {
+    /// The picture.
+    pub image: Arc<Image>,
+    /// What its bytes mean.
+    pub encoding: Encoding,
+    /// How a point gives `u` and `v`.
+    pub mapping: Mapping,
+    /// Whether the cube of side 1 about the texture's origin is first fitted to the object's box.
+    pub is_stretched: bool,
+    /// Multiplies `u` and `v`.
+    pub repeat: Vec2,
+    /// What lies beyond its sides, and beyond its top and bottom.
+    pub wrap: [Wrap; 2],
+}
+
+/// How a point gives the `u` and `v` of a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    /// Whichever suits the object: `Uv` for a mesh that has them, `Spherical` for a sphere,
+    /// `Cylindrical` for a cylinder or a cone, and otherwise `Box`.
+    Auto,
+    /// `x + 0.5` and `y + 0.5`.
+    Planar,
+    /// As `Planar`, along whichever axis the surface faces most.
+    Box,
+    /// Longitude and latitude about the y axis, with the picture's middle toward +z.
+    Spherical,
+    /// That longitude, and `y + 0.5`.
+    Cylindrical,
+    /// A mesh's own.
+    Uv,
+}
+
+/// What lies beyond a picture's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    /// The picture again.
+    Tile,
+    /// Its mirror image.
+    Mirror,
+    /// The colour of the edge.
+    Clamp,
+}
+
+/// A number from 0 to 1 at every point, coloured by a ramp.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solid {
+    /// How the number varies.
+    pub grain: Grain,
+    /// How much noise disturbs it: 1 is natural.
+    pub turbulence: f32,
+    /// Colours at rising numbers, blended between. Not empty.
+    pub ramp: Vec<(f32, Color)>,
+}
+
+/// The kinds of solid pattern. The features of each are about one unit across.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grain {
+    /// Growth rings and fibres along the x axis: 0 in early wood, 1 in late.
+    Wood,
+    /// Stone at 0, with veins at 1.
+    Marble,
+    /// Clouds about 0.5.
+    Noise,
+}
+
+impl Solid {
+    /// A grain in its natural colours, for a picture with this encoding.
+    pub fn natural(grain: Grain, encoding: Encoding) -> Self {
+        let stops: &[(f32, [u8; 3])] = match grain {
+            Grain::Wood => &[(0.0, [205, 155, 98]), (0.55, [170, 113, 62]), (1.0, [92, 52, 26])],
+            Grain::Marble => &[
+                (0.0, [238, 236, 230]),
+                (0.35, [208, 208, 208]),
+                (0.7, [140, 143, 150]),
+                (1.0, [66, 68, 78]),
+            ],
+            Grain::Noise => &[(0.0, [0; 3]), (1.0, [255; 3])],
+        };
+        let light = |bytes: [u8; 3]| bytes.map(|byte| encoding.decode(f32::from(byte) / 255.0)).into();
+        Self { grain, turbulence: 1.0, ramp: stops.iter().map(|&(at, bytes)| (at, light(bytes))).collect() }
+    }
+}
+
+/// A texture that tilts the normal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bump {
+    /// The texture.
+    pub texture: TextureId,
+    /// How its colour is read.
+    pub kind: BumpKind,
+    /// See [`BumpKind`].
+    pub strength: f32,
+}
+
+/// How a bump's colour is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BumpKind {
+    /// As a height. White stands `strength` times the texture's unit, or a picture's side, above black.
+    Height,
+    /// As a normal, with red along `u`, green along `v` and blue outward; `strength` scales its tilt.
+    Normal,
+    /// As a vector from -`strength` to `strength` along each of the scene's axes, added to the normal.
+    Offset,
+}
