@@ -80,7 +80,7 @@ impl Format {
             |word: &str, keywords: &[&str]| keywords.iter().any(|it| it.eq_ignore_ascii_case(word));
         // NFF shares its first words with Keller's format and with OBJ, but only it has a view.
         let has_view = || {
-            file.text.lines().any(|line| {
+            file.text.split(['\n', '\r']).any(|line| {
                 line.split('#')
                     .next()
                     .unwrap_or_default()

@@ -1,6 +1,7 @@
 //! Reads and writes scenes, and writes pictures. Nothing here renders.
 
 mod classic;
+mod decode;
 mod diagnostic;
 mod encode;
 mod format;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use raykiln_scene::{Encoding, Scene, Size};
+use raykiln_scene::{Color, Encoding, Material, MaterialId, Object, Scene, Shape, Size};
 
 use crate::classic::{cs510, gems, keller, nff};
 use crate::format::extension;
@@ -11,6 +11,9 @@ use crate::model::{self, Model};
 use crate::text::{Bytes, Text};
 use crate::tokens::{Result, Syntax, Tokens};
 use crate::{Diagnostic, Format, native};
+
+/// The colour of a model that has none. Grey would be lost against the sky.
+const CLAY: Color = Color::new(0.72, 0.42, 0.22);
 
 /// A scene and what was learned in reading it.
 #[derive(Clone, Debug)]
@@ -74,8 +77,11 @@ fn non_empty(bytes: Bytes) -> Result<Bytes> {
 fn read_model(bytes: Bytes, format: Format, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
     let (mut materials, mut textures) = (Vec::new(), Vec::new());
     let mut model = Model::new(&mut materials, &mut textures, journal, Encoding::Srgb);
-    let objects = model.read(bytes, format)?;
-    let staged = native::stage(objects, model.camera, model::up(format), size);
+    let group = Object::new(Shape::Group(model.read(bytes, format)?));
+    let camera = model.camera;
+    materials.push(Material { color: CLAY, ..Material::default() });
+    let objects = vec![group.with_material(MaterialId(materials.len() as u32 - 1))];
+    let staged = native::stage(objects, camera, model::up(format), size);
     Ok(Scene { materials, textures, ..staged })
 }
 

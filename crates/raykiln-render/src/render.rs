@@ -99,7 +99,7 @@ impl Prepared {
         let has_bounces = self.finishes.has_glass || (self.finishes.has_mirrors && settings.depth > 0);
         let is_shaded_by_rays =
             settings.pass == Pass::Color && (has_shadows || has_bounces || camera.lens_radius > 0.0);
-        settings.engine == Engine::Trace || is_shaded_by_rays
+        settings.engine == Engine::Trace || is_shaded_by_rays || self.finishes.has_holes
     }
 }
 

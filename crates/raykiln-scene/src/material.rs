@@ -25,6 +25,8 @@ pub struct Material {
     pub glow: Option<TextureId>,
     /// Tilts the normal.
     pub bump: Option<Bump>,
+    /// Removes the surface wherever it is darker than a half.
+    pub cutout: Option<TextureId>,
     /// The weight of ambient light.
     pub ambient: f32,
     /// The weight of diffuse light.
@@ -89,6 +91,7 @@ impl Material {
             checker: None,
             texture: None,
             glow: None,
+            cutout: None,
             bump: None,
             highlight: Highlight::Phong,
             emission: Color::ZERO,
@@ -100,9 +103,14 @@ impl Material {
         }
     }
 
-    /// The textures that it uses: for its colour, its glow and its bumps.
-    pub fn textures(&self) -> [Option<TextureId>; 3] {
-        [self.texture, self.glow, self.bump.map(|bump| bump.texture)]
+    /// The textures that it uses: for its colour, its glow, its bumps and its holes.
+    pub fn textures(&self) -> [Option<TextureId>; 4] {
+        [self.texture, self.glow, self.bump.map(|bump| bump.texture), self.cutout]
+    }
+
+    /// Whether it uses any.
+    pub fn is_textured(&self) -> bool {
+        self.textures().iter().any(Option::is_some)
     }
 
     /// Whether any light passes through.

@@ -16,7 +16,12 @@ impl Mesh {
     /// Gives a flat-shaded mesh normals that blend across gentle edges and keep creases sharp. Its
     /// indices must be valid.
     pub fn smooth(&mut self) {
-        let (welded, faces) = rayon::join(|| self.welded(), || self.face_normals());
+        let mut welded = self.welded();
+        if !self.is_painted() {
+            self.merge_vertices(welded);
+            welded = (0..self.vertices.len() as u32).collect();
+        }
+        let faces = self.face_normals();
         let mut sums = vec![Vec3A::ZERO; self.vertices.len()];
         for (triangle, &face) in self.triangles.iter().zip(&faces) {
             triangle.iter().for_each(|&at| sums[welded[at as usize] as usize] += Vec3A::from(face));
@@ -51,9 +56,9 @@ impl Mesh {
         let first = self.vertices.first().copied().unwrap_or_default();
         let size = self
             .vertices
-            .iter()
+            .par_iter()
             .map(|vertex| (vertex - first).abs().max_element())
-            .fold(f64::MIN_POSITIVE, f64::max);
+            .reduce(|| f64::MIN_POSITIVE, f64::max);
         let normal = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|at| self.vertices[at as usize]);
             ((b - a) * (1e3 / size)).cross((c - a) * (1e3 / size)).as_vec3()

@@ -3,8 +3,11 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
+use rayon::prelude::*;
 
 use crate::Mesh;
+
+const MOST_SHARES: usize = 8;
 
 /// A triangle's use of an edge.
 struct Side {
@@ -51,15 +54,42 @@ impl Mesh {
 
     /// For each vertex, the first that lies at the same point.
     pub(crate) fn welded(&self) -> Vec<u32> {
-        let (mut firsts, hasher) =
-            (HashTable::with_capacity(self.vertices.len()), DefaultHashBuilder::default());
+        let (count, hasher) = (self.vertices.len(), DefaultHashBuilder::default());
         let hash =
             |&at: &u32| hasher.hash_one((self.vertices[at as usize] + 0.0).to_array().map(f64::to_bits));
-        let first = |at: u32| {
-            let is_same = |&other: &u32| self.vertices[other as usize] == self.vertices[at as usize];
-            *firsts.entry(hash(&at), is_same, hash).or_insert(at).get()
+        // Each thread looks after the points whose hashes fall to it. Every one must scan them all.
+        let shares = rayon::current_num_threads().min(MOST_SHARES).next_power_of_two();
+        let repeats_in = |share| {
+            let mut firsts = HashTable::with_capacity(count / shares);
+            let own = (0..count as u32)
+                .map(|at| (at, hash(&at)))
+                .filter(|it| (it.1 >> 40) as usize & (shares - 1) == share);
+            let with_first = own.map(|(at, code)| {
+                let is_same = |&other: &u32| self.vertices[other as usize] == self.vertices[at as usize];
+                (at, *firsts.entry(code, is_same, hash).or_insert(at).get())
+            });
+            with_first.filter(|(at, first)| at != first).collect()
         };
-        (0..self.vertices.len() as u32).map(first).collect()
+        let repeats: Vec<Vec<_>> = (0..shares).into_par_iter().map(repeats_in).collect();
+        let mut welded = Vec::from_iter(0..count as u32);
+        repeats.into_iter().flatten().for_each(|(at, first)| welded[at as usize] = first);
+        welded
+    }
+
+    /// Keeps only the first vertex at each point, in a mesh that has nothing else at its vertices.
+    pub(crate) fn merge_vertices(&mut self, mut welded: Vec<u32>) {
+        let mut kept = 0;
+        for at in 0..welded.len() {
+            if welded[at] as usize == at {
+                (self.vertices[kept], welded[at]) = (self.vertices[at], kept as u32);
+                kept += 1;
+            } else {
+                welded[at] = welded[welded[at] as usize];
+            }
+        }
+        self.vertices.truncate(kept);
+        self.vertices.shrink_to_fit();
+        self.triangles.par_iter_mut().flatten_iter().for_each(|at| *at = welded[*at as usize]);
     }
 
     /// Sorted by edge. Vertices at one point count as one.

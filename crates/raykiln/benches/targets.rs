@@ -1,12 +1,14 @@
 //! The speed and memory targets, from scene file to PNG: `cargo bench`. They are set for two cores.
 
 use std::error::Error;
-use std::fs;
+use std::f32::consts::TAU;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use raykiln::{Antialias, Size};
+use raykiln::{Antialias, Engine, LoadOptions, Options, Prepared, Settings, Size};
 use tempfile::TempDir;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -60,19 +62,75 @@ impl Bench {
             rows,
         )?;
         let seconds = self.seconds(&scene, 1, 1)?;
+        self.report_peak(&format!("a million instances, in {seconds:.2} s"));
+        Ok(())
+    }
+
+    fn report_peak(&mut self, name: &str) {
         let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-        match status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok())
-        {
-            Some(peak) => self.report(
-                &format!("a million instances, in {seconds:.2} s"),
-                peak * 1024.0 / 1e6,
-                400.0,
-                "MB",
-            ),
-            None => println!("a million instances: {seconds:.2} s; this system does not report peak memory"),
+        let peak =
+            |line: &str| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok();
+        match status.lines().find_map(peak) {
+            Some(peak) => self.report(name, peak * 1024.0 / 1e6, 400.0, "MB"),
+            None => println!("{name}: this system does not report peak memory"),
         }
+    }
+
+    /// Writes a rippled torus of two million triangles.
+    fn large_stl(&self) -> Result<PathBuf> {
+        const SIDE: u32 = 1000;
+        let point = |u: u32, v: u32| {
+            let [u, v] = [u, v].map(|step| (step % SIDE) as f32 * TAU / SIDE as f32);
+            let tube = 0.4 + 0.03 * (12.0 * u).sin() * (9.0 * v).sin();
+            [(1.0 + tube * v.cos()) * u.cos(), (1.0 + tube * v.cos()) * u.sin(), tube * v.sin()]
+        };
+        let path = self.folder.path().join("large.stl");
+        let mut file = BufWriter::new(File::create(&path)?);
+        file.write_all(&[&[0; 80][..], &(2 * SIDE * SIDE).to_le_bytes()].concat())?;
+        for (u, v) in (0..SIDE * SIDE).map(|at| (at / SIDE, at % SIDE)) {
+            let [a, b, c, d] = [point(u, v), point(u + 1, v), point(u + 1, v + 1), point(u, v + 1)];
+            for record in [[[0.0; 3], a, b, c], [[0.0; 3], a, c, d]] {
+                record.as_flattened().iter().try_for_each(|it| file.write_all(&it.to_le_bytes()))?;
+                file.write_all(&[0; 2])?;
+            }
+        }
+        file.flush()?;
+        Ok(path)
+    }
+
+    /// The median times to read a model, and to make a PNG of it with no shadows, as the program does.
+    fn model_seconds(&self, path: &Path, engine: Engine) -> Result<[f64; 2]> {
+        let run = |_| {
+            let start = Instant::now();
+            let scene =
+                raykiln::load_with(path, &LoadOptions { size: Some(FULL_HD), ..LoadOptions::default() })?
+                    .scene;
+            let (read, camera) = (start.elapsed(), scene.camera);
+            let settings =
+                Settings { engine, shadows: false, antialias: Antialias::Uniform(1), ..scene.settings };
+            let mut prepared = Prepared::without_hierarchy(&scene)?;
+            drop(scene);
+            if prepared.needs_hierarchy(&camera, &settings) {
+                prepared.build_hierarchy();
+            }
+            let picture = prepared.render(&camera, &settings, &Options::default())?.picture;
+            raykiln::save(&picture, self.folder.path().join("picture.png"))?;
+            Ok([read, start.elapsed() - read].map(|it| it.as_secs_f64()))
+        };
+        let mut times = (0..5).map(run).collect::<Result<Vec<_>>>()?;
+        times.sort_by(|a, b| a[1].total_cmp(&b[1]));
+        Ok(times[2])
+    }
+
+    fn model(&mut self) -> Result<()> {
+        let path = self.large_stl()?;
+        let [read, raster] = self.model_seconds(&path, Engine::Raster)?;
+        self.report("two million triangles, by raster", read + raster, 1.0, "s");
+        self.report_peak("two million triangles, by raster");
+        let [_, trace] = self.model_seconds(&path, Engine::Trace)?;
+        self.report("two million triangles, by trace", read + trace, 1.0, "s");
+        self.report("raster against trace, once the file is read", raster / trace, 0.5, "x");
+        self.report("raster against trace, from file to PNG", (read + raster) / (read + trace), 0.5, "x");
         Ok(())
     }
 
@@ -106,8 +164,9 @@ impl Bench {
 
 fn main() -> Result<ExitCode> {
     let mut bench = Bench { folder: TempDir::new()?, all_met: true };
-    // First, because a process's peak memory never falls.
+    // These two come first, the smaller before the larger, because a process's peak memory never falls.
     bench.instances()?;
+    bench.model()?;
     let pokeball = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/pokeball.toml");
     bench.report("the pokeball, with 16 samples", bench.seconds(&pokeball, 16, 5)?, 1.0, "s");
     bench.report(

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use raykiln::Antialias;
 
-const SECTIONS: [(&str, &[&str]); 4] = [
+const SECTIONS: [(&str, &[&str]); 5] = [
     ("Showpiece", &["showpiece.toml"]),
     (
         "Clipping",
@@ -24,6 +24,7 @@ const SECTIONS: [(&str, &[&str]); 4] = [
         ],
     ),
     ("Glass", &["glass-ball.toml", "fuzzy-glass.toml"]),
+    ("Textures", &["still-life.toml", "paints.phong", "bumps.phong"]),
     ("Classic formats", &["mine.view", "cage.view", "planeTest.view", "letters.data"]),
 ];
 

@@ -35,7 +35,11 @@ pub use raykiln_scene::*;
 
 /// Draws a scene with its own camera and settings.
 pub fn render(scene: &Scene) -> Result<Picture, RenderError> {
-    Ok(Prepared::new(scene)?.render(&scene.camera, &scene.settings, &Options::default())?.picture)
+    let mut prepared = Prepared::without_hierarchy(scene)?;
+    if prepared.needs_hierarchy(&scene.camera, &scene.settings) {
+        prepared.build_hierarchy();
+    }
+    Ok(prepared.render(&scene.camera, &scene.settings, &Options::default())?.picture)
 }
 
 #[cfg(doctest)]

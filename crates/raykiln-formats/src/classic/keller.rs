@@ -8,6 +8,7 @@ use glam::{DAffine3, DVec3, Vec2, dvec3};
 use raykiln_scene::*;
 
 use super::patch;
+use crate::decode::Layer;
 use crate::journal::Journal;
 use crate::text::{Text, beside};
 use crate::tokens::{Result, Syntax, Tokens};
@@ -49,7 +50,7 @@ pub fn read(file: &Text, journal: &mut Journal) -> Result<Scene> {
                 images.insert(
                     number,
                     journal
-                        .image(&beside(&file.path, name), raw_image)
+                        .image(&beside(&file.path, name), Layer::Shown, raw_image)
                         .map_err(|cause| tokens.error(cause))?,
                 );
             }
@@ -96,7 +97,7 @@ fn read_thing(tokens: &mut Tokens, is_sphere: bool, source: Source) -> Result<Th
         (tokens.number_if("a texture option: 0 to 22, 31 or 32", is_option)? as u32, tokens.span());
     // Only a picture has any use for it, but it is always there.
     let tilings = if (1..=20).contains(&option) { 1..=2 } else { 0..=2 };
-    let is_tiled = tokens.integer("1 to stretch or 2 to tile", tilings)? == 2;
+    let is_tiled = tokens.integer("TileOpt (1 stretches, 2 tiles)", tilings)? == 2;
     let corners = if is_sphere { 0 } else { tokens.count("the number of edges", 1)? };
     let (emission, color) = (tokens.color("Ka")?, tokens.color("Kd")?);
     let (specular, shininess) = (Color::splat(tokens.weight("Ks")?), tokens.magnitude("the exponent")?);

@@ -6,15 +6,31 @@ pub mod obj;
 mod ply;
 pub mod stl;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec2};
 use raykiln_scene::*;
 
 use crate::Format;
+use crate::decode::Layer;
 use crate::journal::Journal;
-use crate::text::Bytes;
+use crate::text::{Bytes, beside};
 use crate::tokens::Result;
+
+/// What a picture does in a material.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Color,
+    Bump,
+    Cutout(Layer),
+}
+
+impl Role {
+    fn layer(self) -> Layer {
+        if let Self::Cutout(layer) = self { layer } else { Layer::Stored }
+    }
+}
 
 /// Where a reader puts what it finds besides its objects.
 pub struct Model<'a> {
@@ -76,11 +92,11 @@ impl<'a> Model<'a> {
     fn add_picture(
         &mut self,
         image: Arc<Image>,
-        is_color: bool,
+        role: Role,
         wrap: [Wrap; 2],
         transform: DAffine3,
     ) -> TextureId {
-        let encoding = if is_color { self.encoding } else { Encoding::Linear };
+        let encoding = if role == Role::Color { self.encoding } else { Encoding::Linear };
         let map =
             ImageMap { image, encoding, mapping: Mapping::Uv, is_stretched: false, repeat: Vec2::ONE, wrap };
         let transform = Some(transform.inverse()).filter(DAffine3::is_finite).unwrap_or_default();
@@ -108,4 +124,21 @@ fn smoothed(mut mesh: Mesh) -> Mesh {
         mesh.smooth();
     }
     mesh
+}
+
+/// Models travel: a name may be a path on its author's machine, or in another letter case.
+fn find_file(from: &Path, name: &str) -> PathBuf {
+    let named = beside(from, name.trim_matches('"'));
+    let bare = beside(from, &named.file_name().unwrap_or_default().to_string_lossy());
+    let in_any_case = |path: &PathBuf| {
+        let entries = std::fs::read_dir(Path::new(".").join(path.parent()?)).ok()?.flatten();
+        entries
+            .map(|entry| entry.file_name())
+            .find(|it| it.eq_ignore_ascii_case(path.file_name().unwrap_or_default()))
+            .map(|it| path.with_file_name(it))
+    };
+    let found = [&named, &bare]
+        .into_iter()
+        .find_map(|path| if path.is_file() { Some(path.clone()) } else { in_any_case(path) });
+    found.unwrap_or(named)
 }

@@ -1,14 +1,15 @@
 //! The materials of an OBJ file.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 use raykiln_scene::{Bump, BumpKind, Color, Highlight, Material, MaterialId, TextureId, Wrap};
 
-use super::Model;
+use super::{Model, Role, find_file};
 use crate::Diagnostic;
-use crate::text::{Text, beside};
+use crate::decode::Layer;
+use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 
 /// The height of a bump map's white, as a share of the picture's side, at `-bm 1`.
@@ -90,10 +91,18 @@ fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<
             ("d", true) => opacity = Some(tokens.weight("an opacity")?),
             ("tr", true) => opacity = opacity.or(Some(1.0 - tokens.weight("a transparency")?)),
             ("illum", true) => illumination = tokens.integer("an illumination model", 0..=u32::MAX)?,
-            ("map_kd", _) => material.texture = read_map(tokens, line, true, file, model)?.map(|map| map.0),
-            ("map_ke", _) => material.glow = read_map(tokens, line, true, file, model)?.map(|map| map.0),
+            ("map_kd", _) => {
+                material.texture = read_map(tokens, line, Role::Color, file, model)?.map(|map| map.0)
+            }
+            ("map_ke", _) => {
+                material.glow = read_map(tokens, line, Role::Color, file, model)?.map(|map| map.0)
+            }
+            ("map_d", _) => {
+                material.cutout =
+                    read_map(tokens, line, Role::Cutout(Layer::Mask), file, model)?.map(|map| map.0)
+            }
             ("bump" | "map_bump" | "norm", _) => {
-                material.bump = read_map(tokens, line, false, file, model)?.map(|map| bump(map, model))
+                material.bump = read_map(tokens, line, Role::Bump, file, model)?.map(|map| bump(map, model))
             }
             _ => {}
         }
@@ -119,7 +128,7 @@ fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<
 fn read_map(
     tokens: &mut Tokens,
     line: u32,
-    is_color: bool,
+    role: Role,
     file: &Path,
     model: &mut Model,
 ) -> Result<Option<(TextureId, f32)>> {
@@ -137,11 +146,16 @@ fn read_map(
             _ => {}
         }
     }
-    match model.journal.image(&find_file(file, tokens.phrase(line)), |_| None) {
+    // Maya puts this one after the name.
+    let phrase = tokens.phrase(line);
+    let trailing =
+        phrase.rsplit_once(" -bm ").and_then(|(name, factor)| Some((name, factor.trim().parse().ok()?)));
+    let (name, strength) = trailing.filter(|it: &(_, f32)| it.1.is_finite()).unwrap_or((phrase, strength));
+    match model.journal.image(&find_file(file, name.trim_end()), role.layer(), |_| None) {
         Ok(image) => Ok(Some((
             model.add_picture(
                 image,
-                is_color,
+                role,
                 [wrap; 2],
                 DAffine3::from_translation(offset) * DAffine3::from_scale(scale),
             ),
@@ -167,21 +181,4 @@ fn bump((texture, strength): (TextureId, f32), model: &Model) -> Bump {
     } else {
         Bump { texture, kind: BumpKind::Height, strength: strength * BUMP_HEIGHT }
     }
-}
-
-/// Models travel: a name may be a path on its author's machine, or in another letter case.
-fn find_file(from: &Path, name: &str) -> PathBuf {
-    let named = beside(from, name.trim_matches('"'));
-    let bare = beside(from, &named.file_name().unwrap_or_default().to_string_lossy());
-    let in_any_case = |path: &PathBuf| {
-        let entries = std::fs::read_dir(Path::new(".").join(path.parent()?)).ok()?.flatten();
-        entries
-            .map(|entry| entry.file_name())
-            .find(|it| it.eq_ignore_ascii_case(path.file_name().unwrap_or_default()))
-            .map(|it| path.with_file_name(it))
-    };
-    let found = [&named, &bare]
-        .into_iter()
-        .find_map(|path| if path.is_file() { Some(path.clone()) } else { in_any_case(path) });
-    found.unwrap_or(named)
 }

@@ -102,7 +102,9 @@ pub fn read(file: &Text, model: &mut Model) -> Result<Vec<Object>> {
             "l" => model.lines += tokens.phrase(line).split_whitespace().count().saturating_sub(1),
             "p" => model.points += tokens.phrase(line).split_whitespace().count(),
             "surf" => {
-                return Err(tokens.error("free-form surfaces are not supported; export the model as polygons"));
+                return Err(
+                    tokens.error("free-form surfaces are not supported; export the model as polygons")
+                );
             }
             _ => {}
         }
@@ -115,8 +117,7 @@ pub fn read(file: &Text, model: &mut Model) -> Result<Vec<Object>> {
         .map(|(name, span)| library.find(name, |message| tokens.error_at(span, message), model))
         .collect();
     let object = |((material, has_normals), part): ((usize, bool), Part)| {
-        let is_textured =
-            ids[material].is_none_or(|id| model.materials[id.0 as usize].textures() != [None; 3]);
+        let is_textured = ids[material].is_none_or(|id| model.materials[id.0 as usize].is_textured());
         let mesh = smoothed(part.finish(&lists, has_normals, is_textured));
         match ids[material] {
             Some(id) => Object::new(mesh).with_material(id),

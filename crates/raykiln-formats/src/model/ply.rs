@@ -1,10 +1,11 @@
 //! The Stanford polygon format, in text and in binary of either byte order.
 
-use glam::{DVec3, dvec2};
-use raykiln_scene::{Color, Mesh, Object, Triangulator, limits};
+use glam::{DAffine3, DVec2, DVec3, Vec2};
+use raykiln_scene::{Color, Encoding, Material, Mesh, Object, Triangulator, Wrap, limits};
 
-use super::Model;
+use super::{Model, Role, find_file};
 use crate::Diagnostic;
+use crate::decode::Layer;
 use crate::text::Bytes;
 use crate::tokens::{Result, Syntax, Tokens};
 
@@ -49,6 +50,28 @@ struct Property<'a> {
     /// The type of a list's length.
     length: Option<Type>,
     value: Type,
+}
+
+impl Property<'_> {
+    fn lists_vertices(&self) -> bool {
+        self.length.is_some() && self.name.starts_with("vertex_ind")
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    /// By the places of their properties.
+    singles: Vec<f64>,
+    /// A face's vertices, and two texture coordinates for each.
+    corners: Vec<f64>,
+    uvs: Vec<f64>,
+}
+
+struct Header<'a> {
+    elements: Vec<Element<'a>>,
+    format: &'static str,
+    /// As MeshLab names them, in comments.
+    texture_files: Vec<&'a str>,
 }
 
 struct Element<'a> {
@@ -108,15 +131,18 @@ impl Body<'_> {
         })
     }
 
-    /// Reads one record: its single properties by place, and its list of vertices.
-    fn record(&mut self, element: &Element, singles: &mut Vec<f64>, corners: &mut Vec<f64>) -> Result<()> {
-        singles.clear();
-        corners.clear();
+    /// Reads one record.
+    fn record(&mut self, element: &Element, Record { singles, corners, uvs }: &mut Record) -> Result<()> {
+        [&mut *singles, corners, uvs].into_iter().for_each(Vec::clear);
         for property in &element.properties {
             singles.push(self.number(property.length.unwrap_or(property.value))?);
             for _ in 0..property.length.map_or(0, |_| singles[singles.len() - 1] as usize) {
                 let value = self.number(property.value)?;
-                corners.extend(property.name.starts_with("vertex_ind").then_some(value));
+                match property.name {
+                    "texcoord" => uvs.push(value),
+                    _ if property.lists_vertices() => corners.push(value),
+                    _ => {}
+                }
             }
         }
         Ok(())
@@ -130,10 +156,9 @@ impl Body<'_> {
     }
 }
 
-/// The elements, and the keyword of the format.
-fn read_header<'a>(tokens: &mut Tokens<'a>) -> Result<(Vec<Element<'a>>, &'static str)> {
+fn read_header<'a>(tokens: &mut Tokens<'a>) -> Result<Header<'a>> {
     tokens.keyword(&["ply"])?;
-    let (mut elements, mut format) = (Vec::<Element>::new(), "ascii");
+    let (mut elements, mut format, mut texture_files) = (Vec::<Element>::new(), "ascii", Vec::new());
     loop {
         let line = tokens.line();
         match tokens.word() {
@@ -154,7 +179,11 @@ fn read_header<'a>(tokens: &mut Tokens<'a>) -> Result<(Vec<Element<'a>>, &'stati
                     .properties
                     .push(property);
             }
-            "end_header" => return Ok((elements, format)),
+            "comment" if tokens.peek() == "TextureFile" => {
+                tokens.word();
+                texture_files.push(tokens.phrase(line));
+            }
+            "end_header" => return Ok(Header { elements, format, texture_files }),
             "" => return Err(tokens.error("the file ends before `end_header`")),
             // Comments, with or without their keyword.
             _ => {}
@@ -171,7 +200,18 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     let is_binary = marker.is_some_and(|end| bytes[..end].windows(14).any(|it| it == b"format binary_"));
     let text = if is_binary { bytes.decode_start(marker.unwrap_or(0)) } else { bytes.decode() };
     let mut tokens = Tokens::new(&text, SYNTAX);
-    let (elements, format) = read_header(&mut tokens)?;
+    let Header { elements, format, texture_files } = read_header(&mut tokens)?;
+    if elements
+        .iter()
+        .any(|it| it.name == "face" && it.count > 0 && !it.properties.iter().any(Property::lists_vertices))
+    {
+        return Err(bytes.error("the header gives faces no `property list` named `vertex_indices`"));
+    }
+    let count_of = |name| elements.iter().find(|it| it.name == name).map_or(0, |it| it.count);
+    if count_of("face") == 0 && count_of("tristrips") == 0 {
+        (model.points, model.lines) = (count_of("vertex") as usize, count_of("edge") as usize);
+        return Ok(Vec::new());
+    }
     let mut body = match marker.filter(|_| is_binary).map(|end| &bytes[end..]) {
         Some([b'\r', b'\n', rest @ ..] | [_, rest @ ..] | rest) => {
             Body::Binary { file: bytes, rest, is_big_endian: format.contains("big") }
@@ -179,7 +219,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
         None => Body::Text(tokens),
     };
 
-    let vertex_count = elements.iter().find(|it| it.name == "vertex").map_or(0, |it| it.count);
+    let vertex_count = count_of("vertex");
     let (mut mesh, mut faces) = (Mesh::default(), Faces::default());
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         match element.name {
@@ -190,16 +230,31 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     if mesh.vertices.len() != vertex_count as usize {
         return Err(bytes.error("the vertices have no `x`, `y` and `z`"));
     }
-    model.points += if faces.ends.is_empty() { mesh.vertices.len() } else { 0 };
-    Ok(vec![model.unpainted(super::smoothed(faces.into_mesh(mesh)))])
+
+    let mesh = super::smoothed(faces.into_mesh(mesh));
+    let picture = match texture_files[..] {
+        [name] if !mesh.uvs.is_empty() => {
+            Some(model.journal.image(&find_file(&bytes.path, name), Layer::Stored, |_| None))
+        }
+        [_, _, ..] => Some(Err("the model has several textures, and only one is supported".to_owned())),
+        _ => None,
+    };
+    let warn = |cause| model.journal.warnings.push(bytes.error(cause).into_warning());
+    let Some(image) = picture.transpose().map_err(warn).ok().flatten() else {
+        return Ok(vec![model.unpainted(mesh)]);
+    };
+    let texture = Some(model.add_picture(image, Role::Color, [Wrap::Tile; 2], DAffine3::IDENTITY));
+    let material = model.add_material(Material { texture, ..Material::matte(Color::ONE) });
+    Ok(vec![Object::new(Mesh { colors: Vec::new(), ..mesh }).with_material(material)])
 }
 
 fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh, model: &Model) -> Result<()> {
     let (position, normal) = (element.find(&[["x", "y", "z"]]), element.find(&[["nx", "ny", "nz"]]));
     let uv = element.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"]]);
-    let (mut values, mut unused) = (Vec::new(), Vec::new());
+    let (color, mut record) = (colors(element, model.encoding), Record::default());
     for index in 0..element.count {
-        body.record(element, &mut values, &mut unused)?;
+        body.record(element, &mut record)?;
+        let values = &record.singles;
         let vector = |places: [usize; 3]| DVec3::from(places.map(|at| values[at]));
         if position.is_some_and(|places| !vector(places).abs().cmple(DVec3::splat(limits::COORDINATE)).all())
         {
@@ -207,25 +262,28 @@ fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh, model: &Mo
         }
         mesh.vertices.extend(position.map(vector));
         mesh.normals.extend(normal.map(|places| vector(places).normalize_or_zero()));
-        mesh.uvs.extend(uv.map(|[u, v]| {
-            Some(dvec2(values[u], values[v]).as_vec2()).filter(|it| it.is_finite()).unwrap_or_default()
-        }));
-        mesh.colors.extend(color(element, &values, model));
+        mesh.uvs.extend(uv.map(|places| finite_uv(places.map(|at| values[at]))));
+
+        mesh.colors.extend(color(values));
     }
     Ok(())
 }
 
-/// The colour in a record, which is as it looks on screen.
-fn color(element: &Element, values: &[f64], model: &Model) -> Option<Color> {
+fn finite_uv(uv: [f64; 2]) -> Vec2 {
+    Some(DVec2::from(uv).as_vec2()).filter(|it| it.is_finite()).unwrap_or_default()
+}
+
+/// Finds the colour in each record of an element, which is as it looks on screen.
+fn colors<'a>(element: &'a Element, encoding: Encoding) -> impl Fn(&[f64]) -> Option<Color> + 'a {
     let places = element.find(&[
         ["red", "green", "blue"],
         ["r", "g", "b"],
         ["diffuse_red", "diffuse_green", "diffuse_blue"],
-    ])?;
-    let share = |at: usize| (values[at] / element.properties[at].value.white()) as f32;
-    Some(
-        places.map(|at| model.encoding.decode(if share(at) > 0.0 { share(at).min(1.0) } else { 0.0 })).into(),
-    )
+    ]);
+    move |values| {
+        let share = |at: usize| (values[at] / element.properties[at].value.white()) as f32;
+        Some(places?.map(|at| encoding.decode(if share(at) > 0.0 { share(at).min(1.0) } else { 0.0 })).into())
+    }
 }
 
 /// The faces, held until the end because they may come before the vertices.
@@ -233,15 +291,19 @@ fn color(element: &Element, values: &[f64], model: &Model) -> Option<Color> {
 struct Faces {
     corners: Vec<u32>,
     ends: Vec<usize>,
+    /// One a face, and one a corner.
     colors: Vec<Color>,
+    uvs: Vec<Vec2>,
 }
 
 impl Faces {
     fn read(&mut self, body: &mut Body, element: &Element, vertices: u32, model: &mut Model) -> Result<()> {
-        let (mut values, mut corners, is_strips) = (Vec::new(), Vec::new(), element.name == "tristrips");
+        let (mut record, is_strips) = (Record::default(), element.name == "tristrips");
+        let color = colors(element, model.encoding);
         model.lines += if element.name == "edge" { element.count as usize } else { 0 };
         for index in 0..element.count {
-            body.record(element, &mut values, &mut corners)?;
+            body.record(element, &mut record)?;
+            let Record { singles: values, corners, uvs } = &record;
             if element.name != "face" && !is_strips {
                 continue;
             }
@@ -262,7 +324,10 @@ impl Faces {
                     }),
                 0 | 1 => model.points += corners.len(),
                 2 => model.lines += 1,
-                _ => self.add(&corners, color(element, &values, model)),
+                _ => {
+                    self.add(corners, color(values));
+                    self.uvs.extend(uvs.as_chunks().0.iter().copied().map(finite_uv));
+                }
             }
         }
         Ok(())
@@ -275,18 +340,24 @@ impl Faces {
     }
 
     fn into_mesh(mut self, mut mesh: Mesh) -> Mesh {
-        // A face of its own colour needs vertices of its own.
-        let shared = (mesh.colors.is_empty() && self.colors.len() == self.ends.len())
-            .then(|| std::mem::take(&mut mesh));
+        let (has_colors, has_uvs) = (
+            mesh.colors.is_empty() && self.colors.len() == self.ends.len(),
+            self.uvs.len() == self.corners.len(),
+        );
+        // A face with colours or coordinates of its own needs vertices of its own.
+        let shared = (has_colors || has_uvs).then(|| std::mem::take(&mut mesh));
+
         let (mut triangulator, mut start) = (Triangulator::default(), 0);
         for (face, &end) in self.ends.iter().enumerate() {
             let outline = &mut self.corners[std::mem::replace(&mut start, end)..end];
             if let Some(shared) = &shared {
                 outline.iter_mut().for_each(|corner| *corner = mesh.copy_vertex(Some(shared), *corner));
+            }
+            if has_colors {
                 mesh.colors.resize(mesh.vertices.len(), self.colors[face]);
             }
             triangulator.add_polygon(&mut mesh, outline);
         }
-        mesh
+        if has_uvs { Mesh { uvs: self.uvs, ..mesh } } else { mesh }
     }
 }

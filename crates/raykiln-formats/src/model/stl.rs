@@ -43,28 +43,23 @@ fn read_binary(bytes: &Bytes, count: usize) -> Result<Mesh> {
     let batches: Vec<_> = records
         .par_chunks(BATCH)
         .map(|records| {
-            let (mut batch, mut known) = (Mesh::default(), HashMap::with_capacity(BATCH));
-            for record in records {
-                let corners: [[u32; 3]; 3] = bytemuck::pod_read_unaligned(&record[12..48]);
-                let triangle = corners.map(|corner| {
-                    *known.entry(corner).or_insert_with(|| {
-                        batch.vertices.push(
-                            Vec3::from(corner.map(|bits| f32::from_bits(u32::from_le(bits)))).as_dvec3(),
-                        );
-                        batch.vertices.len() as u32 - 1
-                    })
-                });
-                batch.triangles.push(triangle);
-            }
-            batch
+            let (mut vertices, mut known) = (Vec::new(), HashMap::with_capacity(BATCH));
+            let mut index_of = |corner: [u32; 3]| {
+                *known.entry(corner).or_insert_with(|| {
+                    vertices.push(Vec3::from(corner.map(|bits| f32::from_bits(u32::from_le(bits)))));
+                    vertices.len() as u32 - 1
+                })
+            };
+            let corners =
+                |record: &[u8; RECORD]| bytemuck::pod_read_unaligned::<[[u32; 3]; 3]>(&record[12..48]);
+            let triangles: Vec<_> = records.iter().map(|record| corners(record).map(&mut index_of)).collect();
+            (vertices, triangles)
         })
         .collect();
 
-    let mut mesh = Mesh::new(
-        Vec::with_capacity(batches.iter().map(|it| it.vertices.len()).sum()),
-        Vec::with_capacity(count),
-    );
-    for Mesh { vertices, triangles, .. } in batches {
+    let mut mesh =
+        Mesh::new(Vec::with_capacity(batches.iter().map(|it| it.0.len()).sum()), Vec::with_capacity(count));
+    for (vertices, triangles) in batches {
         if !vertices.iter().all(|vertex| vertex.is_finite()) {
             let broken = triangles
                 .iter()
@@ -76,7 +71,7 @@ fn read_binary(bytes: &Bytes, count: usize) -> Result<Mesh> {
         }
         let first = mesh.vertices.len() as u32;
         mesh.triangles.extend(triangles.iter().map(|corners| corners.map(|at| first + at)));
-        mesh.vertices.extend(vertices);
+        mesh.vertices.extend(vertices.into_iter().map(Vec3::as_dvec3));
     }
     Ok(mesh)
 }

@@ -175,12 +175,16 @@ fn plain_words(message: &str) -> String {
         .find_map(|start| message.strip_prefix(start)?.rsplit_once(", expected "));
     match mismatch {
         Some(("map", "a sequence")) => {
-            "expected a list, found a table; put it in [ ], or give its TOML heading double brackets".into()
+            "expected a list, found a table; put it in [ ] or, in TOML, give its heading double brackets"
+                .into()
         }
         Some((found, expected)) => {
             let plain = |words: &str| match words {
                 "map" | "a map" => "a table".to_owned(),
                 "sequence" | "a sequence" => "a list".to_owned(),
+                "usize" | "u32" => "a whole number from 0".to_owned(),
+                "f32" | "f64" => "a number".to_owned(),
+                _ if words.starts_with("struct ") => "a table".to_owned(),
                 _ => words.replacen("floating point", "number", 1),
             };
             format!("expected {}, found {}", plain(expected), plain(found))

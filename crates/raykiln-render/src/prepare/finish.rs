@@ -12,7 +12,8 @@ use raykiln_scene::{
 };
 use rayon::prelude::*;
 
-use super::{Facet, fitting};
+use super::Facet;
+use super::fitting::{self, Fitted};
 use crate::texture::{MipMap, Placed, Source};
 
 /// The tag of the first facet. Those below are finishes.
@@ -37,7 +38,7 @@ pub struct Patterns {
     /// From a hit's tagged point to coordinates in which the checker's cubes are one unit.
     pub checker: Option<Affine3A>,
     /// As [`Material::textures`] lists them.
-    pub textures: [Option<Placed>; 3],
+    pub textures: [Option<Placed>; 4],
 }
 
 /// What the tags of hits lead to. The first finishes are the scene's materials, and then the default.
@@ -45,8 +46,9 @@ pub struct Patterns {
 pub struct Finishes {
     pub all: Vec<Finish>,
     pub facets: Vec<Facet>,
-    /// Of those in use: whether any lets light through, mirrors it, or sends rays astray.
+    /// Of those in use: whether any lets light through, has holes, mirrors light, or sends rays astray.
     pub has_glass: bool,
+    pub has_holes: bool,
     pub has_mirrors: bool,
     pub has_blur: bool,
     default_tag: Tag,
@@ -66,6 +68,7 @@ impl Finishes {
             all,
             facets: Vec::new(),
             has_glass: false,
+            has_holes: false,
             has_mirrors: false,
             has_blur: false,
             default_tag: materials.len() as Tag,
@@ -121,12 +124,13 @@ impl Finishes {
         let mut placed = HashMap::new();
         for id in ids.values().chunk_by(|a, b| a == b).map(|run| run[0]) {
             let Finish { material, fading, .. } = &self.all[id.0 as usize];
-            self.has_glass |= material.is_clear();
+            self.has_glass |= material.is_clear() || material.cutout.is_some();
+            self.has_holes |= material.cutout.is_some();
             self.has_mirrors |= material.reflect != Color::ZERO || material.fresnel;
             self.has_blur |= material.fuzz != 0.0 || material.frost != 0.0;
             let (clear, has_patterns) = (
                 if material.is_clear() { CLEAR } else { 0 },
-                material.checker.is_some() || material.textures() != [None; 3],
+                material.checker.is_some() || material.is_textured(),
             );
             if has_patterns && !placed.contains_key(&id) {
                 placed.insert(id, self.all.len() as Tag | clear);
@@ -176,7 +180,8 @@ impl<'a> Dresser<'a> {
                 Placed { source: Source::Solid(solid.clone()), transform: from_working(*transform) }
             }
             Pattern::Image(map) => {
-                let (mapping, transform) = fitting::fit(map, *transform, object, survey);
+                let Fitted { mapping, transform, repeat, wrap } =
+                    fitting::fit(map, *transform, object, survey);
                 let mip_map = self.mip_maps.entry((Arc::as_ptr(&map.image).addr(), map.encoding));
                 let mip_map =
                     Arc::clone(mip_map.or_insert_with(|| Arc::new(MipMap::new(&map.image, map.encoding))));
@@ -185,10 +190,7 @@ impl<'a> Dresser<'a> {
                 } else {
                     from_working(transform)
                 };
-                Placed {
-                    source: Source::Image { mip_map, mapping, repeat: map.repeat, wrap: map.wrap },
-                    transform,
-                }
+                Placed { source: Source::Image { mip_map, mapping, repeat, wrap }, transform }
             }
         };
         Patterns {

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use facets::Facet;
-pub use finish::{Finish, Finishes};
+pub use finish::{Finish, Finishes, Patterns};
 use raykiln_kernel::Geometry;
 use raykiln_scene::{Invalid, Scene, Survey, World};
 pub use space::WorkingSpace;

@@ -15,21 +15,23 @@ const MOST_TAPS: f32 = 8.0;
 pub fn map(mapping: Mapping, [at, first, second]: [Vec3; 3]) -> [Vec2; 3] {
     let flat =
         |side: fn(Vec3) -> Vec2, sign: Vec2| [side(at) * sign + 0.5, side(first) * sign, side(second) * sign];
+    let normal = first.cross(second);
+    // Each side shows the picture unmirrored to one who faces it. The weights settle the tie at 45 degrees,
+    // which rounding would settle anew for each ray.
+    let facing = || match (normal.abs() * Vec3::new(1.0, 0.99, 1.01)).max_position() {
+        0 => flat(Vec3::zy, vec2(-normal.x.signum(), 1.0)),
+        1 => flat(Vec3::xz, vec2(1.0, -normal.y.signum())),
+        _ => flat(Vec3::xy, vec2(normal.z.signum(), 1.0)),
+    };
     let girth_squared = at.xz().length_squared().max(1e-12);
     let longitude = || 0.5 + at.x.atan2(at.z) / TAU;
     let turn = |step: Vec3| (at.z * step.x - at.x * step.z) / (TAU * girth_squared);
     match mapping {
         Mapping::Uv => [at.xy(), first.xy(), second.xy()],
         Mapping::Planar | Mapping::Auto => flat(Vec3::xy, Vec2::ONE),
-        Mapping::Box => {
-            // Each side shows the picture unmirrored to one who faces it.
-            let normal = first.cross(second);
-            match normal.abs().max_position() {
-                0 => flat(Vec3::zy, vec2(-normal.x.signum(), 1.0)),
-                1 => flat(Vec3::xz, vec2(1.0, -normal.y.signum())),
-                _ => flat(Vec3::xy, vec2(normal.z.signum(), 1.0)),
-            }
-        }
+        Mapping::Box => facing(),
+        Mapping::Cylindrical if normal.y.abs() > 100.0 * normal.xz().length() => facing(),
+
         Mapping::Cylindrical => {
             [vec2(longitude(), at.y + 0.5), vec2(turn(first), first.y), vec2(turn(second), second.y)]
         }

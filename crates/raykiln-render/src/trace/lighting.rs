@@ -6,6 +6,7 @@ use raykiln_kernel::lanes::{self, Floats, Mask, Words};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Optics};
 
+use super::holes::pass_holes;
 use super::media::Passage;
 use super::palette::Palette;
 use super::shading::Shading;
@@ -110,7 +111,7 @@ impl<S: Simd> Tracer<'_, S> {
         let (Shadows { rays, blockers, rest, .. }, mut any_in_glass) = (&mut *self.shadows, false);
         for at in 0..packets {
             let stopped = Palette::new(&self.scene.finishes, blockers[at], cast[at] & !rays[at].live);
-            rest[at].live = stopped.lanes(|it| it.material.is_clear());
+            rest[at].live = stopped.lanes(|it| it.material.is_clear() || it.material.cutout.is_some());
             any_in_glass |= rest[at].live.any_true();
         }
         if any_in_glass {
@@ -131,6 +132,9 @@ impl<S: Simd> Tracer<'_, S> {
         let (rest, mut any_left) = (&mut rest[..shadings.len()], true);
         while std::mem::take(&mut any_left) {
             scene.geometry.find_nearest(simd, rest, hits, &mut self.stack);
+            if scene.finishes.has_holes {
+                pass_holes(simd, scene, rest, hits, &mut self.stack);
+            }
             for (at, (rest, hits)) in rest.iter_mut().zip(&*hits).enumerate() {
                 rays[at].live |= rest.live & !hits.mask;
                 let palette = Palette::new(&scene.finishes, hits.tag, hits.mask);

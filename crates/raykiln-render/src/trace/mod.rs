@@ -5,6 +5,7 @@
 
 mod counts;
 mod deposit;
+mod holes;
 mod lamp;
 mod lighting;
 mod media;
@@ -28,6 +29,7 @@ use raykiln_kernel::{Hits, Rays, Stack, Vector};
 use raykiln_scene::{Antialias, Optics, Pass, Settings};
 
 use self::deposit::deposit;
+use self::holes::pass_holes;
 use self::lighting::Shadows;
 use self::media::Media;
 use self::patterns::Paint;
@@ -225,6 +227,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
                 bins.draw(&scene.geometry, self.tile, &self.extents, bundle, hits, &mut self.stack)
             }
             _ => scene.geometry.find_nearest(simd, bundle, hits, &mut self.stack),
+        }
+        if scene.finishes.has_holes {
+            pass_holes(simd, scene, bundle, hits, &mut self.stack);
         }
         if bounces == 0 {
             self.counts.eye_hit +=

@@ -7,9 +7,10 @@ use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 use raykiln_scene::{Bump, BumpKind, Color};
 
+use super::palette::Palette;
 use super::shading::Shading;
 use super::surface::Surface;
-use crate::prepare::{Facet, Finishes};
+use crate::prepare::{Facet, Finishes, Patterns};
 use crate::texture::{Patch, Placed};
 
 /// The most that a low angle stretches a patch.
@@ -32,11 +33,8 @@ pub fn apply<S: Simd>(
     shading: &mut Shading<S>,
 ) -> Paint<S> {
     let (simd, Shading { surface, palette, .. }) = (rays.token(), shading);
-    let (axes, lengths) = footprint(surface, width);
-    let spatial = Patch {
-        at: hits.tagged_point(rays),
-        steps: [hits.tagged_vector(axes[0] * lengths[0]), hits.tagged_vector(axes[1] * lengths[1])],
-    };
+    let (spatial, axes) = footprint(rays, hits, surface, width);
+
     let (uv, vertex_color) = interpolate(hits, finishes, &spatial);
 
     let mut paint = Paint {
@@ -49,7 +47,7 @@ pub fn apply<S: Simd>(
             let odd = live.select(checker_share(&spatial.transformed(&transform)), Floats::splat(simd, 0.0));
             paint.color = (Vector::splat(simd, checker.color) - paint.color).mul_add(odd, paint.color);
         }
-        let [color, glow, bump] = &patterns.textures;
+        let [color, glow, bump, _] = &patterns.textures;
         for (texture, painted) in [(color, &mut paint.color), (glow, &mut paint.emission)] {
             if let Some(texture) = texture {
                 *painted = Vector::select(
@@ -67,15 +65,42 @@ pub fn apply<S: Simd>(
     Paint { color: paint.color * vertex_color, ..paint }
 }
 
-/// The axes and lengths of the ellipse that a sample covers: across the view, and then away from the eye.
+/// The lanes whose hits lie in the holes of a cut-out.
+#[simd]
+pub fn holes<S: Simd>(rays: &Rays<Floats<S>>, hits: &Hits<S>, finishes: &Finishes) -> Mask<S> {
+    // Unblurred, since the mean of a sparse picture is all hole.
+    const WIDTH: f32 = 1e-5;
+    let (simd, palette) = (rays.token(), Palette::new(finishes, hits.tag, hits.mask));
+    let mut holes = Mask::splat(simd, false);
+    if !palette.any(|it| it.material.cutout.is_some()) {
+        return holes;
+    }
+    let (spatial, _) = footprint(rays, hits, &Surface::new(rays, hits), Floats::splat(simd, WIDTH));
+    let (uv, _) = interpolate(hits, finishes, &spatial);
+    for (finish, live) in palette.each() {
+        if let Some(Patterns { textures: [.., Some(cutout)], .. }) = finish.patterns.as_deref() {
+            holes |= live & cutout.color(live, &cutout.locate(live, &spatial, &uv)).y.simd_lt(0.5);
+        }
+    }
+    holes
+}
+
+/// The ellipse that a sample covers, and its unit axes: across the view, and then away from the eye.
 /// The first crossed with the second is the normal.
 #[inline(always)]
-fn footprint<S: Simd>(surface: &Surface<S>, width: Floats<S>) -> ([Vectors<S>; 2], [Floats<S>; 2]) {
+fn footprint<S: Simd>(
+    rays: &Rays<Floats<S>>,
+    hits: &Hits<S>,
+    surface: &Surface<S>,
+    width: Floats<S>,
+) -> (Patch<S>, [Vectors<S>; 2]) {
     let (normal, cosine) = (surface.true_normal, surface.true_normal.dot(surface.incoming));
     let away = normal.mul_add(-cosine, surface.incoming);
     let away =
         Vector::select(away.length_squared().simd_gt(1e-6), away.normalize(), normal.perpendiculars()[0]);
-    ([away.cross(normal), away], [width, width / cosine.abs().max(1.0 / LONGEST)])
+    let (across, length) = (away.cross(normal), width / cosine.abs().max(1.0 / LONGEST));
+    let steps = [hits.tagged_vector(across * width), hits.tagged_vector(away * length)];
+    (Patch { at: hits.tagged_point(rays), steps }, [across, away])
 }
 
 /// The texture coordinates and the colour that a mesh's vertices give. Elsewhere they are 0 and white.
@@ -120,11 +145,13 @@ fn checker_share<S: Simd>(patch: &Patch<S>) -> Floats<S> {
     for axis in 0..3 {
         let width = first[axis].abs().max(second[axis].abs());
         let sharp = (at[axis] * 0.5 - (at[axis] * 0.5).floor()).simd_lt(0.5).select(even, -even);
-        let mean = (zigzag(width.mul_add(0.5, at[axis])) - zigzag(width.mul_add(-0.5, at[axis]))) / width;
-        // A face that lies along an axis has no width there to average over.
-        even = width.simd_gt(at[axis].abs().mul_add(1e-4, 1e-3)).select(even * mean, sharp);
-    }
-    even.mul_add(-0.5, 0.5)
+        let (low, high) = (width.mul_add(-0.5, at[axis]), width.mul_add(0.5, at[axis]));
+// A face that lies along an axis has no width there to average over.
+let is_mixed = low.simd_lt(high.floor()) & width.simd_gt(at[axis].abs().mul_add(1e-4, 1e-3));
+even = is_mixed.select(even * (zigzag(high) - zigzag(low)) / width, sharp);
+}
+
+even.mul_add(-0.5, 0.5)
 }
 
 /// The integral of a wave that is 1 from 0 to 1, and -1 from 1 to 2.

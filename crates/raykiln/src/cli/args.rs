@@ -138,13 +138,13 @@ impl From<Cs510Args> for RenderArgs {
 #[command(override_usage = "raykiln phong [-s N] [-sx N] [-sy N] [-o OUT] FILE")]
 pub struct PhongArgs {
     /// The width and the height of the window [default: 512]
-    #[arg(short = 's', value_name = "N")]
+    #[arg(short = 's', value_name = "N", value_parser = value_parser!(u32).range(1..))]
     side: Option<u32>,
     /// Its width alone; also -sx
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     sx: Option<u32>,
     /// Its height alone; also -sy
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     sy: Option<u32>,
     /// The picture [default: the file's stem plus .png]
     #[arg(short, value_name = "OUT")]

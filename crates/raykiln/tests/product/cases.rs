@@ -16,14 +16,17 @@ fn strings(list: &Value) -> impl Iterator<Item = &str> {
 fn check(suite: &Path, case: &Value, level: SimdLevel) {
     let (name, scratch) = (format!("{} at {level}", case["name"]), Folder::with(&[("out.png", "older")]));
     let out = scratch.path("out.png");
-    let mut command = program();
-    command
-        .current_dir(suite)
-        .args(strings(&case["args"]).map(|it| it.replace("{out}", out.to_str().unwrap())));
-    if case["args"][0] == "render" {
-        command.args(["--simd", level.name()]);
-    }
-    let outcome = Outcome::of(&mut command);
+    let run = |arguments: &Value| {
+        let mut command = program();
+        command
+            .current_dir(suite)
+            .args(strings(arguments).map(|it| it.replace("{out}", out.to_str().unwrap())));
+        if arguments[0] == "render" {
+            command.args(["--simd", level.name()]);
+        }
+        Outcome::of(&mut command)
+    };
+    let outcome = run(&case["args"]);
     if case["refused"].is_array() {
         assert!(matches!(outcome.code, Some(1 | 2)), "{name}: {outcome:?}");
         assert!(strings(&case["refused"]).all(|words| outcome.stderr.contains(words)), "{name}: {outcome:?}");
@@ -31,11 +34,17 @@ fn check(suite: &Path, case: &Value, level: SimdLevel) {
     }
     outcome.said();
     let actual = read_picture(&out);
-    let Some(reference) = case["reference"].as_str() else {
-        return assert!(actual.iter().any(|&color| color != actual[0]), "{name} is blank");
+    assert!(case["reference"].is_string() || actual.iter().any(|&color| color != actual[0]), "{name} is blank");
+    let reference = match case["reference"].as_str() {
+        Some(name) => suite.join(name),
+        None if case["like"].is_array() => {
+            run(&case["like"]).said();
+            out
+        }
+        None => return,
     };
     let levels = case["levels"].as_f64().unwrap_or(4.0) as f32;
-    let off = percent_off(&actual, &read_picture(&suite.join(reference)), levels);
+    let off = percent_off(&actual, &read_picture(&reference), levels);
     assert!(f64::from(off) <= case["share"].as_f64().unwrap_or(0.2), "{name}: {off}% of the pixels are off");
 }
 
@@ -56,4 +65,14 @@ fn classic() {
 #[test]
 fn precision() {
     check_suite("precision");
+}
+
+#[test]
+fn keller() {
+    check_suite("keller");
+}
+
+#[test]
+fn meshes() {
+    check_suite("meshes");
 }

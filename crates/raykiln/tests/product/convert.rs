@@ -67,10 +67,7 @@ fn a_large_scene_goes_into_tables_beside_it() {
         })
         .collect();
     let folder = Folder::with(&[("a.nff", &format!("{NFF_VIEW}{spheres}"))]);
-    assert_eq!(
-        folder.run("convert a.nff -o b.toml").said(),
-        "b.toml: 70000 shapes, with 1 table beside it\n"
-    );
+    assert_eq!(folder.run("convert a.nff -o b.toml").said(), "b.toml: 70000 shapes, with 1 file beside it\n");
     assert!(fs::metadata(folder.path("b.toml")).unwrap().len() < 1000);
     assert_alike(&load(folder.path("a.nff")).unwrap().scene, &load(folder.path("b.toml")).unwrap().scene);
 }

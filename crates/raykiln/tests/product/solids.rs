@@ -44,10 +44,7 @@ fn random_solid(random: &mut fastrand::Rng, depth: u32) -> (Object, Inside) {
         5 => {
             let vertices = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).collect();
             let triangles = (0..8).map(|face| [face & 1, 2 + (face >> 1 & 1), 4 + (face >> 2)]).collect();
-            (
-                Mesh::new(vertices, triangles).into(),
-                Box::new(|p| p.abs().element_sum() < 1.0),
-            )
+            (Mesh::new(vertices, triangles).into(), Box::new(|p| p.abs().element_sum() < 1.0))
         }
         6 => {
             let centers: Vec<_> = (0..40)

@@ -8,16 +8,25 @@ use raykiln_scene::{Bump, BumpKind, Color, Highlight, Image, Material, TextureId
 use super::Reader;
 use super::data::Target;
 use super::schema::{self, TextureUse, item};
-use crate::journal::decode;
+use crate::decode::{Layer, decode};
+use crate::model::Role;
 
 impl Reader<'_, '_> {
     pub(super) fn material(&mut self, given: &schema::Material) -> Result<Material, String> {
         let pbr = given.extensions.specular_glossiness.as_ref().unwrap_or(&given.pbr_metallic_roughness);
         let [red, green, blue, alpha] =
             pbr.base_color_factor.unwrap_or([1.0; 4]).map(|it| it.clamp(0.0, 1.0));
-        let (color, texture) = (Color::new(red, green, blue), self.texture(&pbr.base_color_texture, true)?);
+        let (color, texture) =
+            (Color::new(red, green, blue), self.texture(&pbr.base_color_texture, Role::Color)?);
+        let cutoff = match given.alpha_mode.as_str() {
+            "MASK" => Some(given.alpha_cutoff.unwrap_or(0.5) / alpha),
+            "BLEND" => Some(0.5),
+            _ => None,
+        };
+        let holes = cutoff.map(|cutoff| Role::Cutout(Layer::Alpha((cutoff * 255.0).ceil() as u8)));
+        let cutout = holes.map(|role| self.texture(&pbr.base_color_texture, role)).transpose()?.flatten();
         if given.extensions.unlit.is_some() {
-            return Ok(Material { emission: color, glow: texture, ..Material::matte(Color::ZERO) });
+            return Ok(Material { emission: color, glow: texture, cutout, ..Material::matte(Color::ZERO) });
         }
         let [metallic, roughness] =
             [pbr.metallic_factor, pbr.roughness_factor].map(|it| it.unwrap_or(1.0).clamp(0.0, 1.0));
@@ -25,11 +34,12 @@ impl Reader<'_, '_> {
         let (polish, opacity) =
             ((1.0 - roughness).powi(2), if given.alpha_mode == "BLEND" { alpha } else { 1.0 });
         let mirror = if texture.is_none() && roughness < 0.3 { 0.7 * metallic * polish } else { 0.0 };
-        let normals = self.texture(&given.normal_texture, false)?.zip(given.normal_texture.as_ref());
-        let glow = self.texture(&given.emissive_texture, true)?;
+        let normals = self.texture(&given.normal_texture, Role::Bump)?.zip(given.normal_texture.as_ref());
+        let glow = self.texture(&given.emissive_texture, Role::Color)?;
         Ok(Material {
             texture,
             glow,
+            cutout,
             bump: normals.map(|(texture, it)| Bump {
                 texture,
                 kind: BumpKind::Normal,
@@ -51,7 +61,7 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn texture(&mut self, given: &Option<TextureUse>, is_color: bool) -> Result<Option<TextureId>, String> {
+    fn texture(&mut self, given: &Option<TextureUse>, role: Role) -> Result<Option<TextureId>, String> {
         let Some(given) = given else { return Ok(None) };
         let texture = item(&self.root.textures, given.index, "texture")?;
         let sampler = texture.sampler.map(|index| item(&self.root.samplers, index, "sampler")).transpose()?;
@@ -60,7 +70,8 @@ impl Reader<'_, '_> {
             33648 => Wrap::Mirror,
             _ => Wrap::Tile,
         });
-        let Some(image) = texture.source.map(|index| self.image(index)).transpose()?.flatten() else {
+        let Some(image) = texture.source.map(|index| self.image(index, role.layer())).transpose()?.flatten()
+        else {
             return Ok(None);
         };
 
@@ -72,15 +83,15 @@ impl Reader<'_, '_> {
         let transform = DAffine3::from_translation(offset)
             * DAffine3::from_rotation_z(-rotation)
             * DAffine3::from_scale(scale);
-        Ok(Some(self.model.add_picture(image, is_color, wrap, flip * transform * flip)))
+        Ok(Some(self.model.add_picture(image, role, wrap, flip * transform * flip)))
     }
 
     /// A picture, or a warning that it cannot be had.
-    fn image(&mut self, index: usize) -> Result<Option<Arc<Image>>, String> {
+    fn image(&mut self, index: usize, layer: Layer) -> Result<Option<Arc<Image>>, String> {
         let given = item(&self.root.images, index, "image")?;
-        if !self.images.contains_key(&index) {
+        if !self.images.contains_key(&(index, layer)) {
             let embedded = |bytes: &[u8]| {
-                decode(bytes, None)
+                decode(bytes, None, layer)
                     .map(Arc::new)
                     .map_err(|cause| format!("cannot read image {index}: {cause}"))
             };
@@ -88,14 +99,14 @@ impl Reader<'_, '_> {
                 (_, Some(view)) => embedded(self.data.view(view)?.0),
                 (uri, None) => match Target::of(uri.as_deref().unwrap_or_default(), self.path)? {
                     Target::Embedded(bytes) => embedded(&bytes),
-                    Target::File(path) => self.model.journal.image(&path, |_| None),
+                    Target::File(path) => self.model.journal.image(&path, layer, |_| None),
                 },
             };
             let warn = |cause| {
                 self.model.journal.warnings.push(crate::Diagnostic::new(self.path, cause).into_warning())
             };
-            self.images.insert(index, image.map_err(warn).ok());
+            self.images.insert((index, layer), image.map_err(warn).ok());
         }
-        Ok(self.images[&index].clone())
+        Ok(self.images[&(index, layer)].clone())
     }
 }

@@ -15,6 +15,7 @@ use raykiln_scene::{Camera, Image, Instances, MaterialId, Mesh, Object, Projecti
 use self::data::Data;
 use self::schema::{Root, item};
 use super::Model;
+use crate::decode::Layer;
 use crate::text::{Bytes, Text};
 
 const SUPPORTED: [&str; 4] = [
@@ -30,7 +31,7 @@ struct Reader<'a, 'b> {
     data: Data<'a>,
     model: &'a mut Model<'b>,
     materials: HashMap<usize, MaterialId>,
-    images: HashMap<usize, Option<Arc<Image>>>,
+    images: HashMap<(usize, Layer), Option<Arc<Image>>>,
 }
 
 pub fn read(bytes: &Bytes, model: &mut Model) -> crate::tokens::Result<Vec<Object>> {
@@ -184,7 +185,7 @@ impl Reader<'_, '_> {
 
             None => return Ok(self.model.unpainted(mesh)),
         };
-        if self.model.materials[id.0 as usize].textures() == [None; 3] {
+        if !self.model.materials[id.0 as usize].is_textured() {
             mesh.uvs = Vec::new();
         }
         Ok(Object::new(mesh).with_material(id))

@@ -54,6 +54,7 @@ objects! {
         emissive_texture: Option<TextureUse>,
         emissive_factor: [f32; 3],
         alpha_mode: String,
+        alpha_cutoff: Option<f32>,
         extensions: MaterialExtensions,
     }
     MaterialExtensions {

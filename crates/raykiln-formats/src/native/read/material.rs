@@ -79,14 +79,14 @@ impl<'a> Materials<'a> {
     pub fn recolor(&mut self, base: Option<Chosen>, color: Color) -> MaterialId {
         let key = (base.map(|base| base.id), color.to_array().map(f32::to_bits));
         *self.recolored.entry(key).or_insert_with(|| {
-            let Material { texture, glow, bump, .. } =
+            let Material { texture, glow, bump, cutout, .. } =
                 base.map_or_else(Material::default, |base| self.all[base.id.0 as usize]);
             let plain = material(
                 base.map_or(&spec::Material::default(), |base| base.given),
                 Some(color),
                 self.encoding,
             );
-            self.all.push(Material { texture, glow, bump, ..plain });
+            self.all.push(Material { texture, glow, bump, cutout, ..plain });
             MaterialId(self.all.len() as u32 - 1)
         })
     }
@@ -107,8 +107,9 @@ impl<'a> Materials<'a> {
         let mut reader = TextureReader { textures: &mut self.textures, journal, encoding: self.encoding };
         let texture = given.texture.as_ref().map(|it| reader.paint(it, at.key("texture"))).transpose()?;
         let glow = given.glow.as_ref().map(|it| reader.paint(it, at.key("glow"))).transpose()?;
+        let cutout = given.cutout.as_ref().map(|it| reader.cutout(it, at.key("cutout"))).transpose()?;
         let bump = given.bump.as_ref().map(|it| reader.bump(it, at.key("bump"))).transpose()?;
-        self.all.push(Material { texture, glow, bump, ..plain });
+        self.all.push(Material { texture, glow, bump, cutout, ..plain });
         Ok(Chosen { id: MaterialId(self.all.len() as u32 - 1), given })
     }
 }

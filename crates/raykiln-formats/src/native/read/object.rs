@@ -127,7 +127,7 @@ impl<'a> Objects<'a> {
     fn copies(&self, object: Object, mut placements: Vec<DAffine3>) -> Object {
         let has_pattern = object.material.values().iter().any(|id| {
             let material = &self.materials.all[id.0 as usize];
-            material.checker.is_some() || material.textures() != [None; 3]
+            material.checker.is_some() || material.is_textured()
         });
         match &object.shape {
             // Copies of a `use` can share its object directly, which spares each ray a level.

@@ -8,6 +8,7 @@ use raykiln_scene::{
 };
 
 use super::transform::transform;
+use crate::decode::Layer;
 use crate::diagnostic::did_you_mean;
 use crate::journal::Journal;
 use crate::native::file::At;
@@ -23,12 +24,26 @@ pub struct TextureReader<'a> {
 
 impl TextureReader<'_> {
     pub fn paint(&mut self, choice: &TextureChoice, at: At) -> Result<TextureId> {
+        self.flat(choice, self.encoding, Layer::Shown, at)
+    }
+
+    pub fn cutout(&mut self, choice: &TextureChoice, at: At) -> Result<TextureId> {
+        self.flat(choice, Encoding::Linear, Layer::Mask, at)
+    }
+
+    fn flat(
+        &mut self,
+        choice: &TextureChoice,
+        encoding: Encoding,
+        layer: Layer,
+        at: At,
+    ) -> Result<TextureId> {
         let given = keys(choice, at)?;
         at.refuse(
             &[("kind", given.kind.is_some()), ("strength", given.strength.is_some())],
             "is for a `bump`",
         )?;
-        self.add(&given, self.encoding, at)
+        self.add(&given, encoding, layer, at)
     }
 
     pub fn bump(&mut self, choice: &TextureChoice, at: At) -> Result<Bump> {
@@ -36,18 +51,18 @@ impl TextureReader<'_> {
         let kind = given.kind.map_or(BumpKind::Height, Into::into);
         let strength = given.strength.map(|it| it.0).unwrap_or(match (kind, given.pattern) {
             (BumpKind::Height, Some(spec::Grain::Noise)) => 0.2,
-            (BumpKind::Height, _) => 0.01,
+            (BumpKind::Height, _) => 0.025,
             (BumpKind::Normal, _) => 1.0,
             (BumpKind::Offset, _) => 0.125,
         });
-        Ok(Bump { texture: self.add(&given, Encoding::Linear, at)?, kind, strength })
+        Ok(Bump { texture: self.add(&given, Encoding::Linear, Layer::Shown, at)?, kind, strength })
     }
 
-    fn add(&mut self, given: &spec::Texture, encoding: Encoding, at: At) -> Result<TextureId> {
+    fn add(&mut self, given: &spec::Texture, encoding: Encoding, layer: Layer, at: At) -> Result<TextureId> {
         let transform = transform(given.matrix.as_ref(), given.size.as_ref(), given.rotate, given.translate);
         at.refuse(&[("size", !transform.inverse().is_finite())], "must not be 0")?;
         let pattern = match (&given.image, given.pattern) {
-            (Some(name), None) => Pattern::Image(self.image(given, name, encoding, at)?),
+            (Some(name), None) => Pattern::Image(self.image(given, name, encoding, layer, at)?),
             (None, Some(grain)) => Pattern::Solid(solid(given, grain.into(), encoding, at)?),
             _ => return Err(at.error("a texture has either an `image` or a `pattern`")),
         };
@@ -55,7 +70,14 @@ impl TextureReader<'_> {
         Ok(TextureId(self.textures.len() as u32 - 1))
     }
 
-    fn image(&mut self, given: &spec::Texture, name: &str, encoding: Encoding, at: At) -> Result<ImageMap> {
+    fn image(
+        &mut self,
+        given: &spec::Texture,
+        name: &str,
+        encoding: Encoding,
+        layer: Layer,
+        at: At,
+    ) -> Result<ImageMap> {
         let solid_keys = [
             ("colors", given.colors.is_some()),
             ("stops", given.stops.is_some()),
@@ -64,7 +86,7 @@ impl TextureReader<'_> {
         at.refuse(&solid_keys, "is for a `pattern`")?;
         let image = self
             .journal
-            .image(&at.file.beside(name), |_| None)
+            .image(&at.file.beside(name), layer, |_| None)
             .map_err(|cause| at.key("image").error(cause))?;
         let is_stretched = given
             .fit
@@ -75,6 +97,7 @@ impl TextureReader<'_> {
             None => [Wrap::Tile; 2],
         };
         let repeat = given.repeat.map_or(Vec2::ONE, |it| it.0.map(|times| times.0).into());
+        at.refuse(&[("repeat", repeat.abs().min_element() == 0.0)], "must not be 0")?;
         let (encoding, mapping) =
             (given.encoding.map_or(encoding, Into::into), given.mapping.map_or(Mapping::Auto, Into::into));
         Ok(ImageMap { image, encoding, mapping, is_stretched, repeat, wrap })

@@ -165,6 +165,8 @@ pub texture: Option<TextureChoice>,
 pub glow: Option<TextureChoice>,
 /// Tilts the normal.
 pub bump: Option<TextureChoice>,
+/// Removes the surface where a picture is clear or, if it has no alpha, dark.
+pub cutout: Option<TextureChoice>,
 /// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
         pub diffuse: Option<Weight>,
         /// The weight of ambient light. By default, the same as `diffuse`.

@@ -122,7 +122,7 @@ pub fn material(material: &Material, textures: &[Value]) -> Value {
     json!({
         "color": color(material.color / excess),
         "checker": material.checker.map(|it| json!({ "color": color(it.color / excess), "size": it.size })),
-        "texture": material.texture.map(texture), "glow": material.glow.map(texture), "bump": bump, "diffuse": weight(material.diffuse * excess),
+        "texture": material.texture.map(texture), "glow": material.glow.map(texture), "bump": bump, "cutout": material.cutout.map(texture), "diffuse": weight(material.diffuse * excess),
         "ambient": (material.ambient != material.diffuse).then_some(weight(material.ambient * excess)),
         "specular": color(material.specular),
         "shininess": (material.specular != Color::ZERO).then_some(weight(material.shininess)),

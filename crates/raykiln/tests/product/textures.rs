@@ -1,0 +1,168 @@
+//! Pictures, solid patterns and bumps.
+
+use image::{Rgb, RgbImage, Rgba, RgbaImage};
+use raykiln::glam::{Vec3, vec3};
+use raykiln::*;
+
+use crate::support::*;
+
+/// Looks down the z axis at the square from -1 to 1.
+const FRONT: &str =
+    "camera = { from = [0, 0, 5], at = [0, 0, 0], projection = 'orthographic', height = 2 }\n";
+const WALL: &str = "polygon = [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]";
+const UNLIT: &str = "color = 0, specular = 0";
+
+/// A folder with a scene, `a.toml`, and a picture, `p.png`.
+fn with_picture(scene: &str, picture: &RgbImage) -> Folder {
+    let folder = Folder::with(&[("a.toml", scene)]);
+    picture.save(folder.path("p.png")).unwrap();
+    folder
+}
+
+fn scene_in(folder: &Folder) -> Scene {
+    let mut scene = sampled(load(folder.path("a.toml")).unwrap().scene, 1);
+    scene.settings.size = Size::new(64, 64);
+    scene
+}
+
+/// Red on the right, and green at the top.
+fn quarters() -> RgbImage {
+    RgbImage::from_fn(64, 64, |x, y| Rgb([if x < 32 { 0 } else { 255 }, if y < 32 { 255 } else { 0 }, 0]))
+}
+
+#[test]
+fn an_unlit_picture_comes_out_with_the_same_bytes() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let picture = RgbImage::from_fn(32, 32, |_, _| Rgb([(); 3].map(|()| random.u8(..))));
+    let folder = with_picture(
+        &format!("{FRONT}[[object]]\n{WALL}\nmaterial = {{ {UNLIT}, glow = 'p.png' }}"),
+        &picture,
+    );
+    folder.run("render a.toml --size 32x32 --samples 1").said();
+    assert_eq!(image::open(folder.path("a.png")).unwrap().to_rgb8(), picture);
+}
+
+#[test]
+fn a_picture_is_upright_and_unmirrored_on_every_shape() {
+    let mesh = "mesh = { vertices = [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]], faces = [[0, 1, 2, 3]], \
+        uvs = [[0, 0], [1, 0], [1, 1], [0, 1]] }";
+    for shape in [WALL, mesh, "sphere = {}", "box = { size = 2 }", "cylinder = { from = [0, -1, 0] }"] {
+        let text = format!("{FRONT}[[object]]\n{shape}\nmaterial = {{ {UNLIT}, glow = 'p.png' }}");
+        let picture = draw(&scene_in(&with_picture(&text, &quarters()))).picture;
+        for (x, y, expected) in
+            [(20, 20, Vec3::Y), (44, 20, vec3(1.0, 1.0, 0.0)), (20, 44, Vec3::ZERO), (44, 44, Vec3::X)]
+        {
+            assert!(
+                Vec3::from(picture.pixel(x, y).unwrap()).abs_diff_eq(expected, 1e-3),
+                "{shape} at {x}, {y}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_distant_picture_fades_to_the_mean_of_its_light() {
+    let checks = RgbImage::from_fn(16, 16, |x, y| Rgb([if (x + y) % 2 == 0 { 0 } else { 255 }; 3]));
+    let text = format!(
+        "{FRONT}[[object]]\n{WALL}\nmaterial = {{ {UNLIT}, glow = {{ image = 'p.png', size = 0.037 }} }}"
+    );
+    let picture = colors(&draw(&scene_in(&with_picture(&text, &checks))).picture);
+    assert!(picture.iter().all(|color| color.abs_diff_eq(Color::splat(0.5), 0.01)));
+}
+
+#[test]
+fn a_ramp_of_heights_tilts_the_normal_by_its_slope() {
+    let ramp = RgbImage::from_fn(256, 256, |x, _| Rgb([x as u8; 3]));
+    let text =
+        format!("{FRONT}[[object]]\n{WALL}\nmaterial = {{ bump = {{ image = 'p.png', strength = 0.75 }} }}");
+    let mut scene = scene_in(&with_picture(&text, &ramp));
+    scene.settings.pass = Pass::Normal;
+    // Heights come in 256 steps, so only the mean slope is exact.
+let row = &colors(&draw(&scene).picture)[32 * 64..][8..56];
+let slope = row.iter().map(|normal| normal / normal.z).sum::<Vec3>() / 48.0;
+assert!(slope.abs_diff_eq(vec3(-0.75, 0.0, 1.0), 0.01), "{slope}");
+}
+
+#[test]
+fn a_bumped_mirror_has_no_black_spots() {
+    let scene = small(
+        "world = { sky = 1 }\nlight = []\n[[object]]\nsphere = {}\n\
+         material = { reflect = 1, bump = { pattern = 'noise', size = 0.1, strength = 1 } }",
+    );
+    assert!(colors(&draw(&scene).picture).iter().all(|color| color.min_element() > 0.99));
+}
+
+#[test]
+fn a_solid_pattern_keeps_to_its_ramp_and_moves_with_its_object() {
+    for pattern in ["wood", "marble", "noise"] {
+        let at = |x: f64| {
+            small(&format!(
+                "camera = {{ from = [{x}, 0, 2], at = [{x}, 0, 0] }}\n[[object]]\n{WALL}\ntranslate = [{x}, 0, 0]\n\
+                 material = {{ {UNLIT}, glow = {{ pattern = '{pattern}', colors = [[1, 0, 0], [0, 0, 1]] }} }}"
+            ))
+        };
+        assert_alike(&at(0.0), &at(12_345.6));
+        let picture = colors(&draw(&at(0.0)).picture);
+        assert!(picture.iter().all(|it| it.y == 0.0 && (it.x + it.z - 1.0).abs() < 1e-4), "{pattern}");
+        assert!(picture.iter().any(|it| it.z < 0.35) && picture.iter().any(|it| it.z > 0.65), "{pattern}");
+    }
+}
+
+#[test]
+fn a_missing_picture_is_an_error_at_its_line() {
+    let text = "[[object]]\nsphere = {}\nmaterial = { texture = { image = 'gone.png' } }";
+    assert_fault(load_text("a.toml", text), (3, 34), "gone.png");
+}
+
+#[test]
+fn textures_survive_conversion() {
+    for name in ["still-life.toml", "paints.phong", "bumps.phong"] {
+        let (mut scene, folder) =
+            (load(repository().join("examples").join(name)).unwrap().scene, Folder::with(&[]));
+        (scene.settings.size, scene.settings.antialias) = (Size::new(80, 80), Antialias::Uniform(1));
+        save_scene(&scene, folder.path("a.toml")).unwrap();
+        assert_alike(&scene, &load(folder.path("a.toml")).unwrap().scene);
+    }
+}
+
+#[test]
+fn a_face_at_45_degrees_takes_one_projection() {
+    let face = "triangle = [[3, -1, -1], [-1, 3, -1], [-1, -1, 3]]";
+    let with = |mapping| {
+        let text = format!(
+            "{FRONT}[[object]]\n{face}\nmaterial = {{ {UNLIT}, glow = {{ image = 'p.png', mapping = '{mapping}' }} }}"
+        );
+        scene_in(&with_picture(&text, &quarters()))
+    };
+    assert_alike(&with("box"), &with("planar"));
+}
+
+#[test]
+fn tiles_on_a_round_shape_keep_their_size() {
+    let with = |keys| {
+        let text = format!(
+            "{FRONT}[[object]]\nsphere = {{}}\nmaterial = {{ texture = {{ image = 'p.png', {keys} }} }}"
+        );
+        scene_in(&with_picture(&text, &quarters()))
+    };
+    assert_alike(&with("size = 0.785"), &with("repeat = [8, 4]"));
+}
+
+#[test]
+fn a_cutout_is_its_opaque_part_to_the_eye_and_to_shadows() {
+    let with = |card: &str, engine| {
+        let text = format!(
+            "render = {{ engine = '{engine}', depth = 0 }}\ncamera = {{ from = [2, 1, 5], at = [0, 0, 0] }}\n\
+             object = [{{ plane = {{ point = [0, 0, -1], normal = [0, 0, 1] }}, color = 'red' }}, {{ {card} }}]"
+        );
+        let folder = Folder::with(&[("a.toml", &text)]);
+        RgbaImage::from_fn(64, 64, |x, _| Rgba([0, 0, 0, if x < 32 { 255 } else { 0 }]))
+            .save(folder.path("p.png"))
+            .unwrap();
+        scene_in(&folder)
+    };
+    let half = with("polygon = [[-1, -1, 0], [0, -1, 0], [0, 1, 0], [-1, 1, 0]]", "trace");
+    for engine in ["trace", "raster"] {
+        assert_alike(&with(&format!("{WALL}, material = {{ cutout = 'p.png' }}"), engine), &half);
+    }
+}
