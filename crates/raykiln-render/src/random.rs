@@ -44,10 +44,16 @@ impl<S: Simd> Samples<S> {
         Self(hash(hash(x.to_bits() + seed.wrapping_mul(0x9e37_79b9)) + y.to_bits()) >> 16)
     }
 
-    /// From the first samples, those with an index below 2¹⁶.
+    /// Samples of no pixel yet, with an index below 2¹⁶ for each lane.
     #[inline(always)]
-    pub fn nth(self, index: usize) -> Self {
-        Self(self.0 | (index as u32).reverse_bits())
+    pub fn numbered(simd: S, index: impl Fn(usize) -> usize) -> Self {
+        Self(Words::from_fn(simd, |lane| (index(lane) as u32).reverse_bits()))
+    }
+
+    /// From the first samples, those with the indices of `numbered`.
+    #[inline(always)]
+    pub fn with(self, numbered: Self) -> Self {
+        Self(self.0 | numbered.0)
     }
 
     /// A point of the unit square.
@@ -109,7 +115,7 @@ mod tests {
     fn sixty_four_samples_fill_every_grid_of_sixty_four_cells() {
         let points: Vec<_> = dispatch!(Level::new(), simd => {
             let first = Samples::first(Floats::splat(simd, 3.0), Floats::splat(simd, 8.0), 1);
-            (64..128).map(|index| first.nth(index).in_square(Choice::Lamp(1, 2))).map(|(x, y)| (x[0], y[0])).collect()
+            (64..128).map(|index| first.with(Samples::numbered(simd, |_| index)).in_square(Choice::Lamp(1, 2))).map(|(x, y)| (x[0], y[0])).collect()
         });
         for columns in [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0] {
             let cells: HashSet<_> =

@@ -12,7 +12,7 @@ const MOST_TAPS: f32 = 8.0;
 
 /// Takes a point and two steps from it to `u` and `v`. The steps go by derivatives, so no seam shows.
 #[inline(always)]
-pub fn map(mapping: Mapping, [at, first, second]: [Vec3; 3]) -> [Vec2; 3] {
+pub fn map(mapping: Mapping, repeat: Vec2, [at, first, second]: [Vec3; 3]) -> [Vec2; 3] {
     let flat =
         |side: fn(Vec3) -> Vec2, sign: Vec2| [side(at) * sign + 0.5, side(first) * sign, side(second) * sign];
     let normal = first.cross(second);
@@ -26,11 +26,12 @@ pub fn map(mapping: Mapping, [at, first, second]: [Vec3; 3]) -> [Vec2; 3] {
     let girth_squared = at.xz().length_squared().max(1e-12);
     let longitude = || 0.5 + at.x.atan2(at.z) / TAU;
     let turn = |step: Vec3| (at.z * step.x - at.x * step.z) / (TAU * girth_squared);
-    match mapping {
+    let once = match mapping {
         Mapping::Uv => [at.xy(), first.xy(), second.xy()],
         Mapping::Planar | Mapping::Auto => flat(Vec3::xy, Vec2::ONE),
         Mapping::Box => facing(),
-        Mapping::Cylindrical if normal.y.abs() > 100.0 * normal.xz().length() => facing(),
+        // A cap has no way round.
+        Mapping::Cylindrical if normal.y.abs() > 100.0 * normal.xz().length() => return facing(),
 
         Mapping::Cylindrical => {
             [vec2(longitude(), at.y + 0.5), vec2(turn(first), first.y), vec2(turn(second), second.y)]
@@ -44,7 +45,8 @@ pub fn map(mapping: Mapping, [at, first, second]: [Vec3; 3]) -> [Vec2; 3] {
                 vec2(turn(second), rise(second)),
             ]
         }
-    }
+    };
+    once.map(|uv| uv * repeat)
 }
 
 /// A picture, and copies of it at half the size each, averaged as light.

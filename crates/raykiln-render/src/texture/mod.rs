@@ -58,13 +58,16 @@ impl Placed {
         };
         let mut patch = if mapping == Mapping::Uv { uv } else { spatial }.transformed(&self.transform);
         for lane in lanes::each(live) {
-            let mapped =
-                image::map(mapping, [patch.at, patch.steps[0], patch.steps[1]].map(|it| get(&it, lane)));
+            let mapped = image::map(
+                mapping,
+                repeat,
+                [patch.at, patch.steps[0], patch.steps[1]].map(|it| get(&it, lane)),
+            );
             let [first, second] = &mut patch.steps;
             [&mut patch.at, first, second]
                 .into_iter()
                 .zip(mapped)
-                .for_each(|(it, uv)| set(it, lane, (uv * repeat).extend(0.0)));
+                .for_each(|(it, uv)| set(it, lane, uv.extend(0.0)));
         }
         patch
     }

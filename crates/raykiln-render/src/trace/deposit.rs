@@ -44,6 +44,10 @@ pub fn deposit<S: Simd>(
     let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
     let shares: [Vec4; LANES] = bytemuck::cast([*low.0, *low.1, *high.0, *high.1]);
     let slot = paths.slot & !SEE_THROUGH;
+    if live.all_true() && slot.simd_eq(slot[0]).all_true() {
+        let sum = |four: &[Vec4]| (four[0] + four[1]) + (four[2] + four[3]);
+        return slots[slot[0] as usize] += shares.chunks_exact(4).map(sum).sum::<Vec4>();
+    }
     if live.all_true() {
         return slot.iter().zip(shares).for_each(|(&slot, share)| slots[slot as usize] += share);
     }

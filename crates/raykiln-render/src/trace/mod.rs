@@ -21,7 +21,7 @@ mod surface;
 pub use counts::RayCounts;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 pub use lamp::Lamp;
 pub use points::Points;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
@@ -33,6 +33,7 @@ use self::holes::pass_holes;
 use self::lighting::Shadows;
 use self::media::Media;
 use self::patterns::Paint;
+use self::points::SampleRun;
 use self::queue::{Paths, Queue, SEE_THROUGH};
 use self::shading::Shading;
 use crate::Prepared;
@@ -160,28 +161,35 @@ impl<'a, S: Simd> Tracer<'a, S> {
         let (weight, medium) =
             (Vector::uniform(Floats::splat(simd, self.sample_weight)), Words::splat(simd, self.eye_medium));
         let see_through = if self.settings.transparent { SEE_THROUGH } else { 0 };
-        for packet in &points.packets {
-            let (x, y) = (Floats::load_array(simd, packet.x), Floats::load_array(simd, packet.y));
-            let (slot, live) = (
-                Words::load_array(simd, packet.slot) | see_through,
-                Mask::from_bitmask(simd, packet.live.into()),
-            );
-            let first = if self.is_soft() { Samples::first(x, y, self.settings.seed) } else { Samples(slot) };
-            self.counts.eye += (lanes::count(live) * pattern.len()) as u64;
-            let extent = if self.bins.is_some() { Some(packet.extent(simd)) } else { None };
-            for (offset, index) in pattern.iter().zip(taken..) {
-                if let Some(extent) = extent {
-                    let sides = (extent + offset.xyxy()).to_array();
-                    self.extents
-                        .iter_mut()
-                        .zip(sides)
-                        .for_each(|(all, side)| all[self.packets % BUNDLE] = side);
+        let mut done = 0;
+        // Rays through one pixel stay together longest, so a packet takes as many samples of a point as it can.
+        for width in [LANES, 4, 1] {
+            let runs = pattern[done..].chunks_exact(width).zip((taken + done..).step_by(width));
+            let runs: Vec<_> = runs.map(|(offsets, first)| SampleRun::new(simd, offsets, first)).collect();
+            done += runs.len() * width;
+            for packet in if runs.is_empty() { &[] } else { &points.packets[..] } {
+                for part in 0..width {
+                    let Some((x, y, slot, live)) = packet.spread(simd, part, width) else { continue };
+                    let slot = slot | see_through;
+                    let first =
+                        if self.is_soft() { Samples::first(x, y, self.settings.seed) } else { Samples(slot) };
+                    self.counts.eye += (lanes::count(live) * runs.len()) as u64;
+                    for run in &runs {
+                        let (x, y, samples) = (x + run.x, y + run.y, first.with(run.samples));
+                        if self.bins.is_some() {
+                            let sides = points::extent(x, y, live);
+                            self.extents
+                                .iter_mut()
+                                .zip(sides)
+                                .for_each(|(all, side)| all[self.packets % BUNDLE] = side);
+                        }
+                        let rays = self.eye.rays(x, y, live, samples);
+                        self.add_to_bundle((rays, Paths { weight, slot, samples, medium }), 0, slots);
+                    }
                 }
-                let samples = first.nth(index);
-                let rays = self.eye.rays(x + offset.x, y + offset.y, live, samples);
-                self.add_to_bundle((rays, Paths { weight, slot, samples, medium }), 0, slots);
             }
         }
+
         self.follow_bundle(simd, 0, slots);
     }
 

@@ -146,12 +146,12 @@ fn checker_share<S: Simd>(patch: &Patch<S>) -> Floats<S> {
         let width = first[axis].abs().max(second[axis].abs());
         let sharp = (at[axis] * 0.5 - (at[axis] * 0.5).floor()).simd_lt(0.5).select(even, -even);
         let (low, high) = (width.mul_add(-0.5, at[axis]), width.mul_add(0.5, at[axis]));
-// A face that lies along an axis has no width there to average over.
-let is_mixed = low.simd_lt(high.floor()) & width.simd_gt(at[axis].abs().mul_add(1e-4, 1e-3));
-even = is_mixed.select(even * (zigzag(high) - zigzag(low)) / width, sharp);
-}
+        // A face that lies along an axis has no width there to average over.
+        let is_mixed = low.simd_lt(high.floor()) & width.simd_gt(at[axis].abs().mul_add(1e-4, 1e-3));
+        even = is_mixed.select(even * (zigzag(high) - zigzag(low)) / width, sharp);
+    }
 
-even.mul_add(-0.5, 0.5)
+    even.mul_add(-0.5, 0.5)
 }
 
 /// The integral of a wave that is 1 from 0 to 1, and -1 from 1 to 2.

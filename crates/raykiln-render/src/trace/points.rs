@@ -2,10 +2,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec2, Vec4};
-use raykiln_kernel::lanes::{self, Floats, LANES, Mask};
+use glam::Vec2;
+use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 
 use crate::film::Rect;
+use crate::random::Samples;
 
 /// The side of the square of pixels that one packet covers.
 const BLOCK: usize = 4;
@@ -16,20 +17,63 @@ pub struct PointPacket {
     pub x: [f32; LANES],
     pub y: [f32; LANES],
     pub slot: [u32; LANES],
-    /// A bit for each lane in use. The first always is.
+    /// A bit for each lane in use.
     pub live: u16,
 }
 
 impl PointPacket {
-    /// The left, top, right and bottom of its points.
+    /// The x, y and slots of one of `width` parts, with each point in `width` lanes. `None` if none is live.
     #[inline(always)]
-    pub fn extent<S: Simd>(&self, simd: S) -> Vec4 {
-        let live = Mask::from_bitmask(simd, self.live.into());
-        let (x, y) = (Floats::load_array(simd, self.x), Floats::load_array(simd, self.y));
-        let (x, y) =
-            (live.select(x, Floats::splat(simd, self.x[0])), live.select(y, Floats::splat(simd, self.y[0])));
-        Vec4::new(x.reduce_min(), y.reduce_min(), x.reduce_max(), y.reduce_max())
+    pub fn spread<S: Simd>(
+        &self,
+        simd: S,
+        part: usize,
+        width: usize,
+    ) -> Option<(Floats<S>, Floats<S>, Words<S>, Mask<S>)> {
+        let source = (lanes::lane_numbers(simd) + (part * LANES) as u32) >> width.ilog2();
+        let live = (Words::splat(simd, self.live.into()) >> source & 1).simd_ne(0);
+        let [x, y, slot] = [bytemuck::cast(self.x), bytemuck::cast(self.y), self.slot];
+        let (x, y, slot) =
+            (repeat(simd, x, part, width), repeat(simd, y, part, width), repeat(simd, slot, part, width));
+        live.any_true().then_some((x.bitcast(), y.bitcast(), slot, live))
     }
+}
+
+/// One of `width` parts of some lanes, with each repeated `width` times.
+#[inline(always)]
+fn repeat<S: Simd>(simd: S, lanes: [u32; LANES], part: usize, width: usize) -> Words<S> {
+    match width {
+        1 => Words::load_array(simd, lanes),
+        LANES => Words::splat(simd, lanes[part % LANES]),
+        _ => Words::from_fn(simd, |lane| lanes[((part * LANES + lane) >> width.ilog2()) % LANES]),
+    }
+}
+
+/// Consecutive samples of a pixel's pattern, repeated to fill the lanes.
+pub struct SampleRun<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub samples: Samples<S>,
+}
+
+impl<S: Simd> SampleRun<S> {
+    #[inline(always)]
+    pub fn new(simd: S, offsets: &[Vec2], first: usize) -> Self {
+        let at = |lane: usize| lane & (offsets.len() - 1);
+        Self {
+            x: Floats::from_fn(simd, |lane| offsets[at(lane)].x),
+            y: Floats::from_fn(simd, |lane| offsets[at(lane)].y),
+            samples: Samples::numbered(simd, |lane| first + at(lane)),
+        }
+    }
+}
+
+/// The left, top, right and bottom of the live points.
+#[inline(always)]
+pub fn extent<S: Simd>(x: Floats<S>, y: Floats<S>, live: Mask<S>) -> [f32; 4] {
+    let far = Floats::splat(x.token(), f32::INFINITY);
+    let (left, top) = (live.select(x, far).reduce_min(), live.select(y, far).reduce_min());
+    [left, top, live.select(x, -far).reduce_max(), live.select(y, -far).reduce_max()]
 }
 
 /// Points in pixels from the picture's top left corner, neighbours together.

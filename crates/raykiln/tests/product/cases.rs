@@ -34,7 +34,10 @@ fn check(suite: &Path, case: &Value, level: SimdLevel) {
     }
     outcome.said();
     let actual = read_picture(&out);
-    assert!(case["reference"].is_string() || actual.iter().any(|&color| color != actual[0]), "{name} is blank");
+    assert!(
+        case["reference"].is_string() || actual.iter().any(|&color| color != actual[0]),
+        "{name} is blank"
+    );
     let reference = match case["reference"].as_str() {
         Some(name) => suite.join(name),
         None if case["like"].is_array() => {

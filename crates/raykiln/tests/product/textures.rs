@@ -78,9 +78,9 @@ fn a_ramp_of_heights_tilts_the_normal_by_its_slope() {
     let mut scene = scene_in(&with_picture(&text, &ramp));
     scene.settings.pass = Pass::Normal;
     // Heights come in 256 steps, so only the mean slope is exact.
-let row = &colors(&draw(&scene).picture)[32 * 64..][8..56];
-let slope = row.iter().map(|normal| normal / normal.z).sum::<Vec3>() / 48.0;
-assert!(slope.abs_diff_eq(vec3(-0.75, 0.0, 1.0), 0.01), "{slope}");
+    let row = &colors(&draw(&scene).picture)[32 * 64..][8..56];
+    let slope = row.iter().map(|normal| normal / normal.z).sum::<Vec3>() / 48.0;
+    assert!(slope.abs_diff_eq(vec3(-0.75, 0.0, 1.0), 0.01), "{slope}");
 }
 
 #[test]

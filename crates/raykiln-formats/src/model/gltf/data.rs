@@ -134,7 +134,8 @@ impl Layout {
                 })
             };
         }
-        let (size, one, decode): (usize, f64, fn(&[u8]) -> f64) = match self.component {
+        type Decode = fn(&[u8]) -> f64;
+        let (size, one, decode): (usize, f64, Decode) = match self.component {
             5120 => number!(i8, i8::MAX),
             5121 => number!(u8, u8::MAX),
             5122 => number!(i16, i16::MAX),

@@ -28,7 +28,11 @@ objects! {
         buffers: Vec<Buffer>,
     }
     Asset { version: String }
-    Scene { nodes: Vec<usize> }
+    Scene {
+        nodes: Vec<usize>,
+        #[serde(rename = "name")]
+        _name: Option<String>,
+    }
     Node {
         children: Vec<usize>,
         mesh: Option<usize>,

@@ -17,7 +17,7 @@ const VANTAGE: DVec3 = dvec3(0.5, 0.42, 1.0);
 const UNIT: Bounds = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE };
 
 /// How much wider than the objects the default view is.
-const MARGIN: f64 = 1.06;
+const MARGIN: f64 = 1.1;
 
 /// The last file's camera, and which way is up. `size` is the scene's, and `shown` the picture's.
 pub fn read(
@@ -84,7 +84,7 @@ fn aim(
     let bounds = subject.unwrap_or(UNIT);
     let (target, up) = (given.at.map_or_else(|| bounds.center(), DVec3::from), vector_or(given.up, DVec3::Y));
     let slope = (given.fov.map_or(FOV, |fov| fov.0).to_radians() / 2.0).tan();
-    let from = given.from.map_or_else(|| framing_eye(bounds, target, up, slope / MARGIN, size), DVec3::from);
+    let from = given.from.map_or_else(|| framing_eye(objects, target, up, slope, size), DVec3::from);
 
     let forward = target - from;
     if forward.try_normalize().is_none() {
@@ -103,13 +103,8 @@ fn aim(
 
 /// The default camera for some objects.
 pub fn framing(objects: &[Object], up: DVec3, size: Size) -> Camera {
-    let bounds = subject(objects).unwrap_or(UNIT);
-    Camera::look_at(
-        framing_eye(bounds, bounds.center(), up, (FOV.to_radians() / 2.0).tan() / MARGIN, size),
-        bounds.center(),
-        up,
-        FOV,
-    )
+    let target = subject(objects).unwrap_or(UNIT).center();
+    Camera::look_at(framing_eye(objects, target, up, (FOV.to_radians() / 2.0).tan(), size), target, up, FOV)
 }
 
 /// The box to frame.
@@ -118,14 +113,15 @@ fn subject(objects: &[Object]) -> Option<Bounds> {
     objects.iter().map(|object| survey.bounds(object)).reduce(Bounds::union).filter(|all| !all.is_empty())
 }
 
-/// The nearest eye from which every corner of a box is within `slope` of the view's axis.
-fn framing_eye(bounds: Bounds, target: DVec3, up: DVec3, slope: f64, size: Size) -> DVec3 {
+/// The nearest eye that has the box of every item within `slope` of the view's axis.
+fn framing_eye(objects: &[Object], target: DVec3, up: DVec3, slope: f64, size: Size) -> DVec3 {
     let back = DQuat::from_rotation_arc(DVec3::Y, up.normalize_or(DVec3::Y)) * VANTAGE.normalize();
-    let [right, up] = Camera::axes(-back, up);
-    let distance_for = |corner: u32| {
-        let sides = glam::BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0);
-        let offset = DVec3::select(sides, bounds.min, bounds.max) - target;
-        offset.dot(back) + offset.dot(up).abs().max(offset.dot(right).abs() / size.aspect()) / slope
+    let [right, up] = Camera::axes(-back, up).map(|axis| axis * MARGIN / slope);
+    let sides = [up, -up, right / size.aspect(), -right / size.aspect()].map(|side| back + side);
+    let distance_for = |bounds: Bounds| {
+        let (offset, reach) = (bounds.center() - target, bounds.reach());
+        sides.iter().map(|side| offset.dot(*side) + reach.dot(side.abs())).fold(0.0, f64::max)
     };
-    target + back * (0..8).map(distance_for).fold(0.0, f64::max)
+    let hardest = Survey::default().least(objects, |bounds| -distance_for(bounds));
+    target + back * distance_for(hardest.unwrap_or(UNIT))
 }
