@@ -12,10 +12,10 @@ const MOST_TAPS: f32 = 8.0;
 
 /// Takes a point and two steps from it to `u` and `v`. The steps go by derivatives, so no seam shows.
 #[inline(always)]
-pub fn map(mapping: Mapping, repeat: Vec2, [at, first, second]: [Vec3; 3]) -> [Vec2; 3] {
+pub fn map(mapping: Mapping, repeat: Vec2, is_reversed: bool, [at, first, second]: [Vec3; 3]) -> [Vec2; 3] {
     let flat =
         |side: fn(Vec3) -> Vec2, sign: Vec2| [side(at) * sign + 0.5, side(first) * sign, side(second) * sign];
-    let normal = first.cross(second);
+    let normal = if is_reversed { second.cross(first) } else { first.cross(second) };
     // Each side shows the picture unmirrored to one who faces it. The weights settle the tie at 45 degrees,
     // which rounding would settle anew for each ray.
     let facing = || match (normal.abs() * Vec3::new(1.0, 0.99, 1.01)).max_position() {

@@ -50,9 +50,16 @@ pub enum Source {
 }
 
 impl Placed {
-    /// A patch in the coordinates that `color` takes: the solid's, or a picture's `(u, v, 0)`.
+    /// A patch in the coordinates that `color` takes: the solid's, or a picture's `(u, v, 0)`. The
+    /// `reversed` lanes see the back of a picture that lies on the other side.
     #[simd]
-    pub fn locate<S: Simd>(&self, live: Mask<S>, spatial: &Patch<S>, uv: &Patch<S>) -> Patch<S> {
+    pub fn locate<S: Simd>(
+        &self,
+        live: Mask<S>,
+        reversed: Mask<S>,
+        spatial: &Patch<S>,
+        uv: &Patch<S>,
+    ) -> Patch<S> {
         let Source::Image { mapping, repeat, .. } = self.source else {
             return spatial.transformed(&self.transform);
         };
@@ -61,6 +68,7 @@ impl Placed {
             let mapped = image::map(
                 mapping,
                 repeat,
+                reversed.test(lane),
                 [patch.at, patch.steps[0], patch.steps[1]].map(|it| get(&it, lane)),
             );
             let [first, second] = &mut patch.steps;

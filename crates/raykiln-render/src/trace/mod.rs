@@ -33,7 +33,7 @@ use self::holes::pass_holes;
 use self::lighting::Shadows;
 use self::media::Media;
 use self::patterns::Paint;
-use self::points::SampleRun;
+use self::points::{SampleRun, Spread};
 use self::queue::{Paths, Queue, SEE_THROUGH};
 use self::shading::Shading;
 use crate::Prepared;
@@ -169,7 +169,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
             done += runs.len() * width;
             for packet in if runs.is_empty() { &[] } else { &points.packets[..] } {
                 for part in 0..width {
-                    let Some((x, y, slot, live)) = packet.spread(simd, part, width) else { continue };
+                    let Some(Spread { x, y, slot, live }) = packet.spread(simd, part, width) else {
+                        continue;
+                    };
                     let slot = slot | see_through;
                     let first =
                         if self.is_soft() { Samples::first(x, y, self.settings.seed) } else { Samples(slot) };

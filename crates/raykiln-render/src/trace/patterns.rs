@@ -47,18 +47,21 @@ pub fn apply<S: Simd>(
             let odd = live.select(checker_share(&spatial.transformed(&transform)), Floats::splat(simd, 0.0));
             paint.color = (Vector::splat(simd, checker.color) - paint.color).mul_add(odd, paint.color);
         }
-        let [color, glow, bump, _] = &patterns.textures;
+        let [color, glow, bump, cutout] = &patterns.textures;
+        // Holes are the same from both sides, and the paint must keep to them.
+        let reversed = !surface.entering & Mask::splat(simd, cutout.is_some());
         for (texture, painted) in [(color, &mut paint.color), (glow, &mut paint.emission)] {
             if let Some(texture) = texture {
                 *painted = Vector::select(
                     live,
-                    *painted * texture.color(live, &texture.locate(live, &spatial, &uv)),
+                    *painted * texture.color(live, &texture.locate(live, reversed, &spatial, &uv)),
                     *painted,
                 );
             }
         }
         if let Some((texture, bump)) = bump.as_ref().zip(finish.material.bump) {
-            let tilted = tilt(surface, live, texture, bump, &texture.locate(live, &spatial, &uv), axes);
+            let tilted =
+                tilt(surface, live, texture, bump, &texture.locate(live, reversed, &spatial, &uv), axes);
             surface.set_normal(live & tilted.length_squared().simd_gt(1e-12), tilted.normalize());
         }
     }
@@ -75,11 +78,13 @@ pub fn holes<S: Simd>(rays: &Rays<Floats<S>>, hits: &Hits<S>, finishes: &Finishe
     if !palette.any(|it| it.material.cutout.is_some()) {
         return holes;
     }
-    let (spatial, _) = footprint(rays, hits, &Surface::new(rays, hits), Floats::splat(simd, WIDTH));
+    let surface = Surface::new(rays, hits);
+    let (spatial, _) = footprint(rays, hits, &surface, Floats::splat(simd, WIDTH));
     let (uv, _) = interpolate(hits, finishes, &spatial);
     for (finish, live) in palette.each() {
         if let Some(Patterns { textures: [.., Some(cutout)], .. }) = finish.patterns.as_deref() {
-            holes |= live & cutout.color(live, &cutout.locate(live, &spatial, &uv)).y.simd_lt(0.5);
+            holes |= live
+                & cutout.color(live, &cutout.locate(live, !surface.entering, &spatial, &uv)).y.simd_lt(0.5);
         }
     }
     holes

@@ -21,21 +21,24 @@ pub struct PointPacket {
     pub live: u16,
 }
 
+/// Points in lanes.
+pub struct Spread<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub slot: Words<S>,
+    pub live: Mask<S>,
+}
+
 impl PointPacket {
-    /// The x, y and slots of one of `width` parts, with each point in `width` lanes. `None` if none is live.
+    /// One of `width` parts, with each point in `width` lanes. `None` if none is live.
     #[inline(always)]
-    pub fn spread<S: Simd>(
-        &self,
-        simd: S,
-        part: usize,
-        width: usize,
-    ) -> Option<(Floats<S>, Floats<S>, Words<S>, Mask<S>)> {
+    pub fn spread<S: Simd>(&self, simd: S, part: usize, width: usize) -> Option<Spread<S>> {
         let source = (lanes::lane_numbers(simd) + (part * LANES) as u32) >> width.ilog2();
         let live = (Words::splat(simd, self.live.into()) >> source & 1).simd_ne(0);
         let [x, y, slot] = [bytemuck::cast(self.x), bytemuck::cast(self.y), self.slot];
         let (x, y, slot) =
             (repeat(simd, x, part, width), repeat(simd, y, part, width), repeat(simd, slot, part, width));
-        live.any_true().then_some((x.bitcast(), y.bitcast(), slot, live))
+        live.any_true().then_some(Spread { x: x.bitcast(), y: y.bitcast(), slot, live })
     }
 }
 
