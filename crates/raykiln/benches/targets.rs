@@ -1,11 +1,12 @@
 //! The speed and memory targets, from scene file to PNG: `cargo bench`. They are set for two cores.
 
+use std::env;
 use std::error::Error;
 use std::f32::consts::TAU;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use raykiln::{Antialias, Engine, LoadOptions, Options, Prepared, Settings, Size};
@@ -14,6 +15,9 @@ use tempfile::TempDir;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const FULL_HD: Size = Size::new(1920, 1080);
+
+/// The variable that asks this program only to render one scene, and print its memory.
+const PEAK_OF: &str = "RAYKILN_PEAK_OF";
 
 struct Bench {
     folder: TempDir,
@@ -62,18 +66,19 @@ impl Bench {
             rows,
         )?;
         let seconds = self.seconds(&scene, 1, 1)?;
-        self.report_peak(&format!("a million instances, in {seconds:.2} s"));
-        Ok(())
+        self.report_peak(&format!("a million instances, in {seconds:.2} s"), &scene)
     }
 
-    fn report_peak(&mut self, name: &str) {
-        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    /// A process's peak memory never falls, so this takes a fresh one.
+    fn report_peak(&mut self, name: &str, scene: &Path) -> Result<()> {
+        let status = Command::new(env::current_exe()?).env(PEAK_OF, scene).output()?.stdout;
         let peak =
             |line: &str| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok();
-        match status.lines().find_map(peak) {
+        match String::from_utf8(status)?.lines().find_map(peak) {
             Some(peak) => self.report(name, peak * 1024.0 / 1e6, 400.0, "MB"),
-            None => println!("{name}: this system does not report peak memory"),
+            None => println!("{name}: no peak memory was reported"),
         }
+        Ok(())
     }
 
     /// Writes a rippled torus of two million triangles.
@@ -99,7 +104,7 @@ impl Bench {
     }
 
     /// The median times to read a model, and to make a PNG of it with no shadows, as the program does.
-    fn model_seconds(&self, path: &Path, engine: Engine) -> Result<[f64; 2]> {
+    fn model_seconds(&self, path: &Path, engine: Engine, runs: usize) -> Result<[f64; 2]> {
         let run = |_| {
             let start = Instant::now();
             let scene =
@@ -117,18 +122,19 @@ impl Bench {
             raykiln::save(&picture, self.folder.path().join("picture.png"))?;
             Ok([read, start.elapsed() - read].map(|it| it.as_secs_f64()))
         };
-        let mut times = (0..5).map(run).collect::<Result<Vec<_>>>()?;
+        let mut times = (0..runs).map(run).collect::<Result<Vec<_>>>()?;
         times.sort_by(|a, b| a[1].total_cmp(&b[1]));
-        Ok(times[2])
+        Ok(times[runs / 2])
     }
 
     fn model(&mut self) -> Result<()> {
         let path = self.large_stl()?;
-        let [read, raster] = self.model_seconds(&path, Engine::Raster)?;
+        let [read, raster] = self.model_seconds(&path, Engine::Raster, 5)?;
         self.report("two million triangles, by raster", read + raster, 1.0, "s");
-        self.report_peak("two million triangles, by raster");
-        let [_, trace] = self.model_seconds(&path, Engine::Trace)?;
+
+        let [_, trace] = self.model_seconds(&path, Engine::Trace, 5)?;
         self.report("two million triangles, by trace", read + trace, 1.0, "s");
+        self.report_peak("two million triangles, by trace", &path)?;
         self.report("raster against trace, once the file is read", raster / trace, 0.5, "x");
         self.report("raster against trace, from file to PNG", (read + raster) / (read + trace), 0.5, "x");
         Ok(())
@@ -164,7 +170,11 @@ impl Bench {
 
 fn main() -> Result<ExitCode> {
     let mut bench = Bench { folder: TempDir::new()?, all_met: true };
-    // These two come first, the smaller before the larger, because a process's peak memory never falls.
+    if let Some(scene) = env::var_os(PEAK_OF) {
+        bench.model_seconds(scene.as_ref(), Engine::Trace, 1)?;
+        print!("{}", fs::read_to_string("/proc/self/status")?);
+        return Ok(ExitCode::SUCCESS);
+    }
     bench.instances()?;
     bench.model()?;
     let pokeball = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/pokeball.toml");
