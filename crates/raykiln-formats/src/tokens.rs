@@ -196,6 +196,11 @@ impl<'a> Tokens<'a> {
         phrase
     }
 
+    /// A vector of which only the direction matters: of unit length, or zero.
+    pub fn normal(&mut self) -> Result<glam::Vec3> {
+        Ok(self.vector("a normal")?.normalize_or_zero().as_vec3())
+    }
+
     /// The rest of the line from the next token on, without any comment.
     pub fn rest_of_line(&self) -> &'a str {
         self.text[self.next..].split(['\n', '\r', self.syntax.comment.into()]).next().unwrap_or_default()

@@ -70,8 +70,8 @@ macro_rules! primitives {
             pub instances: Vec<Tagged<Instance>>,
             pub trimmed: Vec<Trimmed>,
             pub trims: Vec<Trim>,
-/// Sorted by id.
-pub runs: Vec<Run>,
+            /// Sorted by id.
+            pub runs: Vec<Run>,
         }
 
         $(impl Primitive for $shape {}

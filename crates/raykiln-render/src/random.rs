@@ -115,7 +115,8 @@ mod tests {
     fn sixty_four_samples_fill_every_grid_of_sixty_four_cells() {
         let points: Vec<_> = dispatch!(Level::new(), simd => {
             let first = Samples::first(Floats::splat(simd, 3.0), Floats::splat(simd, 8.0), 1);
-            (64..128).map(|index| first.with(Samples::numbered(simd, |_| index)).in_square(Choice::Lamp(1, 2))).map(|(x, y)| (x[0], y[0])).collect()
+            let point = |index| first.with(Samples::numbered(simd, |_| index)).in_square(Choice::Lamp(1, 2));
+            (64..128).map(point).map(|(x, y)| (x[0], y[0])).collect()
         });
         for columns in [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0] {
             let cells: HashSet<_> =

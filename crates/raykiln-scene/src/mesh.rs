@@ -1,7 +1,7 @@
 //! Triangle meshes, and the cutting of polygons into them.
 
 use earcut::{Earcut, Refiner};
-use glam::{DVec3, Vec2};
+use glam::{DVec3, Vec2, Vec3};
 
 use crate::Color;
 
@@ -11,7 +11,7 @@ pub struct Mesh {
     /// The corners.
     pub vertices: Vec<DVec3>,
     /// One normal a vertex for smooth shading, or none for flat.
-    pub normals: Vec<DVec3>,
+    pub normals: Vec<Vec3>,
     /// The texture coordinates of each vertex, or none.
     pub uvs: Vec<Vec2>,
     /// The colour of each vertex, or none.

@@ -1,6 +1,9 @@
 //! Normals for a mesh that came without any.
 
-use glam::{DVec3, Vec3, Vec3A};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::Mesh;
@@ -11,6 +14,12 @@ const CREASE: f32 = 35.0;
 
 /// Around a vertex of more faces than this, comparing every pair would take too long.
 const MOST_FACES: usize = 256;
+
+/// Bounds the memory for normals that have been found and not yet stored.
+const FANS_AT_ONCE: usize = 1 << 15;
+
+/// The first vertex at a corner's point, and the corner's place among those of all the triangles.
+type Corner = (u32, u32);
 
 impl Mesh {
     /// Gives a flat-shaded mesh normals that blend across gentle edges and keep creases sharp. Its
@@ -29,26 +38,26 @@ impl Mesh {
         sums.par_iter_mut().for_each(|sum| *sum = sum.normalize_or_zero());
 
         // Where every face is within half the crease angle of the mean, no two are creased.
-        let near = (CREASE / 2.0).to_radians().cos();
-        let strays = self.triangles.par_iter().zip(&faces).flat_map_iter(|(triangle, &face)| {
-            let (face, sums) = (Vec3A::from(face), &sums);
-            triangle
-                .map(|at| welded[at as usize])
-                .into_iter()
-                .filter(move |&at| sums[at as usize].dot(face) < near * face.length())
+        let (near, is_creased) =
+            ((CREASE / 2.0).to_radians().cos(), Vec::from_iter(sums.iter().map(|_| AtomicBool::new(false))));
+        self.triangles.par_iter().zip(&faces).for_each(|(triangle, &face)| {
+            let (face, ends) = (Vec3A::from(face), triangle.map(|at| welded[at as usize] as usize));
+            let strays = ends.into_iter().filter(|&at| sums[at].dot(face) < near * face.length());
+            strays.for_each(|at| is_creased[at].store(true, Relaxed));
         });
-        let mut is_creased = vec![false; self.vertices.len()];
-        strays.collect::<Vec<_>>().into_iter().for_each(|at| is_creased[at as usize] = true);
+        self.normals = welded.par_iter().map(|&at| sums[at as usize].into()).collect();
 
-        self.normals = welded.par_iter().map(|&at| sums[at as usize].as_dvec3()).collect();
-        let corners = self.triangles.par_iter().enumerate().flat_map_iter(|(face, triangle)| {
-            let corners =
-                [0, 1, 2].map(|corner| (welded[triangle[corner] as usize], face as u32, corner as u8));
-            corners.into_iter().filter(|corner| is_creased[corner.0 as usize])
-        });
-        let mut corners: Vec<_> = corners.collect();
-        corners.par_sort_unstable();
-        corners.chunk_by(|a, b| a.0 == b.0).for_each(|fan| self.split_vertex(fan, &faces));
+        let points = self.triangles.as_flattened().iter().map(|&at| welded[at as usize]);
+        let mut corners: Vec<_> =
+            points.zip(0..).filter(|it| is_creased[it.0 as usize].load(Relaxed)).collect();
+        corners
+            .par_sort_unstable_by_key(|&(point, corner): &Corner| u64::from(point) << 32 | u64::from(corner));
+        let fans: Vec<_> = corners.chunk_by(|a, b| a.0 == b.0).collect();
+        for fans in fans.chunks(FANS_AT_ONCE) {
+            let normals: Vec<_> = fans.par_iter().flat_map_iter(|fan| fan_normals(fan, &faces)).collect();
+            let (mut normals, mut copies) = (normals.into_iter(), Vec::new());
+            fans.iter().for_each(|fan| self.split_vertex(fan, &mut normals, &mut copies));
+        }
     }
 
     /// Each as long as its face is large, so that a wide flat face stays flat beside a narrow bevel.
@@ -66,34 +75,43 @@ impl Mesh {
         self.triangles.par_iter().map(normal).collect()
     }
 
-    /// Gives each corner around a creased vertex the mean of the faces that lie near its own.
-    fn split_vertex(&mut self, fan: &[(u32, u32, u8)], faces: &[Vec3]) {
-        let mut copies: Vec<(u32, Vec3, u32)> = Vec::new();
-        for &(_, face, corner) in fan {
-            let (own, vertex) =
-                (faces[face as usize].normalize_or_zero(), self.triangles[face as usize][corner as usize]);
-            let others = fan.iter().map(|other| faces[other.1 as usize]);
-            let near = others.filter(|other| other.dot(own) >= CREASE.to_radians().cos() * other.length());
-            let normal = if fan.len() > MOST_FACES { own } else { near.sum::<Vec3>().normalize_or_zero() };
-            let known = copies
-                .iter()
-                .rev()
-                .take(MOST_FACES)
-                .find(|copy| (copy.0, copy.1) == (vertex, normal))
-                .map(|copy| copy.2);
-            self.triangles[face as usize][corner as usize] = known.unwrap_or_else(|| {
-                let copy = self.copy_vertex(None, vertex);
-                self.normals[copy as usize] = DVec3::from(normal);
-                copies.push((vertex, normal, copy));
+    /// Gives the corners of a fan the next `normals`, copying a vertex wherever they differ. `copies` is
+    /// scratch memory, for each original and what stands for it.
+    fn split_vertex(
+        &mut self,
+        fan: &[Corner],
+        normals: impl Iterator<Item = Vec3>,
+        copies: &mut Vec<(u32, u32)>,
+    ) {
+        copies.clear();
+        for (&(_, corner), normal) in fan.iter().zip(normals) {
+            let vertex = self.triangles.as_flattened()[corner as usize];
+            let mut own =
+                copies.iter().rev().take(MOST_FACES).filter(|it| it.0 == vertex).map(|it| it.1).peekable();
+            let is_free = own.peek().is_none() && copies.len() <= MOST_FACES;
+            let known = own.find(|&copy| self.normals[copy as usize] == normal);
+            self.triangles.as_flattened_mut()[corner as usize] = known.unwrap_or_else(|| {
+                let copy = if is_free { vertex } else { self.copy_vertex(None, vertex) };
+                self.normals[copy as usize] = normal;
+                copies.push((vertex, copy));
                 copy
             });
         }
     }
 }
 
+/// For each corner around a creased vertex, the mean of the faces that lie near its own.
+fn fan_normals<'a>(fan: &'a [Corner], faces: &'a [Vec3]) -> impl Iterator<Item = Vec3> + 'a {
+    let around = || fan.iter().map(|it| Vec3A::from(faces[it.1 as usize / 3]));
+    around().map(Vec3A::normalize_or_zero).map(move |own| {
+        let near = around().filter(|other| other.dot(own) >= CREASE.to_radians().cos() * other.length());
+        if fan.len() > MOST_FACES { own } else { near.sum::<Vec3A>().normalize_or_zero() }.into()
+    })
+}
+
 #[cfg(test)]
 mod tests {
-    use glam::DQuat;
+    use glam::{DQuat, DVec3};
 
     use super::*;
 
@@ -118,7 +136,7 @@ mod tests {
         {
             let expected = if face < 48 { mesh.vertices[at].with_y(0.0) } else { DVec3::Y };
             assert!(
-                mesh.normals[at].abs_diff_eq(expected, 0.05),
+                mesh.normals[at].as_dvec3().abs_diff_eq(expected, 0.05),
                 "{} at {}",
                 mesh.normals[at],
                 mesh.vertices[at]

@@ -311,7 +311,7 @@ impl Shape {
                 let known = every(&mesh.triangles, |it| it.iter().all(|&at| (at as usize) < vertices));
                 ensure!(known, "a triangle refers to a vertex past the mesh's {vertices}");
                 every(&mesh.vertices, is_point)
-                    && every(&mesh.normals, is_point)
+                    && every(&mesh.normals, |normal| normal.is_finite())
                     && every(&mesh.uvs, |uv| uv.is_finite())
                     && every(&mesh.colors, |&it| is_color(it))
             }

@@ -121,7 +121,7 @@ impl Part {
                 self.bulk.read_polygon(tokens, corners, is_smooth, label, |tokens, mesh| {
                     mesh.vertices.push(tokens.vector("a vertex")?);
                     if is_smooth {
-                        mesh.normals.push(tokens.vector("a normal")?);
+                        mesh.normals.push(tokens.normal()?);
                     }
                     Ok(mesh.vertices.len() as u32 - 1)
                 })?;

@@ -38,7 +38,8 @@ pub fn mesh(corners: &[Corner]) -> Mesh {
     rows.sort_by(f64::total_cmp);
     rows.dedup();
     if corners.len() <= 3 || rows.len() == 1 {
-        (mesh.vertices, mesh.normals) = corners.iter().map(|corner| (corner.point, corner.normal)).unzip();
+        (mesh.vertices, mesh.normals) =
+            corners.iter().map(|corner| (corner.point, corner.normal.as_vec3())).unzip();
         raykiln_scene::Triangulator::default()
             .add_polygon(&mut mesh, &Vec::from_iter(0..corners.len() as u32));
         return mesh;
@@ -72,7 +73,7 @@ fn add_band(mesh: &mut Mesh, [lower, upper]: [[Corner; 2]; 2], most: f64) {
         let [left, right] = [0, 1].map(|side| lower[side].lerp(upper[side], f64::from(row) / f64::from(up)));
         let Corner { point, normal } = left.lerp(right, f64::from(column) / f64::from(across));
         mesh.vertices.push(point);
-        mesh.normals.push(normal);
+        mesh.normals.push(normal.as_vec3());
         if row > 0 && column > 0 {
             let here = first + row * (across + 1) + column;
             let pieces = [[here - across - 2, here - across - 1, here], [here - across - 2, here, here - 1]];

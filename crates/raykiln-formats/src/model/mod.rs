@@ -9,7 +9,7 @@ pub mod stl;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec2};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 use raykiln_scene::*;
 
 use crate::Format;
@@ -119,7 +119,7 @@ pub fn up(format: Format) -> DVec3 {
 
 /// A mesh with its own normals if it has any, and otherwise with smooth ones between its creases.
 fn smoothed(mut mesh: Mesh) -> Mesh {
-    if mesh.normals.iter().all(|&normal| normal == DVec3::ZERO) {
+    if mesh.normals.iter().all(|&normal| normal == Vec3::ZERO) {
         mesh.normals = Vec::new();
         mesh.smooth();
     }

@@ -1,6 +1,6 @@
 //! Wavefront OBJ.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, Vec2, Vec3};
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 use raykiln_scene::{Color, Mesh, Object, Triangulator};
@@ -50,7 +50,7 @@ struct Lists {
     /// As many as the positions, up to the last that has one.
     colors: Vec<Color>,
     uvs: Vec<Vec2>,
-    normals: Vec<DVec3>,
+    normals: Vec<Vec3>,
 }
 
 /// The faces that share a material, and that all have normals or all lack them.
@@ -74,7 +74,7 @@ pub fn read(file: &Text, model: &mut Model) -> Result<Vec<Object>> {
         let line = tokens.line();
         match tokens.keyword(KEYWORDS).or_else(|error| tokens.keyword(IGNORED).or(Err(error)))? {
             "v" => lists.read_vertex(tokens, line, model)?,
-            "vn" => lists.normals.push(tokens.vector("a normal")?),
+            "vn" => lists.normals.push(tokens.normal()?),
             "vt" => {
                 let u = tokens.number("u")?;
                 let uv = glam::dvec2(u, if tokens.is_on_line(line) { tokens.number("v")? } else { 0.0 });
@@ -202,7 +202,7 @@ impl Part {
         Mesh {
             colors: gather(&self.corners, 0, &lists.colors, Color::ONE),
             uvs: gather(&self.corners, 1, if may_be_textured { &lists.uvs } else { &[] }, Vec2::ZERO),
-            normals: gather(&self.corners, 2, if has_normals { &lists.normals } else { &[] }, DVec3::ZERO),
+            normals: gather(&self.corners, 2, if has_normals { &lists.normals } else { &[] }, Vec3::ZERO),
             ..self.mesh
         }
     }

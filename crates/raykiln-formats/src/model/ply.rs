@@ -261,7 +261,7 @@ fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh, model: &Mo
             return Err(body.error(format_args!("vertex {index} is not a finite point")));
         }
         mesh.vertices.extend(position.map(vector));
-        mesh.normals.extend(normal.map(|places| vector(places).normalize_or_zero()));
+        mesh.normals.extend(normal.map(|places| vector(places).normalize_or_zero().as_vec3()));
         mesh.uvs.extend(uv.map(|places| finite_uv(places.map(|at| values[at]))));
 
         mesh.colors.extend(color(values));

@@ -155,6 +155,8 @@ impl Batch<'_> {
         if mesh.normals.is_empty() {
             return self.add(flat);
         }
-        self.add(|item| Some(flat(item)?.smooth(corners(item).map(|at| turn_normal * mesh.normals[at]))))
+        self.add(|item| {
+            Some(flat(item)?.smooth(corners(item).map(|at| turn_normal * mesh.normals[at].as_dvec3())))
+        })
     }
 }

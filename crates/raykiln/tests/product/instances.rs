@@ -20,7 +20,7 @@ fn toy() -> (Scene, Object) {
     });
     let mut pane = square(0.3, 0.4).with_material(glass);
     let Shape::Mesh(mesh) = &mut pane.shape else { unreachable!() };
-    mesh.normals = mesh.vertices.iter().map(|vertex| *vertex + DVec3::Z).collect();
+    mesh.normals = mesh.vertices.iter().map(|vertex| (vertex + DVec3::Z).as_vec3()).collect();
     let cone = Object::new(Cone { ends: [DVec3::ZERO, dvec3(0.5, 0.5, 0.1)], radii: [0.2, 0.05] })
         .with_material(glass);
     // Enough beads that it is shared and not copied out.

@@ -129,7 +129,10 @@ fn a_coarse_smooth_sphere_has_no_jump_at_the_terminator() {
         (0..60).flat_map(|at| [[at, at + 10, next(at) + 10], [at, next(at) + 10, next(at)]]).collect();
     let mut scene =
         small("camera = { from = [0, 0, 4], at = [0, 0, 0] }\nlight = [{ direction = [-3, -1, -0.5] }]");
-    scene.objects.push(Object::new(Mesh { normals: vertices.clone(), ..Mesh::new(vertices, triangles) }));
+    scene.objects.push(Object::new(Mesh {
+        normals: vertices.iter().map(|it| it.as_vec3()).collect(),
+        ..Mesh::new(vertices, triangles)
+    }));
     let mut unshadowed = scene.clone();
     unshadowed.settings.shadows = false;
     assert_alike(&scene, &unshadowed);

@@ -106,7 +106,7 @@ fn a_mirror_with_wild_normals_in_a_white_world_has_no_black_pixel() {
     let mut scene = Scene { world: World::plain(Color::ONE, Color::ZERO), ..stage() };
     let mut mirror = square(1.5, 0.0);
     let Shape::Mesh(mesh) = &mut mirror.shape else { unreachable!() };
-    mesh.normals = vec![dvec3(-9.0, -9.0, 1.0), DVec3::ZERO, dvec3(9.0, 9.0, -1.0), dvec3(-9.0, 9.0, 0.0)];
+    mesh.normals = [[-9.0, -9.0, 1.0], [0.0; 3], [9.0, 9.0, -1.0], [-9.0, 9.0, 0.0]].map(Into::into).into();
     add(&mut scene, mirror, Material { reflect: Color::ONE, ..BLACK });
     colors(&draw(&scene).picture).into_iter().for_each(|color| assert_near(color, Color::ONE));
 }

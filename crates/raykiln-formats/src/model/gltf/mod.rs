@@ -168,7 +168,8 @@ impl Reader<'_, '_> {
             it.pbr_metallic_roughness.base_color_texture.as_ref().or(it.normal_texture.as_ref())
         });
         // The specification asks for flat shading where there are no normals, so none are made.
-        mesh.normals = self.attribute(given, "NORMAL", count, |it| DVec3::from(it).normalize_or_zero())?;
+        mesh.normals =
+            self.attribute(given, "NORMAL", count, |it| DVec3::from(it).normalize_or_zero().as_vec3())?;
         mesh.colors = self.attribute(given, "COLOR_0", count, |it| DVec3::from(it).as_vec3())?;
         mesh.uvs = self.attribute(
             given,

@@ -155,40 +155,42 @@ impl<'a> Objects<'a> {
             ($($field:ident $key:literal |$value:pat_param, $at:pat_param, $bulk:pat_param| $shape:expr,)*) => {$(
                 if let Some($value) = &given.$field {
                     if let Some((first, _)) = found {
-                        return Err(at.key($key).error(format_args!("an object has one shape, and this is already a `{first}`")));
+                        let message = format!("an object has one shape, and this is already a `{first}`");
+                        return Err(at.key($key).error(message));
                     }
-
                     let ($at, $bulk) = (at.key($key), Bulk { journal: self.journal, colors: &mut colors });
                     found = Some(($key, $shape));
-
                 }
             )*};
         }
         shapes! {
-                    sphere "sphere" |it, _, _| shape::sphere(it),
-                    cuboid "box" |it, at, _| shape::cuboid(it, at)?,
-                    plane "plane" |it, at, _| shape::plane(it, at)?,
-                    disk "disk" |it, at, _| shape::ring(it, 0.0, at)?,
-                    ring "ring" |it, at, _| shape::ring(it, 0.5, at)?,
-                    cylinder "cylinder" |it, _, _| shape::cone(it, 1.0, given.open),
-                    cone "cone" |it, _, _| shape::cone(it, 0.0, given.open),
-                    torus "torus" |it, at, _| shape::torus(it, at)?,
-                    quadric "quadric" |it, _, _| shape::quadric(it),
-                    triangle "triangle" |it, _, _| shape::triangle(&it.0),
-                    polygon "polygon" |it, at, mut bulk| bulk.polygon(it, at)?,
-                    polyhedron "polyhedron" |it, at, mut bulk| bulk.polyhedron(it, at)?,
-                    mesh "mesh" |it, at, mut bulk| bulk.mesh(it, at)?.into(),
-                    spheres "spheres" |it, at, mut bulk| bulk.spheres(it, at)?,
-                    cylinders "cylinders" |it, at, mut bulk| bulk.cylinders(it, capped, at)?,
-                    cones "cones" |it, at, mut bulk| bulk.cones(it, capped, at)?,
-                    triangles "triangles" |it, at, mut bulk| bulk.triangles(it, at)?,
-                    model "model" |it, at, _| self.model(it, given.material.is_none() && given.color.is_none(), at)?,
-        name "use" |it, at, _| Instances { object: self.shared(it, context.depth, at)?, placements: vec![DAffine3::IDENTITY] }.into(),
-                    group "group" |it, at, _| Shape::Group(self.members(it, context, at)?),
-                    union "union" |it, at, _| self.solid(Operation::Union, it, context, at)?,
-                    intersection "intersection" |it, at, _| self.solid(Operation::Intersection, it, context, at)?,
-                    difference "difference" |it, at, _| self.solid(Operation::Difference, it, context, at)?,
-                }
+            sphere "sphere" |it, _, _| shape::sphere(it),
+            cuboid "box" |it, at, _| shape::cuboid(it, at)?,
+            plane "plane" |it, at, _| shape::plane(it, at)?,
+            disk "disk" |it, at, _| shape::ring(it, 0.0, at)?,
+            ring "ring" |it, at, _| shape::ring(it, 0.5, at)?,
+            cylinder "cylinder" |it, _, _| shape::cone(it, 1.0, given.open),
+            cone "cone" |it, _, _| shape::cone(it, 0.0, given.open),
+            torus "torus" |it, at, _| shape::torus(it, at)?,
+            quadric "quadric" |it, _, _| shape::quadric(it),
+            triangle "triangle" |it, _, _| shape::triangle(&it.0),
+            polygon "polygon" |it, at, mut bulk| bulk.polygon(it, at)?,
+            polyhedron "polyhedron" |it, at, mut bulk| bulk.polyhedron(it, at)?,
+            mesh "mesh" |it, at, mut bulk| bulk.mesh(it, at)?.into(),
+            spheres "spheres" |it, at, mut bulk| bulk.spheres(it, at)?,
+            cylinders "cylinders" |it, at, mut bulk| bulk.cylinders(it, capped, at)?,
+            cones "cones" |it, at, mut bulk| bulk.cones(it, capped, at)?,
+            triangles "triangles" |it, at, mut bulk| bulk.triangles(it, at)?,
+            model "model" |it, at, _| self.model(it, given.material.is_none() && given.color.is_none(), at)?,
+            name "use" |it, at, _| Shape::from(Instances {
+                object: self.shared(it, context.depth, at)?,
+                placements: vec![DAffine3::IDENTITY],
+            }),
+            group "group" |it, at, _| Shape::Group(self.members(it, context, at)?),
+            union "union" |it, at, _| self.solid(Operation::Union, it, context, at)?,
+            intersection "intersection" |it, at, _| self.solid(Operation::Intersection, it, context, at)?,
+            difference "difference" |it, at, _| self.solid(Operation::Difference, it, context, at)?,
+        }
         let (_, shape) = found
             .ok_or_else(|| at.error("an object needs a shape, such as `sphere`, `box`, `group` or `use`"))?;
         at.refuse(

@@ -207,7 +207,8 @@ impl Bulk<'_> {
         let mut mesh = Mesh { vertices: self.points(vertices, at.key("vertices"))?, ..Mesh::default() };
         let count = mesh.vertices.len();
         if let Some(rows) = &given.normals {
-            mesh.normals = self.points(rows, at.key("normals"))?;
+            let normals = self.points(rows, at.key("normals"))?;
+            mesh.normals = normals.iter().map(|it| it.normalize_or_zero().as_vec3()).collect();
         }
         if let Some(rows) = &given.uvs {
             mesh.uvs =

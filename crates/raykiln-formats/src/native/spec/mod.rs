@@ -98,8 +98,8 @@ tables! {
         /// How far light is followed through glass. "full" by default.
         pub optics: Option<Optics>,
         /// How first hits are found. "trace" by default.
-pub engine: Option<Engine>,
-/// Chooses the noise of soft effects. 0 by default.
+        pub engine: Option<Engine>,
+        /// Chooses the noise of soft effects. 0 by default.
         pub seed: Option<Count>,
     }
 
@@ -160,14 +160,14 @@ pub engine: Option<Engine>,
         /// Alternates `color` with a second, in cubes.
         pub checker: Option<Checker>,
         /// Multiplies `color`, which is then white by default.
-pub texture: Option<TextureChoice>,
-/// Multiplies `emission`, which is then white by default.
-pub glow: Option<TextureChoice>,
-/// Tilts the normal.
-pub bump: Option<TextureChoice>,
-/// Removes the surface where a picture is clear or, if it has no alpha, dark.
-pub cutout: Option<TextureChoice>,
-/// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
+        pub texture: Option<TextureChoice>,
+        /// Multiplies `emission`, which is then white by default.
+        pub glow: Option<TextureChoice>,
+        /// Tilts the normal.
+        pub bump: Option<TextureChoice>,
+        /// Removes the surface where a picture is clear or, if it has no alpha, dark.
+        pub cutout: Option<TextureChoice>,
+        /// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
         pub diffuse: Option<Weight>,
         /// The weight of ambient light. By default, the same as `diffuse`.
         pub ambient: Option<Weight>,

@@ -42,8 +42,8 @@ tables! {
         /// Rows of three times x, y, z, and optionally red, green, blue.
         pub triangles: Option<Rows>,
         /// An OBJ, STL, PLY or glTF file. A `material` or `color` here replaces its own.
-pub model: Option<String>,
-/// The name of an object in `define`, whose geometry this shares.
+        pub model: Option<String>,
+        /// The name of an object in `define`, whose geometry this shares.
         #[serde(rename = "use")]
         pub name: Option<String>,
         /// Objects that move and take a material together.
@@ -164,10 +164,10 @@ pub model: Option<String>,
         pub faces: Option<Rows>,
         /// One row of x, y, z for each vertex, for smooth shading.
         pub normals: Option<Rows>,
-/// One row of u, v for each vertex, for pictures.
-pub uvs: Option<Rows>,
-/// One row of red, green, blue for each vertex, which multiplies the material's colour.
-pub colors: Option<Rows>,
+        /// One row of u, v for each vertex, for pictures.
+        pub uvs: Option<Rows>,
+        /// One row of red, green, blue for each vertex, which multiplies the material's colour.
+        pub colors: Option<Rows>,
     }
 }
 

@@ -65,15 +65,24 @@ macro_rules! numbers {
 }
 
 numbers! {
-    Number(f64), "a finite number, within ±1e100", |it| it.abs() <= limits::COORDINATE, { "type": "number" };
-    Length(f64), "a finite number, 0 or more", |it| (0.0..=limits::COORDINATE).contains(&it), { "type": "number", "minimum": 0 };
-    Positive(f64), "a finite number above 0", |it| it > 0.0 && it <= limits::COORDINATE, { "type": "number", "exclusiveMinimum": 0 };
-    Weight(f32), "a number within ±1e9", |it| it.abs() <= limits::WEIGHT.into(), { "type": "number" };
-    Amount(f32), "a number from 0 to 1e9", |it| (0.0..=limits::WEIGHT.into()).contains(&it), { "type": "number", "minimum": 0 };
-    Index(f32), "an index of refraction, above 0", |it| it as f32 > 0.0 && it <= limits::WEIGHT.into(), { "type": "number", "exclusiveMinimum": 0 };
-    Share(f64), "a number from 0 to 1", |it| (0.0..=1.0).contains(&it), { "type": "number", "minimum": 0, "maximum": 1 };
-    Angle(f64), "an angle above 0 and below 180 degrees", |it| it > 0.0 && it < 180.0, { "type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 180 };
-    Count(u32), "a whole number, 0 or more", |it| f64::from(it as u32) == it, { "type": "integer", "minimum": 0 };
+    Number(f64), "a finite number, within ±1e100", |it| it.abs() <= limits::COORDINATE,
+        { "type": "number" };
+    Length(f64), "a finite number, 0 or more", |it| (0.0..=limits::COORDINATE).contains(&it),
+        { "type": "number", "minimum": 0 };
+    Positive(f64), "a finite number above 0", |it| it > 0.0 && it <= limits::COORDINATE,
+        { "type": "number", "exclusiveMinimum": 0 };
+    Weight(f32), "a number within ±1e9", |it| it.abs() <= limits::WEIGHT.into(),
+        { "type": "number" };
+    Amount(f32), "a number from 0 to 1e9", |it| (0.0..=limits::WEIGHT.into()).contains(&it),
+        { "type": "number", "minimum": 0 };
+    Index(f32), "an index of refraction, above 0", |it| it as f32 > 0.0 && it <= limits::WEIGHT.into(),
+        { "type": "number", "exclusiveMinimum": 0 };
+    Share(f64), "a number from 0 to 1", |it| (0.0..=1.0).contains(&it),
+        { "type": "number", "minimum": 0, "maximum": 1 };
+    Angle(f64), "an angle above 0 and below 180 degrees", |it| it > 0.0 && it < 180.0,
+        { "type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 180 };
+    Count(u32), "a whole number, 0 or more", |it| f64::from(it as u32) == it,
+        { "type": "integer", "minimum": 0 };
 }
 
 /// A list of exactly `N`. Parsed as a plain array, it would let TOML drop any more in silence.

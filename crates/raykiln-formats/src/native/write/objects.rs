@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use raykiln_scene::{Clip, Cone, Instances, Object, Operation, PerItem, Scene, Shape};
+use raykiln_scene::{Clip, Color, Cone, Instances, Mesh, Object, Operation, PerItem, Scene, Shape};
 use serde_json::{Map, Value, json};
 
 use super::print::push_number;
@@ -65,26 +65,24 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
                 _ => json!({ "spheres": self.rows(spheres, |it| it.center.extend(it.radius).to_array()) }),
             },
             Shape::Cones { cones, capped } => self.cones(cones, (!capped).then_some(true)),
-            Shape::Mesh(mesh) => json!({ "mesh": {
-                "vertices": self.rows(&mesh.vertices, DVec3::to_array),
-                "normals": (!mesh.normals.is_empty()).then(|| self.rows(&mesh.normals, DVec3::to_array)),
-                "uvs": (!mesh.uvs.is_empty()).then(|| self.rows(&mesh.uvs, |it| it.to_array().map(weight))),
-"colors": (!mesh.colors.is_empty()).then(|| self.rows(&mesh.colors, |it| it.to_array().map(|it| weight(it.clamp(0.0, 1.0))))),
-"faces": self.rows(&mesh.triangles, |corners| corners.map(f64::from)),
-            } }),
+            Shape::Mesh(mesh) => self.mesh(mesh),
+
             Shape::Box(it) => json!({ "box": { "min": vector(it.min), "max": vector(it.max) } }),
             Shape::Plane(it) => {
                 json!({ "plane": { "point": vector(it.point), "normal": vector(it.normal) } })
             }
-            Shape::Ring(it) => {
-                json!({ "ring": { "center": vector(it.center), "normal": vector(it.normal), "radius": it.radius, "hole": it.hole } })
-            }
-            Shape::Torus(it) => {
-                json!({ "torus": { "center": vector(it.center), "axis": vector(it.axis), "radius": it.radius, "tube": it.tube } })
-            }
-            Shape::Quadric(it) => json!({ "quadric": {
-                "squares": vector(it.squares), "products": vector(it.products), "linear": vector(it.linear), "constant": it.constant,
+            Shape::Ring(it) => json!({ "ring": {
+                "center": vector(it.center), "normal": vector(it.normal),
+                "radius": it.radius, "hole": it.hole,
             } }),
+            Shape::Torus(it) => json!({ "torus": {
+                "center": vector(it.center), "axis": vector(it.axis), "radius": it.radius, "tube": it.tube,
+            } }),
+            Shape::Quadric(it) => json!({ "quadric": {
+                "squares": vector(it.squares), "products": vector(it.products),
+                "linear": vector(it.linear), "constant": it.constant,
+            } }),
+
             Shape::Instances(instances) => self.instances(instances),
             Shape::Group(members) | Shape::Solid(_, members) => {
                 let key = match shape {
@@ -98,18 +96,28 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
         }
     }
 
+    fn mesh(&mut self, Mesh { vertices, normals, uvs, colors, triangles }: &Mesh) -> Value {
+        let color = |color: &Color| color.to_array().map(|it| weight(it.clamp(0.0, 1.0)));
+        json!({ "mesh": {
+            "vertices": self.rows(vertices, DVec3::to_array),
+            "normals": (!normals.is_empty()).then(|| self.rows(normals, |it| it.to_array().map(weight))),
+            "uvs": (!uvs.is_empty()).then(|| self.rows(uvs, |it| it.to_array().map(weight))),
+            "colors": (!colors.is_empty()).then(|| self.rows(colors, color)),
+            "faces": self.rows(triangles, |corners| corners.map(f64::from)),
+        } })
+    }
+
     fn cones(&mut self, cones: &[Cone], open: Option<bool>) -> Value {
         let are_cylinders = cones.iter().all(|it| it.radii[0] == it.radii[1]);
+        let cylinder = |Cone { ends: [a, b], radii }: &Cone| [a.x, a.y, a.z, b.x, b.y, b.z, radii[0]];
+        let cone = |Cone { ends: [a, b], radii }: &Cone| [a.x, a.y, a.z, radii[0], b.x, b.y, b.z, radii[1]];
         match cones {
             [Cone { ends, radii }] => json!({ if are_cylinders { "cylinder" } else { "cone" }: {
-                "from": vector(ends[0]), "to": vector(ends[1]), "radius": radii[0], "to_radius": (!are_cylinders).then_some(radii[1]), "open": open,
+                "from": vector(ends[0]), "to": vector(ends[1]),
+                "radius": radii[0], "to_radius": (!are_cylinders).then_some(radii[1]), "open": open,
             } }),
-            _ if are_cylinders => {
-                json!({ "open": open, "cylinders": self.rows(cones, |Cone { ends: [a, b], radii }| [a.x, a.y, a.z, b.x, b.y, b.z, radii[0]]) })
-            }
-            _ => {
-                json!({ "open": open, "cones": self.rows(cones, |Cone { ends: [a, b], radii }| [a.x, a.y, a.z, radii[0], b.x, b.y, b.z, radii[1]]) })
-            }
+            _ if are_cylinders => json!({ "open": open, "cylinders": self.rows(cones, cylinder) }),
+            _ => json!({ "open": open, "cones": self.rows(cones, cone) }),
         }
     }
 

@@ -89,7 +89,8 @@ fn gather(parts: &[Part], material: Option<MaterialId>) -> Object {
                 let corners = part.triangles[item].map(|at| {
                     let (vertex, normal) =
                         (part.vertices[at as usize], part.normals.get(at as usize).copied());
-                    let key = [vertex, normal.unwrap_or_default()].map(|it| it.to_array().map(f64::to_bits));
+                    let key = [vertex, normal.unwrap_or_default().as_dvec3()]
+                        .map(|it| it.to_array().map(f64::to_bits));
                     *welds
                         .entry((key, part.is_painted().then_some(at)))
                         .or_insert_with(|| whole.copy_vertex(Some(part), at))

@@ -90,7 +90,8 @@ pub fn light(light: &Light) -> Value {
         Emitter::Sphere { center, radius } => (center, (radius > 0.0).then_some(radius), None),
         Emitter::Rectangle { center, edges } => (center, None, Some(edges.map(vector))),
         Emitter::Distant { direction, spread } => {
-            return json!({ "direction": vector(direction), "spread": (spread > 0.0).then_some(spread), "color": color(light.color) });
+            let spread = (spread > 0.0).then_some(spread);
+            return json!({ "direction": vector(direction), "spread": spread, "color": color(light.color) });
         }
     };
     let Falloff { constant, linear, quadratic } = light.falloff;
@@ -122,7 +123,11 @@ pub fn material(material: &Material, textures: &[Value]) -> Value {
     json!({
         "color": color(material.color / excess),
         "checker": material.checker.map(|it| json!({ "color": color(it.color / excess), "size": it.size })),
-        "texture": material.texture.map(texture), "glow": material.glow.map(texture), "bump": bump, "cutout": material.cutout.map(texture), "diffuse": weight(material.diffuse * excess),
+        "texture": material.texture.map(texture),
+        "glow": material.glow.map(texture),
+        "bump": bump,
+        "cutout": material.cutout.map(texture),
+        "diffuse": weight(material.diffuse * excess),
         "ambient": (material.ambient != material.diffuse).then_some(weight(material.ambient * excess)),
         "specular": color(material.specular),
         "shininess": (material.specular != Color::ZERO).then_some(weight(material.shininess)),
