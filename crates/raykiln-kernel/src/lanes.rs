@@ -21,7 +21,7 @@ pub type Words<S> = u32x16<S>;
 pub type Mask<S> = mask32x16<S>;
 
 /// `f32` or `f64`: the precision in which a shape is stored.
-pub trait Scalar: SimdFloatElement {
+pub trait Scalar: SimdFloatElement + From<i16> {
     /// Three of them.
     type Point: Copy + Debug + Default + Send + Sync + Index<usize, Output = Self>;
 

@@ -27,7 +27,10 @@ impl Triangle {
     /// The same triangle, shaded by blending a normal from each corner.
     #[inline]
     pub fn smooth(self, normals: [DVec3; 3]) -> SmoothTriangle {
-        let normals = normals.map(|normal| normal.normalize_or(self.plane.normal));
+        // Adding a half before the cast, which truncates, rounds without a call into the maths library.
+        let normals = normals
+            .map(|normal| normal.normalize_or(self.plane.normal) * NORMAL_UNIT)
+            .map(|it| it.to_array().map(|it| (it + 0.5_f64.copysign(it)) as i16));
         SmoothTriangle { flat: self, normals }
     }
 
@@ -84,11 +87,14 @@ impl<T: Scalar> Surface<T> for Triangle<T> {
     }
 }
 
-/// A triangle with a unit normal at each corner.
+/// The length of a stored normal. Sixteen bits turn it by far less than a pixel, and save a sixth of the memory.
+const NORMAL_UNIT: f64 = i16::MAX as f64;
+
+/// A triangle with a normal at each corner.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SmoothTriangle<T: Scalar = f64> {
     flat: Triangle<T>,
-    normals: [T::Point; 3],
+    normals: [[i16; 3]; 3],
 }
 
 impl SmoothTriangle {
@@ -103,17 +109,23 @@ impl SmoothTriangle {
 
     #[inline]
     pub(crate) fn narrow(&self) -> SmoothTriangle<f32> {
-        SmoothTriangle { flat: self.flat.narrow(), normals: self.normals.map(|normal| normal.as_vec3()) }
+        SmoothTriangle { flat: self.flat.narrow(), normals: self.normals }
     }
 }
 
 impl<T: Scalar> SmoothTriangle<T> {
-    /// How much the normals spread along an edge.
+    #[inline(always)]
+    fn normal(&self, corner: usize, axis: usize) -> T {
+        T::from(self.normals[corner][axis])
+    }
+
+    /// How much the stored normals spread along an edge.
     #[inline(always)]
     fn bend(&self, from: usize, to: usize) -> T {
-        let (corners, normals) = (&self.flat.corners, &self.normals);
-        let along =
-            |axis| (corners[from][axis] - corners[to][axis]) * (normals[from][axis] - normals[to][axis]);
+        let corners = &self.flat.corners;
+        let along = |axis| {
+            (corners[from][axis] - corners[to][axis]) * (self.normal(from, axis) - self.normal(to, axis))
+        };
         along(0) + along(1) + along(2)
     }
 }
@@ -123,11 +135,18 @@ impl<T: Scalar> Surface<T> for SmoothTriangle<T> {
     fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
         let (crossing, shares) = self.flat.cross_with_shares(rays, live)?;
         let shares = shares * (shares.x + shares.y + shares.z).recip();
-        let [a, b, c] = self.normals;
-        let shading_normal = shares.combine([rays.splat(a), rays.splat(b), rays.splat(c)]);
-        let bulge = (shares.y * shares.z).mul_add(
+        let scaled = shares * shares.x.constant(NORMAL_UNIT.recip());
+        let blend = |axis| {
+            scaled.x.mul_add(
+                self.normal(0, axis),
+                scaled.y.mul_add(self.normal(1, axis), scaled.z * self.normal(2, axis)),
+            )
+        };
+        let shading_normal = Vector::new(blend(0), blend(1), blend(2));
+
+        let bulge = (scaled.y * shares.z).mul_add(
             self.bend(1, 2),
-            shares.x * shares.z.mul_add(self.bend(2, 0), shares.y * self.bend(0, 1)),
+            scaled.x * shares.z.mul_add(self.bend(2, 0), shares.y * self.bend(0, 1)),
         );
         Some(Crossing { shading_normal, bulge, ..crossing })
     }
