@@ -119,6 +119,12 @@ impl<T: Scalar> SmoothTriangle<T> {
         T::from(self.normals[corner][axis])
     }
 
+    /// One component of the stored normals, mixed in these shares.
+    #[inline(always)]
+    fn blend<F: Real<Element = T>>(&self, Vector { x, y, z }: Vector<F>, axis: usize) -> F {
+        x.mul_add(self.normal(0, axis), y.mul_add(self.normal(1, axis), z * self.normal(2, axis)))
+    }
+
     /// How much the stored normals spread along an edge.
     #[inline(always)]
     fn bend(&self, from: usize, to: usize) -> T {
@@ -136,13 +142,7 @@ impl<T: Scalar> Surface<T> for SmoothTriangle<T> {
         let (crossing, shares) = self.flat.cross_with_shares(rays, live)?;
         let shares = shares * (shares.x + shares.y + shares.z).recip();
         let scaled = shares * shares.x.constant(NORMAL_UNIT.recip());
-        let blend = |axis| {
-            scaled.x.mul_add(
-                self.normal(0, axis),
-                scaled.y.mul_add(self.normal(1, axis), scaled.z * self.normal(2, axis)),
-            )
-        };
-        let shading_normal = Vector::new(blend(0), blend(1), blend(2));
+        let shading_normal = Vector::new(self.blend(scaled, 0), self.blend(scaled, 1), self.blend(scaled, 2));
 
         let bulge = (scaled.y * shares.z).mul_add(
             self.bend(1, 2),
