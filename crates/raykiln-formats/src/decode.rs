@@ -33,11 +33,11 @@ pub fn decode(bytes: &[u8], format: Option<ImageFormat>, layer: Layer) -> Result
     let picture = read().map_err(|error| error.to_string())?;
     let (size, (pixels, _)) = (Size::new(picture.width(), picture.height()), picture.as_chunks::<4>());
     size.validate().map_err(|invalid| invalid.to_string())?;
-    let has_alpha = pixels.iter().any(|pixel| pixel[3] < 255);
+    let masks_by_alpha = layer == Layer::Mask && pixels.iter().any(|pixel| pixel[3] < 255);
     let take = |&[red, green, blue, alpha]: &[u8; 4]| match layer {
         Layer::Shown => [red, green, blue].map(|it| !((u16::from(!it) * u16::from(alpha) / 255) as u8)),
         Layer::Alpha(cutoff) => [(i16::from(alpha) + 128 - i16::from(cutoff)).clamp(0, 255) as u8; 3],
-        Layer::Mask if has_alpha => [alpha; 3],
+        Layer::Mask if masks_by_alpha => [alpha; 3],
         Layer::Mask | Layer::Stored => [red, green, blue],
     };
     Ok(Image { size, pixels: pixels.iter().map(take).collect() })

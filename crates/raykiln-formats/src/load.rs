@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use raykiln_scene::{Color, Encoding, Material, MaterialId, Object, Scene, Shape, Size};
+use raykiln_scene::{Color, Encoding, Material, Object, Scene, Shape, Size};
 
 use crate::classic::{cs510, gems, keller, nff};
 use crate::format::extension;
@@ -78,10 +78,9 @@ fn read_model(bytes: Bytes, format: Format, size: Option<Size>, journal: &mut Jo
     let (mut materials, mut textures) = (Vec::new(), Vec::new());
     let mut model = Model::new(&mut materials, &mut textures, journal, Encoding::Srgb);
     let group = Object::new(Shape::Group(model.read(bytes, format)?));
-    let camera = model.camera;
-    materials.push(Material { color: CLAY, ..Material::default() });
-    let objects = vec![group.with_material(MaterialId(materials.len() as u32 - 1))];
-    let staged = native::stage(objects, camera, model::up(format), size);
+    let clay = model.add_material(Material { color: CLAY, ..Material::default() });
+    let staged = native::stage(vec![group.with_material(clay)], model.camera, model::up(format), size);
+
     Ok(Scene { materials, textures, ..staged })
 }
 

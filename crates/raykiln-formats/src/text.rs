@@ -24,6 +24,10 @@ impl std::ops::Deref for Bytes {
 }
 
 impl Bytes {
+    pub fn into_vec(self) -> Vec<u8> {
+        self.bytes
+    }
+
     /// An error about the file as a whole.
     pub fn error(&self, message: impl Display) -> Diagnostic {
         Diagnostic::new(&self.path, message)

@@ -93,6 +93,13 @@ impl Prepared {
         }
     }
 
+    /// Builds the hierarchy if such a render needs it.
+    pub fn build_hierarchy_for(&mut self, camera: &Camera, settings: &Settings) {
+        if self.needs_hierarchy(camera, settings) {
+            self.build_hierarchy();
+        }
+    }
+
     /// Whether a render would send any ray that the z-buffer cannot answer.
     pub fn needs_hierarchy(&self, camera: &Camera, settings: &Settings) -> bool {
         let has_shadows = (settings.shadows && !self.lamps.is_empty()) || self.world.occlusion > 0.0;

@@ -113,6 +113,11 @@ impl Material {
         self.textures().iter().any(Option::is_some)
     }
 
+    /// Whether it varies over a surface, by a checker or a texture.
+    pub fn has_patterns(&self) -> bool {
+        self.checker.is_some() || self.is_textured()
+    }
+
     /// Whether any light passes through.
     pub fn is_clear(&self) -> bool {
         self.transmit != Color::ZERO

@@ -115,9 +115,7 @@ impl Bench {
                 Settings { engine, shadows: false, antialias: Antialias::Uniform(1), ..scene.settings };
             let mut prepared = Prepared::without_hierarchy(&scene)?;
             drop(scene);
-            if prepared.needs_hierarchy(&camera, &settings) {
-                prepared.build_hierarchy();
-            }
+            prepared.build_hierarchy_for(&camera, &settings);
             let picture = prepared.render(&camera, &settings, &Options::default())?.picture;
             raykiln::save(&picture, self.folder.path().join("picture.png"))?;
             Ok([read, start.elapsed() - read].map(|it| it.as_secs_f64()))

@@ -36,9 +36,7 @@ pub use raykiln_scene::*;
 /// Draws a scene with its own camera and settings.
 pub fn render(scene: &Scene) -> Result<Picture, RenderError> {
     let mut prepared = Prepared::without_hierarchy(scene)?;
-    if prepared.needs_hierarchy(&scene.camera, &scene.settings) {
-        prepared.build_hierarchy();
-    }
+    prepared.build_hierarchy_for(&scene.camera, &scene.settings);
     Ok(prepared.render(&scene.camera, &scene.settings, &Options::default())?.picture)
 }
 

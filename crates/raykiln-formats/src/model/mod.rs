@@ -83,7 +83,7 @@ impl<'a> Model<'a> {
         Ok(objects)
     }
 
-    fn add_material(&mut self, material: Material) -> MaterialId {
+    pub fn add_material(&mut self, material: Material) -> MaterialId {
         self.materials.push(material);
         MaterialId(self.materials.len() as u32 - 1)
     }

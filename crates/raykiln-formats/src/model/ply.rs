@@ -208,8 +208,9 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
         return Err(bytes.error("the header gives faces no `property list` named `vertex_indices`"));
     }
     let count_of = |name| elements.iter().find(|it| it.name == name).map_or(0, |it| it.count);
+    model.lines = count_of("edge") as usize;
     if count_of("face") == 0 && count_of("tristrips") == 0 {
-        (model.points, model.lines) = (count_of("vertex") as usize, count_of("edge") as usize);
+        model.points = count_of("vertex") as usize;
         return Ok(Vec::new());
     }
     let mut body = match marker.filter(|_| is_binary).map(|end| &bytes[end..]) {
@@ -300,7 +301,7 @@ impl Faces {
     fn read(&mut self, body: &mut Body, element: &Element, vertices: u32, model: &mut Model) -> Result<()> {
         let (mut record, is_strips) = (Record::default(), element.name == "tristrips");
         let color = colors(element, model.encoding);
-        model.lines += if element.name == "edge" { element.count as usize } else { 0 };
+
         for index in 0..element.count {
             body.record(element, &mut record)?;
             let Record { singles: values, corners, uvs } = &record;

@@ -124,14 +124,13 @@ impl Finishes {
         let mut placed = HashMap::new();
         for id in ids.values().chunk_by(|a, b| a == b).map(|run| run[0]) {
             let Finish { material, fading, .. } = &self.all[id.0 as usize];
-            self.has_glass |= material.is_clear() || material.cutout.is_some();
+            self.has_glass |= material.is_clear();
             self.has_holes |= material.cutout.is_some();
             self.has_mirrors |= material.reflect != Color::ZERO || material.fresnel;
             self.has_blur |= material.fuzz != 0.0 || material.frost != 0.0;
-            let (clear, has_patterns) = (
-                if material.is_clear() { CLEAR } else { 0 },
-                material.checker.is_some() || material.is_textured(),
-            );
+            let (clear, has_patterns) =
+                (if material.is_clear() { CLEAR } else { 0 }, material.has_patterns());
+
             if has_patterns && !placed.contains_key(&id) {
                 placed.insert(id, self.all.len() as Tag | clear);
                 self.all.push(Finish {

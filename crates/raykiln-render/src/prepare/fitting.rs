@@ -57,8 +57,10 @@ pub fn fit(map: &ImageMap, transform: DAffine3, object: &Object, survey: &mut Su
 fn suited(shape: &Shape) -> (Mapping, DAffine3) {
     let within = |object: &Object| {
         let (mapping, pose) = suited(&object.shape);
-        (mapping, object.transform * pose)
+        let pose = object.transform * pose;
+        if pose.inverse().is_finite() { (mapping, pose) } else { BOXED }
     };
+
     match shape {
         Shape::Mesh(mesh) if !mesh.uvs.is_empty() => (Mapping::Uv, DAffine3::IDENTITY),
         Shape::Spheres(spheres) if spheres.len() == 1 => {
@@ -69,10 +71,8 @@ fn suited(shape: &Shape) -> (Mapping, DAffine3) {
             let turn = DQuat::from_rotation_arc(DVec3::Y, (apex - base).normalize_or(DVec3::Y));
             (Mapping::Cylindrical, DAffine3::from_rotation_translation(turn, base.midpoint(apex)))
         }
-        Shape::Instances(instances) => {
-            Some(within(&instances.object)).filter(|it| it.1.inverse().is_finite()).unwrap_or(BOXED)
-        }
-        shape => shape.members().first().map(within).filter(|it| it.1.inverse().is_finite()).unwrap_or(BOXED),
+        Shape::Instances(instances) => within(&instances.object),
+        shape => shape.members().first().map_or(BOXED, within),
     }
 }
 

@@ -72,7 +72,7 @@ pub struct Tracer<'a, S: Simd> {
     shadows: Box<Shadows<S>>,
     shadings: Vec<Shading<'a, S>>,
     stack: Stack,
-    /// Only where there is glass, and optics that follow light into it.
+    /// Only where there is glass or a cut-out, and optics that follow light through.
     media: Option<Media<'a>>,
     /// The medium that the eye is in.
     eye_medium: u32,
@@ -94,9 +94,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
     ) -> Self {
         let (zero, word) = (Vector::uniform(Floats::splat(simd, 0.0)), Words::splat(simd, 0));
         let (none, mut stack) = (Rays::new(zero, zero, Mask::splat(simd, false)), scene.geometry.stack());
-        let mut media =
-            (scene.finishes.has_glass && settings.optics == Optics::Full && settings.pass == Pass::Color)
-                .then(|| Media::new(scene));
+        let passes_light = scene.finishes.has_glass || scene.finishes.has_holes;
+        let mut media = (passes_light && settings.optics == Optics::Full && settings.pass == Pass::Color)
+            .then(|| Media::new(scene));
         Self {
             simd,
             scene,
@@ -242,8 +242,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             pass_holes(simd, scene, bundle, hits, &mut self.stack);
         }
         if bounces == 0 {
-            self.counts.eye_hit +=
-                hits.iter().map(|hits| hits.mask.to_bitmask().count_ones()).sum::<u32>() as u64;
+            self.counts.eye_hit += hits.iter().map(|hits| lanes::count(hits.mask)).sum::<usize>() as u64;
         }
         if self.settings.pass != Pass::Color {
             return self.deposit_pass(simd, packets, slots);

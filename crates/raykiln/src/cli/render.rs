@@ -52,9 +52,7 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let mut prepared = input::prepare(&loaded)?;
     // The hierarchy can then have the memory that the scene had.
     drop(loaded);
-    if prepared.needs_hierarchy(&camera, &settings) {
-        prepared.build_hierarchy();
-    }
+    prepared.build_hierarchy_for(&camera, &settings);
     let build = clock.lap();
 
     let Rendered { picture, rays } = trace(&prepared, &camera, &settings, format, args)?;

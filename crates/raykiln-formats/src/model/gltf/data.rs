@@ -63,7 +63,7 @@ impl<'a> Data<'a> {
         {
             None => Ok(chunk.into()),
             Some(Target::Embedded(bytes)) => Ok(bytes.into()),
-            Some(Target::File(path)) => journal.read(&path).map(|bytes| bytes.to_vec().into()),
+            Some(Target::File(path)) => journal.read(&path).map(|bytes| bytes.into_vec().into()),
         };
         Ok(Self { root, buffers: root.buffers.iter().map(load).collect::<Result<_, String>>()? })
     }

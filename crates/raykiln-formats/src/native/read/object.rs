@@ -125,10 +125,9 @@ impl<'a> Objects<'a> {
     }
 
     fn copies(&self, object: Object, mut placements: Vec<DAffine3>) -> Object {
-        let has_pattern = object.material.values().iter().any(|id| {
-            let material = &self.materials.all[id.0 as usize];
-            material.checker.is_some() || material.is_textured()
-        });
+        let has_pattern =
+            object.material.values().iter().any(|id| self.materials.all[id.0 as usize].has_patterns());
+
         match &object.shape {
             // Copies of a `use` can share its object directly, which spares each ray a level.
             Shape::Instances(used) if object.clips.is_empty() && !has_pattern => {
