@@ -141,7 +141,7 @@ pub(crate) fn one_of(words: &[&str]) -> String {
 }
 
 /// "; did you mean `x`?" for the candidate that a word is probably a slip for, or nothing.
-pub(crate) fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let word: String = word.chars().take(CONTEXT).flat_map(char::to_lowercase).collect();
     let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase());
     let best = candidates.into_iter().map(|it| (likeness(it), it)).max_by(|a, b| a.0.total_cmp(&b.0));

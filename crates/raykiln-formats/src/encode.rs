@@ -4,7 +4,9 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
-use image::codecs::{jpeg::JpegEncoder, openexr::OpenExrEncoder, png, tga::TgaEncoder, tiff::TiffEncoder};
+use image::codecs::{
+    bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, png, tga::TgaEncoder, tiff::TiffEncoder,
+};
 use image::{ExtendedColorType, ImageEncoder, ImageError};
 use raykiln_scene::{Picture, Pixels};
 
@@ -29,12 +31,14 @@ pub enum ImageFormat {
     Jpeg,
     /// Truevision Targa.
     Tga,
+    /// The Windows bitmap.
+    Bmp,
     /// OpenEXR, which holds floats.
     Exr,
 }
 
 impl ImageFormat {
-    const EXTENSIONS: [(&str, Self); 8] = [
+    const EXTENSIONS: [(&str, Self); 9] = [
         ("png", Self::Png),
         ("ppm", Self::Ppm),
         ("tif", Self::Tiff),
@@ -42,6 +46,7 @@ impl ImageFormat {
         ("jpg", Self::Jpeg),
         ("jpeg", Self::Jpeg),
         ("tga", Self::Tga),
+        ("bmp", Self::Bmp),
         ("exr", Self::Exr),
     ];
 
@@ -55,6 +60,11 @@ impl ImageFormat {
                 format_args!("the extension picks the picture's format, and must be {known}"),
             )
         })
+    }
+
+    /// Its usual extension.
+    pub fn extension(self) -> &'static str {
+        Self::EXTENSIONS.iter().find(|it| it.1 == self).map_or("", |it| it.0)
     }
 
     /// Whether it takes [`Pixels::Floats`] and not bytes.
@@ -111,6 +121,7 @@ impl ImageFormat {
                 JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(bytes, width, height, color)
             }
             Self::Tga => TgaEncoder::new(writer).write_image(bytes, width, height, color),
+            Self::Bmp => BmpEncoder::new(&mut { writer }).write_image(bytes, width, height, color),
             Self::Exr => OpenExrEncoder::new(writer).write_image(bytes, width, height, color),
         };
         result.map_err(

@@ -27,6 +27,8 @@ pub enum Format {
     Keller,
     /// The Neutral File Format.
     Nff,
+    /// POV-Ray's scene language.
+    Pov,
     /// Wavefront OBJ, with MTL.
     Obj,
     /// STL, text or binary.
@@ -45,6 +47,7 @@ impl Format {
         Self::Cs510,
         Self::Keller,
         Self::Nff,
+        Self::Pov,
         Self::Obj,
         Self::Stl,
         Self::Ply,
@@ -59,6 +62,7 @@ impl Format {
             Self::Cs510 => "cs510",
             Self::Keller => "keller",
             Self::Nff => "nff",
+            Self::Pov => "pov",
             Self::Obj => "obj",
             Self::Stl => "stl",
             Self::Ply => "ply",
@@ -91,6 +95,7 @@ impl Format {
         Ok(match extension(&file.path).as_str() {
             "toml" | "json" => Self::Native,
             "nff" => Self::Nff,
+            "pov" => Self::Pov,
             "obj" => Self::Obj,
             "stl" => Self::Stl,
             "ply" => Self::Ply,
@@ -101,6 +106,7 @@ impl Format {
             _ if bytes.starts_with(b"glTF") || (word.starts_with('{') && file.text.contains("\"asset\"")) => {
                 Self::Gltf
             }
+            _ if is_pov(&file.text, word, line) => Self::Pov,
             _ if word == "ply" => Self::Ply,
             _ if word == "solid"
                 || stl::binary_count(bytes).is_some_and(|count| count == bytes.len() / 50 - 1) =>
@@ -125,6 +131,16 @@ impl Format {
             }
         })
     }
+}
+
+/// Only POV-Ray has comments like C's, or a word before a brace.
+fn is_pov(text: &str, word: &str, line: &str) -> bool {
+    let opens_block = word.starts_with(char::is_alphabetic)
+        && line.split_once('{').is_some_and(|it| !it.0.trim().contains([' ', '=', '(']));
+    opens_block
+        || ["//", "/*", "#version ", "#include \"", "#declare "]
+            .iter()
+            .any(|start| text.trim_start().starts_with(start))
 }
 
 impl fmt::Display for Format {

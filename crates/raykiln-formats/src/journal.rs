@@ -17,7 +17,10 @@ use crate::text::Bytes;
 pub struct Journal {
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    /// What may not be as its author meant.
     pub warnings: Vec<Diagnostic>,
+    /// What the scene asked to have printed.
+    pub printed: String,
     images: HashMap<(PathBuf, Layer), Arc<Image>>,
 }
 

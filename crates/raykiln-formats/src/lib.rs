@@ -16,6 +16,15 @@ mod tokens;
 pub use diagnostic::{Diagnostic, Severity};
 pub use encode::ImageFormat;
 pub use format::Format;
-pub use load::{LoadOptions, Loaded, load, load_with};
+pub use load::{LoadOptions, Loaded};
 pub use native::{NativeFiles, Notation, save_scene, schema};
 pub use output::{Output, Staged, Writer, save};
+
+/// What a reader in another crate needs.
+pub mod reading {
+    pub use crate::decode::Layer;
+    pub use crate::diagnostic::did_you_mean;
+    pub use crate::journal::Journal;
+    pub use crate::load::load;
+    pub use crate::text::{Bytes, Text};
+}

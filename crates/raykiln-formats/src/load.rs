@@ -26,6 +26,8 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
     /// What may not be as its author meant.
     pub warnings: Vec<Diagnostic>,
+    /// What it asked to have printed.
+    pub printed: String,
 }
 
 /// What a caller may know beforehand.
@@ -37,16 +39,16 @@ pub struct LoadOptions<'a> {
     pub format: Option<Format>,
     /// The size to render at, in place of the scene's. A camera that frames the objects allows for it.
     pub size: Option<Size>,
+    /// More folders for a POV-Ray scene's includes.
+    pub library: &'a [PathBuf],
 }
 
-/// Reads the scene or the model in a file of any format. Given half of a CS510 pair, it finds the other
-/// by name. The path `-` is standard input.
-pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
-    load_with(path.as_ref(), &LoadOptions::default())
-}
-
-/// As [`load`], with options.
-pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+/// Reads the scene or the model in a file of any format. `read_pov` reads that of POV-Ray.
+pub fn load(
+    path: &Path,
+    options: &LoadOptions,
+    read_pov: impl FnOnce(&Text, &mut Journal) -> Result<Scene>,
+) -> Result<Loaded> {
     let bytes = non_empty(Bytes::read(path)?)?;
     let format = options.format.map_or_else(|| Format::detect(&bytes), Ok)?;
     let mut journal = Journal::default();
@@ -58,6 +60,7 @@ pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             format_args!("this is a second input, but a scene in the {format} format is one file"),
         )),
         (Format::Native, None) => native::read(bytes.decode(), options.size, &mut journal),
+        (Format::Pov, None) => read_pov(&bytes.decode(), &mut journal),
         (Format::Gems, None) => gems::read(&bytes.decode(), &mut journal.warnings),
         (Format::Keller, None) => keller::read(&bytes.decode(), &mut journal),
         (Format::Nff, None) => nff::read(&bytes.decode(), &mut journal.warnings),
@@ -66,7 +69,7 @@ pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded> {
         }
     }?;
     scene.settings.size = options.size.unwrap_or(scene.settings.size);
-    Ok(Loaded { scene, format, files: journal.files, warnings: journal.warnings })
+    Ok(Loaded { scene, format, files: journal.files, warnings: journal.warnings, printed: journal.printed })
 }
 
 fn non_empty(bytes: Bytes) -> Result<Bytes> {

@@ -11,6 +11,7 @@ use crate::Diagnostic;
 
 /// The bytes of a file, or of standard input for the path `-`.
 pub struct Bytes {
+    /// The file.
     pub path: Arc<Path>,
     bytes: Vec<u8>,
 }
@@ -24,6 +25,7 @@ impl std::ops::Deref for Bytes {
 }
 
 impl Bytes {
+    /// The bytes alone.
     pub fn into_vec(self) -> Vec<u8> {
         self.bytes
     }
@@ -37,6 +39,7 @@ impl Bytes {
     pub fn decode_start(&self, length: usize) -> Text<'_> {
         Text { path: Arc::clone(&self.path), text: encoding_rs::UTF_8.decode(&self.bytes[..length]).0 }
     }
+    /// Reads a file that the user names.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let mut piped = Vec::new();
         let bytes = if path == Path::new("-") {
@@ -63,11 +66,14 @@ impl Bytes {
 
 /// The text of a file.
 pub struct Text<'a> {
+    /// The file.
     pub path: Arc<Path>,
+    /// What it holds.
     pub text: Cow<'a, str>,
 }
 
 impl Text<'_> {
+    /// The same text, borrowing nothing.
     pub fn into_owned(self) -> Text<'static> {
         Text { path: self.path, text: self.text.into_owned().into() }
     }

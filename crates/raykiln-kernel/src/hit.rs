@@ -137,6 +137,12 @@ impl<S: Simd> Hits<S> {
         Vector::select(self.is_local, Vector::new(x.dot(vector), y.dot(vector), z.dot(vector)), vector)
     }
 
+    /// A normal in those same coordinates, brought back out.
+    #[inline(always)]
+    pub fn outer_normal(&self, normal: Vectors<S>) -> Vectors<S> {
+        Vector::select(self.is_local, normal.combine(self.local_rows), normal)
+    }
+
     /// The sum of the magnitudes that were rounded on the way to each hit.
     #[inline(always)]
     pub(crate) fn magnitude(&self, rays: &Rays<Floats<S>>) -> Floats<S> {

@@ -141,6 +141,30 @@ pub fn cos_sin<S: Simd>(turn: Floats<S>) -> (Floats<S>, Floats<S>) {
     (sin * sin - cos * cos, sin * cos * -2.0)
 }
 
+/// The angle of a point from the x axis, from -π to π, to about five digits.
+#[inline(always)]
+pub fn atan2<S: Simd>(y: Floats<S>, x: Floats<S>) -> Floats<S> {
+    use std::f32::consts::{FRAC_PI_2, PI};
+    let slope = y.abs().min(x.abs()) / y.abs().max(x.abs()).max(f32::MIN_POSITIVE);
+    // The series converges fast on half the angle.
+    let half = slope / (slope.mul_add(slope, 1.0).sqrt() + 1.0);
+    let angle = half * polynomial(half * half, [2.0 / 9.0, -2.0 / 7.0, 2.0 / 5.0, -2.0 / 3.0, 2.0]);
+    let angle = y.abs().simd_gt(x.abs()).select(FRAC_PI_2 - angle, angle);
+    x.simd_lt(0.0).select(PI - angle, angle).copysign(y)
+}
+
+/// The nearest number from 0 to 1.
+#[inline(always)]
+pub fn saturate<S: Simd>(value: Floats<S>) -> Floats<S> {
+    value.max(0.0).min(1.0)
+}
+
+/// How far a number lies above the whole number below it.
+#[inline(always)]
+pub fn fraction<S: Simd>(value: Floats<S>) -> Floats<S> {
+    value - value.floor()
+}
+
 /// Horner's rule, with the highest power first.
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(x: Floats<S>, coefficients: [f32; N]) -> Floats<S> {
@@ -167,6 +191,16 @@ mod tests {
             assert!(
                 glam::vec2(cos, sin).abs_diff_eq(glam::Vec2::from_angle(turn * std::f32::consts::TAU), 1e-4)
             );
+        }
+    }
+
+    #[test]
+    fn atan2_agrees_with_the_standard_library() {
+        for angle in (-31..=31).map(|step| step as f32 / 10.0) {
+            let (y, x) = angle.sin_cos();
+            let ours =
+                dispatch!(Level::new(), simd => atan2(Floats::splat(simd, y), Floats::splat(simd, x))[0]);
+            assert!((ours - angle).abs() < 2e-5, "{ours} is not {angle}");
         }
     }
 

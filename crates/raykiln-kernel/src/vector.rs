@@ -93,6 +93,12 @@ impl<F: Real> Vector<F> {
         x.mul_add(self.x, y.mul_add(self.y, z * self.z))
     }
 
+    /// The part of the way to another.
+    #[inline(always)]
+    pub fn lerp(self, other: Self, share: F) -> Self {
+        (other - self).mul_add(share, self)
+    }
+
     /// The greater of each component.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {

@@ -131,6 +131,13 @@ impl Volume {
         }
     }
 
+    /// Whether a point lies inside.
+    pub fn contains<S: Simd>(&self, simd: S, point: Vec3) -> bool {
+        let rays = Rays::new(Vector::splat(simd, point), Vector::splat(simd, ASKEW), Mask::splat(simd, true));
+        let rays = Rays { end: Floats::splat(simd, f32::EPSILON), ..rays };
+        self.compound_sides(&rays, &mut vec![0; self.stack_size]).before.test(0)
+    }
+
     /// Lanes that are not live get no meaningful answer.
     #[inline(always)]
     pub(crate) fn sides<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut [u32]) -> Sides<S> {

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u8x64};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4};
-use raykiln_kernel::lanes::{self, Floats, LANES, Words};
+use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_scene::{Encoding, Settings};
 
 /// The side of a tile in pixels. Its rays and its light stay in the nearest cache.
@@ -86,14 +86,19 @@ impl Channel for u8 {
     }
 }
 
+/// Which lanes of four pixels hold alpha, which takes no curve.
+#[inline(always)]
+fn are_alphas<S: Simd>(simd: S) -> Mask<S> {
+    (lanes::lane_numbers(simd) & 3).simd_eq(3)
+}
+
 /// The bytes of four pixels.
 #[inline(always)]
 fn to_levels<S: Simd>(light: Floats<S>, encoding: Encoding) -> Words<S> {
     let (simd, mut value) = (light.token(), light.max(0.0).min(1.0));
     if encoding == Encoding::Srgb {
         let curve = lanes::pow(value, Floats::splat(simd, 1.0 / 2.4)).mul_add(1.055, -0.055);
-        let is_alpha = (lanes::lane_numbers(simd) & 3).simd_eq(3);
-        value = is_alpha.select(value, value.simd_le(0.003_130_8).select(value * 12.92, curve));
+        value = are_alphas(simd).select(value, value.simd_le(0.003_130_8).select(value * 12.92, curve));
     }
     value.mul_add(255.0, 0.5).to_int::<i32x16<S>>().bitcast()
 }
@@ -153,6 +158,14 @@ impl<C: Channel> Strip<'_, C> {
     pub fn develop<S: Simd>(&mut self, simd: S, tile: Rect, light: &mut TileLight, settings: &Settings) {
         if settings.transparent {
             light.as_flattened_mut().iter_mut().for_each(|pixel| *pixel = straight_alpha(*pixel));
+        }
+        if settings.gamma != 1.0 {
+            for light in bytemuck::cast_slice_mut::<_, [f32; LANES]>(light.as_flattened_mut()) {
+                let value = Floats::load_array(simd, *light);
+                *light = are_alphas(simd)
+                    .select(value, lanes::pow(value, Floats::splat(simd, settings.gamma)))
+                    .to_array();
+            }
         }
         let (left, count) = ((tile.left - self.rect.left) as usize, channel_count(settings));
         for (row, light) in self.rows.iter_mut().zip(light) {

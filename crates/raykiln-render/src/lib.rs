@@ -8,6 +8,7 @@ mod film;
 mod level;
 mod pass;
 mod prepare;
+mod probe;
 mod random;
 mod raster;
 mod render;
@@ -17,5 +18,6 @@ mod trace;
 
 pub use level::SimdLevel;
 pub use prepare::{Degenerate, Prepared};
+pub use probe::Probe;
 pub use render::{Options, Progress, RenderError, Rendered};
 pub use trace::RayCounts;

@@ -78,28 +78,39 @@ impl<S: Simd> Samples<S> {
     /// A point of the unit disk.
     #[inline(always)]
     pub fn in_disk(self, choice: Choice) -> (Floats<S>, Floats<S>) {
-        let (area, turn) = self.in_square(choice);
-        let ((cos, sin), radius) = (lanes::cos_sin(turn), area.sqrt());
-        (cos * radius, sin * radius)
+        disk(self.in_square(choice))
     }
 
     /// A vector perpendicular to a unit `axis`, within the unit disk.
     #[inline(always)]
     pub fn across(self, choice: Choice, axis: Vectors<S>) -> Vectors<S> {
-        let ((x, y), [first, second]) = (self.in_disk(choice), axis.perpendiculars());
-        first.mul_add(x, second * y)
+        across(self.in_square(choice), axis)
     }
 }
 
+/// Maps the unit square evenly onto the unit disk.
 #[inline(always)]
-fn hash<S: Simd>(x: Words<S>) -> Words<S> {
+fn disk<S: Simd>((area, turn): (Floats<S>, Floats<S>)) -> (Floats<S>, Floats<S>) {
+    let ((cos, sin), radius) = (lanes::cos_sin(turn), area.sqrt());
+    (cos * radius, sin * radius)
+}
+
+/// Maps it onto the unit disk that is perpendicular to a unit `axis`.
+#[inline(always)]
+pub fn across<S: Simd>(in_square: (Floats<S>, Floats<S>), axis: Vectors<S>) -> Vectors<S> {
+    let ((x, y), [first, second]) = (disk(in_square), axis.perpendiculars());
+    first.mul_add(x, second * y)
+}
+
+#[inline(always)]
+pub fn hash<S: Simd>(x: Words<S>) -> Words<S> {
     let x = (x ^ x >> 16) * 0x7feb_352d;
     let x = (x ^ x >> 15) * 0x846c_a68b;
     x ^ x >> 16
 }
 
 #[inline(always)]
-fn fraction<S: Simd>(bits: Words<S>) -> Floats<S> {
+pub fn fraction<S: Simd>(bits: Words<S>) -> Floats<S> {
     (bits >> 8).bitcast::<i32x16<S>>().to_float::<Floats<S>>() * (1.0 / 16_777_216.0)
 }
 

@@ -75,7 +75,7 @@ impl Prepared {
         settings.validate()?;
         let settings = &match settings.pass {
             Pass::Color => *settings,
-            _ => Settings { antialias: Antialias::Uniform(1), transparent: false, ..*settings },
+            _ => Settings { antialias: Antialias::Uniform(1), transparent: false, gamma: 1.0, ..*settings },
         };
         let camera =
             &if settings.pass == Pass::Color { *camera } else { Camera { lens_radius: 0.0, ..*camera } };
@@ -106,7 +106,10 @@ impl Prepared {
         let has_bounces = self.finishes.has_glass || (self.finishes.has_mirrors && settings.depth > 0);
         let is_shaded_by_rays =
             settings.pass == Pass::Color && (has_shadows || has_bounces || camera.lens_radius > 0.0);
-        settings.engine == Engine::Trace || is_shaded_by_rays || self.finishes.has_holes
+        settings.engine == Engine::Trace
+            || is_shaded_by_rays
+            || self.finishes.has_holes
+            || !self.world.fogs.is_empty()
     }
 }
 

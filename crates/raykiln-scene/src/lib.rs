@@ -5,11 +5,13 @@
 
 mod bounds;
 mod camera;
+mod field;
 mod light;
 mod material;
 mod mesh;
 mod object;
 mod picture;
+mod recipe;
 mod settings;
 mod shape;
 mod smooth;
@@ -21,11 +23,13 @@ mod world;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Framing, Projection};
-pub use light::{Emitter, Falloff, Light, Spot};
-pub use material::{Checker, Highlight, Material, MaterialId};
+pub use field::{Field, Figure, Turbulence, Warp, Wave};
+pub use light::{Emitter, Falloff, Light, Shadow, Spot};
+pub use material::{Checker, Gloss, Hidden, Highlight, Material, MaterialId, Mirror};
 pub use mesh::{Mesh, Triangulator};
 pub use object::{Census, Clip, Object, PerItem, Source};
 pub use picture::{Picture, Pixels};
+pub use recipe::{Decal, Height, Ink, Pigment, Recipe, Tilt};
 pub use settings::{Antialias, Encoding, Engine, Optics, Pass, Settings, Size};
 pub use shape::{Cone, Instances, Operation, Plane, Quadric, Ring, Shape, Sphere, Torus};
 pub use survey::Survey;
@@ -33,7 +37,7 @@ pub use texture::{
     Bump, BumpKind, Grain, Image, ImageMap, Mapping, Pattern, Solid, Texture, TextureId, Wrap,
 };
 pub use validate::{Invalid, limits};
-pub use world::{Sky, World};
+pub use world::{Fog, Ground, Sky, World};
 
 /// Red, green and blue, where 1 is full brightness.
 pub type Color = glam::Vec3;
@@ -68,6 +72,26 @@ impl Scene {
     pub fn add_texture(&mut self, texture: Texture) -> TextureId {
         self.textures.push(texture);
         TextureId(self.textures.len() as u32 - 1)
+    }
+
+    /// The materials that one is made of: those that it blends, and that under it.
+    pub fn parts_of(&self, material: &Material) -> Vec<MaterialId> {
+        let blended = match material.texture.and_then(|id| self.textures.get(id.0 as usize)) {
+            Some(Texture { pattern: Pattern::Blend(recipe), .. }) => recipe.leaves(),
+            _ => Vec::new(),
+        };
+        blended.into_iter().copied().chain(material.under).collect()
+    }
+
+    /// Whether any light passes through a valid material, anywhere.
+    pub fn is_clear(&self, material: &Material) -> bool {
+        let is_clear = |id: &MaterialId| self.is_clear(&self.materials[id.0 as usize]);
+        let passes = match material.texture.map(|id| &self.textures[id.0 as usize].pattern) {
+            Some(Pattern::Blend(recipe)) => return recipe.leaves().into_iter().any(is_clear),
+            Some(Pattern::Pigment(pigment)) => pigment.inks.leaves().into_iter().any(Ink::is_clear),
+            _ => false,
+        };
+        (passes || material.is_clear()) && material.under.as_ref().is_none_or(is_clear)
     }
 
     /// Counts the shapes. Shared geometry counts once.

@@ -16,12 +16,30 @@ pub struct Light {
     pub falloff: Falloff,
     /// The cone that it is kept to.
     pub spot: Option<Spot>,
+    /// How its shadows are found.
+    pub shadow: Shadow,
+}
+
+/// How a light's shadows are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shadow {
+    /// Each sample of a pixel sees one point of the light.
+    Sampled,
+    /// Each hit is lit as from the light's centre, by the share of the light that it sees.
+    Probed {
+        /// The rays that look for a shadow's edge, from the light's rim inward.
+        first: u16,
+        /// The rays that measure the share, where those disagree.
+        then: u16,
+    },
+    /// It fills in: it casts no shadows and makes no highlights.
+    Fill,
 }
 
 impl Light {
     /// A light that shines every way and does not dim with distance.
     pub fn new(emitter: Emitter, color: Color) -> Self {
-        Self { emitter, color, falloff: Falloff::NONE, spot: None }
+        Self { emitter, color, falloff: Falloff::NONE, spot: None, shadow: Shadow::Sampled }
     }
 
     /// Such a light at a point.
@@ -47,6 +65,13 @@ pub enum Emitter {
         /// Its two whole sides.
         edges: [DVec3; 2],
     },
+    /// A plane whose light all goes one way. What lies behind it is lit too, and casts no shadow.
+    Parallel {
+        /// A point of the plane.
+        position: DVec3,
+        /// The way that its light travels.
+        direction: DVec3,
+    },
     /// A disc infinitely far away, like the sun.
     Distant {
         /// The way that its light travels.
@@ -65,9 +90,11 @@ pub struct Spot {
     pub inner: f64,
     /// No light beyond this one.
     pub outer: f64,
+    /// The light is also scaled by the cosine of the angle, to this power.
+    pub tightness: f32,
 }
 
-/// At distance `d`, a light is scaled by `min(1, 1 / (constant + linear * d + quadratic * d²))`.
+/// At distance `d`, a light is scaled by `min(1, 1 / (constant + linear * d + quadratic * d^power))`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Falloff {
     /// The term that does not depend on distance.
@@ -76,9 +103,11 @@ pub struct Falloff {
     pub linear: f64,
     /// The weight of the squared distance.
     pub quadratic: f64,
+    /// 2, or another power in place of that square.
+    pub power: f32,
 }
 
 impl Falloff {
     /// Equally bright at any distance.
-    pub const NONE: Self = Self { constant: 1.0, linear: 0.0, quadratic: 0.0 };
+    pub const NONE: Self = Self { constant: 1.0, linear: 0.0, quadratic: 0.0, power: 2.0 };
 }

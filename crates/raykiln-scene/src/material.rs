@@ -27,22 +27,39 @@ pub struct Material {
     pub bump: Option<Bump>,
     /// Removes the surface wherever it is darker than a half.
     pub cutout: Option<TextureId>,
+    /// The material that shows through this one, in place of what is behind the surface. It comes earlier
+    /// in the scene's list, and reflects as if it were on top.
+    pub under: Option<MaterialId>,
     /// The weight of ambient light.
-    pub ambient: f32,
+    pub ambient: Color,
     /// The weight of diffuse light.
     pub diffuse: f32,
+    /// The power of `N.L` in diffuse light.
+    pub brilliance: f32,
+    /// The most that is taken from that at random, from point to point.
+    pub speckle: f32,
     /// The colour of highlights.
     pub specular: Color,
     /// The exponent of highlights: larger is tighter.
     pub shininess: f32,
     /// The model of highlights.
     pub highlight: Highlight,
+    /// A second highlight.
+    pub gloss: Option<Gloss>,
+    /// How far highlights take on the body colour, except at grazing angles.
+    pub metallic: f32,
     /// Light that the surface shows in the dark. It lights nothing else.
     pub emission: Color,
     /// The weight of the mirrored ray. Total internal reflection adds `transmit` to it.
     pub reflect: Color,
+    /// How `reflect` changes with the angle and the body colour.
+    pub mirror: Option<Mirror>,
     /// The weight of the refracted ray.
     pub transmit: Color,
+    /// Adds this much of the body colour to `transmit`.
+    pub filter: f32,
+    /// Above 0, the light in its shadow grows by the cosine at which it passes, to this power.
+    pub caustics: f32,
     /// The index of refraction behind the outward side.
     pub ior: f32,
     /// Whether reflection grows toward grazing angles: by Fresnel's equations and at the cost of
@@ -56,6 +73,45 @@ pub struct Material {
     pub tint: Color,
     /// See `tint`. It is in the scene's units, whatever the object's transform.
     pub tint_distance: f64,
+    /// With a power `p`, what is left after `d` times that distance is `tint + (1 - tint) / (1 + d^p)`.
+    pub tint_power: Option<f32>,
+    /// Whether fog fills it.
+    pub is_hollow: bool,
+    /// The rays that pass as if it were not there.
+    pub hidden: Hidden,
+}
+
+/// A highlight by Blinn's model, in the colour of a material's first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gloss {
+    /// Its strength against the first.
+    pub weight: f32,
+    /// Its exponent.
+    pub shininess: f32,
+}
+
+/// A reflection that runs from a material's `reflect`, head on, to another weight at grazing angles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mirror {
+    /// That weight.
+    pub edge: Color,
+    /// The power of one minus the cosine that leads there. With none, Fresnel's equations do.
+    pub power: Option<f32>,
+    /// How far it takes on the body colour, except at grazing angles.
+    pub metallic: f32,
+    /// Whether the refracted ray loses the share that is reflected.
+    pub dims_transmit: bool,
+}
+
+/// The kinds of ray that do not see a surface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Hidden {
+    /// Those that have not been mirrored.
+    pub from_eye: bool,
+    /// Those that have.
+    pub from_mirrors: bool,
+    /// Those toward lights, so that it casts no shadow.
+    pub from_lights: bool,
 }
 
 /// A pattern of cubes, in the coordinates of the object that names the material.
@@ -81,8 +137,19 @@ impl Material {
     pub const fn matte(color: Color) -> Self {
         Self {
             color,
-            ambient: 1.0,
+            ambient: Color::ONE,
             diffuse: 1.0,
+            under: None,
+            brilliance: 1.0,
+            speckle: 0.0,
+            gloss: None,
+            metallic: 0.0,
+            mirror: None,
+            filter: 0.0,
+            caustics: 0.0,
+            tint_power: None,
+            is_hollow: false,
+            hidden: Hidden { from_eye: false, from_mirrors: false, from_lights: false },
             specular: Color::ZERO,
             shininess: 60.0,
             reflect: Color::ZERO,
@@ -113,14 +180,14 @@ impl Material {
         self.textures().iter().any(Option::is_some)
     }
 
-    /// Whether it varies over a surface, by a checker or a texture.
+    /// Whether it varies over a surface, by a checker or a texture, or may do so underneath.
     pub fn has_patterns(&self) -> bool {
-        self.checker.is_some() || self.is_textured()
+        self.checker.is_some() || self.is_textured() || self.under.is_some()
     }
 
-    /// Whether any light passes through.
+    /// Whether its own weights let any light through. See also [`Scene::is_clear`](crate::Scene::is_clear).
     pub fn is_clear(&self) -> bool {
-        self.transmit != Color::ZERO
+        self.transmit != Color::ZERO || self.filter != 0.0
     }
 }
 

@@ -73,8 +73,13 @@ impl Triangulator {
             mesh.triangles.push([a, b, c]);
             return true;
         }
-        self.flatten(&mesh.vertices, outline);
-        self.earcut.earcut_slice(&self.flat, &[], &mut self.corners);
+        self.add_polygon_with_holes(mesh, outline, &[])
+    }
+
+    /// The same, where the outline of a hole starts at each of some rising places in `outline`.
+    pub fn add_polygon_with_holes(&mut self, mesh: &mut Mesh, outline: &[u32], holes: &[u32]) -> bool {
+        self.flatten(&mesh.vertices, outline, holes.first().map_or(outline.len(), |&start| start as usize));
+        self.earcut.earcut_slice(&self.flat, holes, &mut self.corners);
         if self.corners.is_empty() {
             mesh.triangles.push([outline[0]; 3]);
             return true;
@@ -90,9 +95,10 @@ impl Triangulator {
 
     /// Projects the outline along the main axis of its normal, such that it runs counter-clockwise
     /// like the triangles that ear clipping makes. Dropping an axis keeps straight runs straight.
-    fn flatten(&mut self, vertices: &[DVec3], outline: &[u32]) {
+    fn flatten(&mut self, vertices: &[DVec3], outline: &[u32], outer_corners: usize) {
         let offset = |&vertex: &u32| vertices[vertex as usize] - vertices[outline[0] as usize];
-        let normal: DVec3 = outline.windows(2).map(|edge| offset(&edge[0]).cross(offset(&edge[1]))).sum();
+        let normal: DVec3 =
+            outline[..outer_corners].windows(2).map(|edge| offset(&edge[0]).cross(offset(&edge[1]))).sum();
         let axis = normal.abs().max_position();
         let (x, y) = ((axis + 1) % 3, (axis + 2) % 3);
         self.flat.clear();

@@ -17,6 +17,8 @@ pub struct Settings {
     pub optics: Optics,
     /// How light becomes the bytes of a picture.
     pub encoding: Encoding,
+    /// The power that light is first raised to: 1, unless the scene's colours are not in proportion to light.
+    pub gamma: f32,
     /// Whether the picture has an alpha channel, and is clear where the sky would show.
     pub transparent: bool,
     /// Chooses the noise of soft effects.
@@ -38,6 +40,7 @@ impl Settings {
             shadows: true,
             optics,
             encoding,
+            gamma: 1.0,
             transparent: false,
             seed: 0,
             engine: Engine::Trace,
@@ -83,6 +86,9 @@ pub enum Optics {
     /// Glass always borders on air and casts full shadows, a smooth mesh shadows itself facet by
     /// facet, and a ray that the depth limit cuts off adds black.
     Classic,
+    /// As `Classic`, but glass may lie within glass and tints its shadows, total internal reflection
+    /// loses nothing, and a ray that passes through unbent has made no bounce.
+    Tinted,
     /// Glass may lie within glass and tints its shadows, a smooth mesh casts smooth shadows on itself,
     /// and a ray that is cut off sees the sky.
     Full,

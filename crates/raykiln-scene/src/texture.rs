@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, Vec2};
 
-use crate::{Color, Encoding, Size};
+use crate::{Color, Encoding, MaterialId, Pigment, Recipe, Size, Tilt};
 
 /// A place in [`Scene::textures`](crate::Scene::textures).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,13 @@ pub enum Pattern {
     Image(ImageMap),
     /// A colour for every point of space.
     Solid(Solid),
+    /// Colours that may be clear. Only for a material's `texture`, or the sky.
+    Pigment(Pigment),
+    /// Tilts of the normal. Only for a bump, whose kind it overrides.
+    Relief(Recipe<Tilt>),
+    /// Other materials, which stand in for that whose `texture` this is, but for its interior. Their own
+    /// patterns lie in the recipe's warped coordinates.
+    Blend(Recipe<MaterialId>),
 }
 
 /// A picture's pixels: rows of red, green and blue, from the top left.

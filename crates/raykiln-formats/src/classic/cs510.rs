@@ -140,7 +140,8 @@ impl View {
                 let mut term = |name| tokens.number_if(format_args!("{name}, 0 or more"), |term| term >= 0.0);
                 let (scale, c1, c2, c3) =
                     (term("the scale of distances")?, term("c1")?, term("c2")?, term("c3")?);
-                self.falloff = Falloff { constant: c1, linear: c2 * scale, quadratic: c3 * scale * scale };
+                self.falloff =
+                    Falloff { constant: c1, linear: c2 * scale, quadratic: c3 * scale * scale, power: 2.0 };
             }
             "phong" => self.phong = tokens.magnitude("the Phong exponent")?,
             "recursion" => {
@@ -176,7 +177,7 @@ impl View {
         let (color, [ambient, diffuse, specular]) = (Color::from(color), self.coefficients);
         let specular = color * specular;
         Material {
-            ambient,
+            ambient: Color::splat(ambient),
             diffuse,
             specular,
             shininess: self.phong,

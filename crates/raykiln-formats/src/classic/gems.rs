@@ -103,7 +103,13 @@ fn read_surface(tokens: &mut Tokens) -> Result<[f32; 7]> {
 
 fn material([red, green, blue, ambient, diffuse, specular, shininess]: [f32; 7]) -> Material {
     let color = Color::new(red, green, blue);
-    Material { ambient, diffuse, specular: color * specular, shininess, ..Material::matte(color) }
+    Material {
+        ambient: Color::splat(ambient),
+        diffuse,
+        specular: color * specular,
+        shininess,
+        ..Material::matte(color)
+    }
 }
 
 fn read_polyhedron(

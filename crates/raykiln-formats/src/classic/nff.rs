@@ -63,7 +63,7 @@ fn cuts(file: &Text) -> Vec<usize> {
 
 fn material([red, green, blue, diffuse, specular, shininess, transmit, ior]: Fill) -> Material {
     Material {
-        ambient: diffuse,
+        ambient: Color::splat(diffuse),
         diffuse,
         specular: Color::splat(specular),
         shininess,

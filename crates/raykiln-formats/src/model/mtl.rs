@@ -116,7 +116,7 @@ fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<
     let ior = if matches!(illumination, 6 | 7) { ior } else { 1.0 };
     Ok(Material {
         diffuse: opacity,
-        ambient: opacity,
+        ambient: Color::splat(opacity),
         transmit: Color::splat(1.0 - opacity),
         ior,
         fresnel: ior > 1.0,
@@ -174,7 +174,7 @@ fn bump((texture, strength): (TextureId, f32), model: &Model) -> Bump {
         raykiln_scene::Pattern::Image(map) => {
             map.image.pixels.iter().map(|it| i64::from(it[2]) - i64::from(it[0]) - 48).sum::<i64>() > 0
         }
-        raykiln_scene::Pattern::Solid(_) => false,
+        _ => false,
     };
     if is_blue {
         Bump { texture, kind: BumpKind::Normal, strength }

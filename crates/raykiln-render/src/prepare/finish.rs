@@ -1,20 +1,17 @@
 //! Materials as the tracer uses them.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::hash_map::Entry;
 
 use fearless_simd::prelude::*;
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use raykiln_kernel::Tag;
 use raykiln_kernel::lanes::{self, Mask, Words};
-use raykiln_scene::{
-    Color, Encoding, Mapping, Material, MaterialId, Mesh, Object, Pattern, PerItem, Scene, Survey, Texture,
-};
+use raykiln_scene::{Color, Hidden, Material, MaterialId, Mesh, PerItem, Scene};
 use rayon::prelude::*;
 
 use super::Facet;
-use super::fitting::{self, Fitted};
-use crate::texture::{MipMap, Placed, Source};
+use crate::texture::{Placed, Source};
 
 /// The tag of the first facet. Those below are finishes.
 const FIRST_FACET: Tag = 1 << 30;
@@ -29,7 +26,25 @@ pub struct Finish {
     pub material: Material,
     /// The binary logarithm of the light that is left after one unit inside.
     pub fading: Vec3,
+    /// Whether any light passes, through all its patterns and parts.
+    pub is_clear: bool,
+    /// Whether shading it takes more than Whitted's terms.
+    pub is_elaborate: bool,
     pub patterns: Option<Box<Patterns>>,
+}
+
+impl Finish {
+    /// Whether it is made of other finishes.
+    pub fn is_compound(&self) -> bool {
+        self.patterns.as_deref().is_some_and(|it| it.under.is_some() || it.blend().is_some())
+    }
+
+    /// Whether what it lets through may change from point to point.
+    pub fn has_varied_clarity(&self) -> bool {
+        let Material { filter, texture, under, caustics, bump, .. } = self.material;
+        self.is_clear
+            && (filter != 0.0 || texture.is_some() || under.is_some() || (caustics > 0.0 && bump.is_some()))
+    }
 }
 
 /// A material's patterns, as one object wears them.
@@ -39,6 +54,15 @@ pub struct Patterns {
     pub checker: Option<Affine3A>,
     /// As [`Material::textures`] lists them.
     pub textures: [Option<Placed>; 4],
+    /// The index of the finish under this one.
+    pub under: Option<u32>,
+}
+
+impl Patterns {
+    /// The texture, if it is a blend of finishes.
+    pub fn blend(&self) -> Option<&Placed> {
+        self.textures[0].as_ref().filter(|placed| matches!(placed.source, Source::Blend(_)))
+    }
 }
 
 /// What the tags of hits lead to. The first finishes are the scene's materials, and then the default.
@@ -51,17 +75,30 @@ pub struct Finishes {
     pub has_holes: bool,
     pub has_mirrors: bool,
     pub has_blur: bool,
+    /// Whether any changes the light that travels inside it.
+    pub has_interiors: bool,
     default_tag: Tag,
 }
 
 impl Finishes {
     /// `unit` is the scene's length of one working unit.
-    pub fn new(materials: &[Material], unit: f64) -> Self {
+    pub fn new(scene: &Scene, unit: f64) -> Self {
+        let materials = &scene.materials;
         let finish = |material: Material| {
             let per_distance = material.tint.max(Vec3::splat(1e-9)).map(f32::log2).as_dvec3();
             let fading =
                 (per_distance * (unit / material.tint_distance)).clamp(DVec3::splat(-1e18), DVec3::ZERO);
-            Finish { material, fading: fading.as_vec3(), patterns: None }
+            let is_elaborate = material.brilliance != 1.0
+                || material.speckle != 0.0
+                || material.metallic != 0.0
+                || material.gloss.is_some();
+            Finish {
+                material,
+                fading: fading.as_vec3(),
+                is_clear: scene.is_clear(&material),
+                is_elaborate,
+                patterns: None,
+            }
         };
         let all = materials.iter().copied().chain([Material::default()]).map(finish).collect();
         Self {
@@ -71,6 +108,7 @@ impl Finishes {
             has_holes: false,
             has_mirrors: false,
             has_blur: false,
+            has_interiors: false,
             default_tag: materials.len() as Tag,
         }
     }
@@ -119,30 +157,33 @@ impl Finishes {
         &mut self,
         ids: &'a PerItem<MaterialId>,
         inherited: Tag,
-        mut patterns: impl FnMut(&Material) -> Patterns,
+        mut dress: impl FnMut(&mut Self, MaterialId) -> u32,
     ) -> Tags<'a> {
         let mut placed = HashMap::new();
         for id in ids.values().chunk_by(|a, b| a == b).map(|run| run[0]) {
-            let Finish { material, fading, .. } = &self.all[id.0 as usize];
-            self.has_glass |= material.is_clear();
-            self.has_holes |= material.cutout.is_some();
-            self.has_mirrors |= material.reflect != Color::ZERO || material.fresnel;
-            self.has_blur |= material.fuzz != 0.0 || material.frost != 0.0;
+            let finish = &self.all[id.0 as usize];
             let (clear, has_patterns) =
-                (if material.is_clear() { CLEAR } else { 0 }, material.has_patterns());
-
-            if has_patterns && !placed.contains_key(&id) {
-                placed.insert(id, self.all.len() as Tag | clear);
-                self.all.push(Finish {
-                    material: *material,
-                    fading: *fading,
-                    patterns: Some(Box::new(patterns(material))),
-                });
-            } else if !has_patterns && material.is_clear() {
-                placed.insert(id, id.0 | CLEAR);
+                (if finish.is_clear { CLEAR } else { 0 }, finish.material.has_patterns());
+            if !has_patterns && clear == 0 {
+                self.add_use(id, None);
+            } else if let Entry::Vacant(entry) = placed.entry(id) {
+                entry.insert(dress(self, id) | clear);
             }
         }
         Tags { ids, placed, inherited, first_facet: None }
+    }
+
+    /// Notes that a material is used, with any patterns. Returns the index of its finish.
+    pub fn add_use(&mut self, id: MaterialId, patterns: Option<Patterns>) -> u32 {
+        let finish @ Finish { material, is_clear, .. } = &self.all[id.0 as usize];
+        self.has_glass |= is_clear;
+        self.has_holes |= material.cutout.is_some() || material.hidden != Hidden::default();
+        self.has_mirrors |= material.reflect != Color::ZERO || material.fresnel || material.mirror.is_some();
+        self.has_blur |= material.fuzz != 0.0 || material.frost != 0.0;
+        self.has_interiors |= *is_clear && (material.ior != 1.0 || material.tint != Color::ONE);
+        let Some(patterns) = patterns else { return id.0 };
+        self.all.push(Finish { patterns: Some(Box::new(patterns)), ..*finish });
+        self.all.len() as u32 - 1
     }
 
     /// Gives each triangle of a painted mesh a tag of its own.
@@ -152,52 +193,6 @@ impl Finishes {
             (0..mesh.triangles.len()).into_par_iter().map(|at| Facet::new(mesh, at, transform, tags.of(at))),
         );
         tags.first_facet = Some(first);
-    }
-}
-
-/// Puts a scene's textures on objects.
-pub struct Dresser<'a> {
-    textures: &'a [Texture],
-    mip_maps: HashMap<(usize, Encoding), Arc<MipMap>>,
-}
-
-impl<'a> Dresser<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        Self { textures: &scene.textures, mip_maps: HashMap::new() }
-    }
-
-    pub fn patterns(
-        &mut self,
-        material: &Material,
-        object: &Object,
-        working_from_object: DAffine3,
-        survey: &mut Survey,
-    ) -> Patterns {
-        let from_working = |transform: DAffine3| (working_from_object * transform).inverse().as_affine3a();
-        let mut place = |Texture { pattern, transform }: &Texture| match pattern {
-            Pattern::Solid(solid) => {
-                Placed { source: Source::Solid(solid.clone()), transform: from_working(*transform) }
-            }
-            Pattern::Image(map) => {
-                let Fitted { mapping, transform, repeat, wrap } =
-                    fitting::fit(map, *transform, object, survey);
-                let mip_map = self.mip_maps.entry((Arc::as_ptr(&map.image).addr(), map.encoding));
-                let mip_map =
-                    Arc::clone(mip_map.or_insert_with(|| Arc::new(MipMap::new(&map.image, map.encoding))));
-                let transform = if mapping == Mapping::Uv {
-                    transform.inverse().as_affine3a()
-                } else {
-                    from_working(transform)
-                };
-                Placed { source: Source::Image { mip_map, mapping, repeat, wrap }, transform }
-            }
-        };
-        Patterns {
-            checker: material
-                .checker
-                .map(|checker| from_working(DAffine3::from_scale(DVec3::splat(checker.size)))),
-            textures: material.textures().map(|id| Some(place(&self.textures[id?.0 as usize]))),
-        }
     }
 }
 

@@ -5,12 +5,16 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use raykiln_kernel::{Builder, Geometry, INHERIT, Placement, Skipped, Tag, Trim, Volume};
-use raykiln_scene::{Instances, MaterialId, Object, Operation, PerItem, Scene, Shape, Source, Survey};
+use raykiln_scene::{
+    Instances, MaterialId, Object, Operation, PerItem, Scene, Shape, Source, Sphere, Survey, TextureId,
+};
 
-use super::finish::{Dresser, Finishes, Tags};
+use super::dresser::{Dresser, Wearer};
+use super::finish::{Finishes, Tags};
 use super::{Degenerate, WorkingSpace, shapes};
+use crate::texture::Placed;
 
 /// Instances that come to no more shapes than this are copied out.
 const FEW_SHAPES: usize = 32;
@@ -41,7 +45,7 @@ pub struct Lowering<'a> {
 impl<'s> Lowering<'s> {
     pub fn new(scene: &'s Scene, space: &WorkingSpace, survey: Survey) -> Self {
         Self {
-            finishes: Finishes::new(&scene.materials, space.unit),
+            finishes: Finishes::new(scene, space.unit),
             degenerate: None,
             are_meshes: Vec::new(),
             dresser: Dresser::new(scene),
@@ -59,6 +63,19 @@ impl<'s> Lowering<'s> {
             self.add(&mut builder, object, Heritage { transform: space.working_from_scene(), tag }, &trim);
         }
         builder
+    }
+
+    /// The textures of the sky, which lie on the unit sphere.
+    pub fn dome(&mut self, textures: &[TextureId]) -> Vec<Placed> {
+        let object = &Object::new(Sphere { center: DVec3::ZERO, radius: 1.0 });
+        let mut wearer = Wearer { object, survey: &mut self.survey, finishes: &mut self.finishes };
+        textures.iter().map(|&id| self.dresser.place(id, DAffine3::IDENTITY, &mut wearer)).collect()
+    }
+
+    /// What is inside any of some solids.
+    pub fn inside(&mut self, objects: &[Object], space: &WorkingSpace) -> Volume {
+        let heritage = Heritage { transform: space.working_from_scene(), tag: INHERIT };
+        Volume::union(objects.iter().map(|object| self.volume(object, heritage)).collect())
     }
 
     fn add(&mut self, builder: &mut Builder, object: &Object, heritage: Heritage, trim: &Trim) {
@@ -207,8 +224,8 @@ impl<'s> Lowering<'s> {
         transform: DAffine3,
         inherited: Tag,
     ) -> Tags<'a> {
-        self.finishes.tags(ids, inherited, |material| {
-            self.dresser.patterns(material, object, transform, &mut self.survey)
+        self.finishes.tags(ids, inherited, |finishes, id| {
+            self.dresser.dress(id, transform, &mut Wearer { object, survey: &mut self.survey, finishes })
         })
     }
 

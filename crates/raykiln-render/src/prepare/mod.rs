@@ -1,5 +1,6 @@
 //! The work that every view of a scene shares.
 
+mod dresser;
 mod facets;
 mod finish;
 mod fitting;
@@ -16,7 +17,8 @@ use raykiln_kernel::Geometry;
 use raykiln_scene::{Invalid, Scene, Survey, World};
 pub use space::WorkingSpace;
 
-use self::lower::Lowering;
+pub use self::lower::Lowering;
+use crate::texture::Placed;
 use crate::trace::Lamp;
 
 /// A scene made ready for rays. It is immutable, and can be drawn from any number of cameras.
@@ -27,6 +29,7 @@ pub struct Prepared {
     pub(crate) finishes: Finishes,
     pub(crate) lamps: Vec<Lamp>,
     pub(crate) world: World,
+    pub(crate) dome: Vec<Placed>,
     /// Whether any light or material needs random numbers.
     pub(crate) is_soft: bool,
     /// For each of the geometry's labels, whether that object is a mesh.
@@ -61,9 +64,10 @@ impl Prepared {
             .gather(&scene.objects, &space, lowering.finishes.default_tag())
             .finish_without_hierarchy();
         let lamps: Vec<_> = scene.lights.iter().map(|light| Lamp::new(light, &space)).collect();
+        let (world, dome) = (scene.world.clone(), lowering.dome(&scene.world.dome));
         let Lowering { finishes, degenerate, are_meshes, .. } = lowering;
         let is_soft = finishes.has_blur || scene.world.occlusion > 0.0 || lamps.iter().any(Lamp::is_soft);
-        Ok(Self { space, geometry, finishes, lamps, world: scene.world, is_soft, are_meshes, degenerate })
+        Ok(Self { space, geometry, finishes, lamps, world, dome, is_soft, are_meshes, degenerate })
     }
 
     /// Does the rest.

@@ -42,13 +42,13 @@ pub struct Sampler {
 impl Sampler {
     /// `is_soft` says whether samples of one point differ at random.
     pub fn new(settings: &Settings, is_soft: bool) -> Self {
+        // A gamma of about 2 undoes the curve, and leaves light as it looks.
+        let encoding = if settings.gamma < 1.5 { settings.encoding } else { Encoding::Linear };
         let method = match settings.antialias {
             Antialias::Subdivide(0) | Antialias::Adaptive(1) => Method::Uniform(pattern::stratified(1)),
             Antialias::Uniform(samples) => Method::Uniform(pattern::stratified(samples)),
-            Antialias::Adaptive(samples) => {
-                Method::Adaptive(Adaptive::new(samples, is_soft, settings.encoding))
-            }
-            Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times, settings.encoding)),
+            Antialias::Adaptive(samples) => Method::Adaptive(Adaptive::new(samples, is_soft, encoding)),
+            Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times, encoding)),
         };
         Self { method, points: Points::default(), light: Box::new([[Vec4::ZERO; TILE]; TILE]) }
     }

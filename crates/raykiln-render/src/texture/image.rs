@@ -58,10 +58,15 @@ pub struct MipMap {
 }
 
 impl MipMap {
+    /// With no smaller copies, and its decoded values raised to a power.
+    pub fn flat(image: &Arc<Image>, encoding: Encoding, gamma: f32) -> Self {
+        let light = std::array::from_fn(|byte| encoding.decode(byte as f32 / 255.0).powf(gamma));
+        Self { levels: vec![Arc::clone(image)], light }
+    }
+
     pub fn new(image: &Arc<Image>, encoding: Encoding) -> Self {
-        let light: [f32; 256] = std::array::from_fn(|byte| encoding.decode(byte as f32 / 255.0));
-        let mut mip_map = Self { levels: vec![Arc::clone(image)], light };
-        let between: Vec<f32> = light.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
+        let mut mip_map = Self::flat(image, encoding, 1.0);
+        let between: Vec<f32> = mip_map.light.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
         let byte_for = |step: u16| between.partition_point(|&it| it < f32::from(step) / 8191.0) as u8;
         let bytes: Vec<u8> = (0..8192).map(byte_for).collect();
         while let Some(finer) = mip_map.levels.last().filter(|level| level.size.area() > 1) {
@@ -80,6 +85,14 @@ impl MipMap {
             mip_map.levels.push(Arc::new(Image { size, pixels }));
         }
         mip_map
+    }
+
+    /// The colour at a point of the tiled picture: that of its pixel, or a blend of the four nearest.
+    #[inline(always)]
+    pub fn at(&self, uv: Vec2, is_smooth: bool) -> Vec3 {
+        let size = vec2(self.levels[0].size.width as f32, self.levels[0].size.height as f32);
+        let uv = if is_smooth { uv } else { ((uv * size).floor() + 0.5) / size };
+        self.bilinear(&self.levels[0], uv, [Wrap::Tile; 2]).into()
     }
 
     /// The mean over a patch: several lookups along its length, each blurred to its width.

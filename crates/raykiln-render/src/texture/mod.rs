@@ -1,18 +1,27 @@
 //! Looks up textures, blurred to the patch of surface that a sample stands for.
 
+mod field;
 mod image;
 mod noise;
+mod pigment;
+mod recipe;
+mod relief;
 mod solid;
+mod tiling;
 
 use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Affine3A, Vec2, Vec3};
+pub use field::churn;
+use glam::{Affine3A, Mat3A, Vec2, Vec3};
 pub use image::MipMap;
+pub use pigment::{Inks, Print, Shade};
 use raykiln_kernel::lanes::{self, Mask};
 use raykiln_kernel::{Vector, Vectors};
-use raykiln_scene::{Mapping, Solid, Wrap};
+use raykiln_scene::{Mapping, Recipe, Solid, Tilt, Wrap};
+pub use recipe::{Facts, Site};
+pub use relief::lean;
 
 /// A patch of surface: its middle, and two steps that span it.
 #[derive(Clone, Copy)]
@@ -24,15 +33,16 @@ pub struct Patch<S: Simd> {
 impl<S: Simd> Patch<S> {
     #[inline(always)]
     pub fn transformed(&self, transform: &Affine3A) -> Self {
-        let (simd, matrix) = (self.at.x.token(), transform.matrix3);
-        let axes = [
-            Vector::splat(simd, matrix.x_axis.into()),
-            Vector::splat(simd, matrix.y_axis.into()),
-            Vector::splat(simd, matrix.z_axis.into()),
-        ];
-        let at = self.at.combine(axes) + Vector::splat(simd, transform.translation.into());
-        Self { at, steps: [self.steps[0].combine(axes), self.steps[1].combine(axes)] }
+        let (matrix, [first, second]) = (&transform.matrix3, self.steps);
+        let at = times(matrix, self.at).relative_to((-transform.translation).into());
+        Self { at, steps: [times(matrix, first), times(matrix, second)] }
     }
+}
+
+#[inline(always)]
+pub fn times<S: Simd>(matrix: &Mat3A, vector: Vectors<S>) -> Vectors<S> {
+    let (simd, [x, y, z]) = (vector.x.token(), matrix.to_cols_array_2d().map(Vec3::from));
+    vector.combine([Vector::splat(simd, x), Vector::splat(simd, y), Vector::splat(simd, z)])
 }
 
 /// A texture on one object.
@@ -46,7 +56,16 @@ pub struct Placed {
 #[derive(Clone, Debug)]
 pub enum Source {
     Solid(Solid),
-    Image { mip_map: Arc<MipMap>, mapping: Mapping, repeat: Vec2, wrap: [Wrap; 2] },
+    Image {
+        mip_map: Arc<MipMap>,
+        mapping: Mapping,
+        repeat: Vec2,
+        wrap: [Wrap; 2],
+    },
+    Pigment(Inks),
+    Relief(Recipe<(Tilt, Option<Print>)>),
+    /// Its leaves are indices of finishes.
+    Blend(Recipe<u32>),
 }
 
 impl Placed {
@@ -80,7 +99,7 @@ impl Placed {
         patch
     }
 
-    /// The mean colour of a patch.
+    /// The mean colour of a patch of a picture or a solid.
     #[simd]
     pub fn color<S: Simd>(&self, live: Mask<S>, patch: &Patch<S>) -> Vectors<S> {
         let mut colors = patch.at;
@@ -92,8 +111,27 @@ impl Placed {
                     [&patch.at, &patch.steps[0], &patch.steps[1]].map(|it| get(it, lane).truncate());
                 set(&mut colors, lane, mip_map.mean(at, [first, second], *wrap));
             }),
+            Source::Pigment(_) | Source::Relief(_) | Source::Blend(_) => {}
         }
         colors
+    }
+
+    /// What it puts on some hits. `steps` span a sample in the coordinates that the `site` began in.
+    #[inline(always)]
+    pub fn shade<S: Simd>(
+        &self,
+        site: &Site<S>,
+        steps: [Vectors<S>; 2],
+        uv: &Patch<S>,
+        reversed: Mask<S>,
+        facts: &Facts<S>,
+    ) -> Shade<S> {
+        match &self.source {
+            Source::Pigment(inks) => inks.shade(site.live.token(), &site.transformed(&self.transform), facts),
+            _ => Shade::opaque(
+                self.color(site.live, &self.locate(site.live, reversed, &site.patch(steps), uv)),
+            ),
+        }
     }
 }
 

@@ -7,10 +7,13 @@ use glam::Vec3;
 use raykiln_kernel::lanes::{Floats, Words};
 use raykiln_kernel::{Vector, Vectors};
 
+use crate::random;
+
+const PRIMES: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
+
 /// Smooth noise, mostly between -0.5 and 0.5, with features one unit apart.
 #[inline(always)]
 fn noise<S: Simd>(point: Vectors<S>) -> Floats<S> {
-    const PRIMES: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
     let mut offset = point.to_array();
     let (mut cell, mut ease) = ([Words::splat(point.x.token(), 0); 3], offset);
     for axis in 0..3 {
@@ -44,6 +47,24 @@ fn noise<S: Simd>(point: Vectors<S>) -> Floats<S> {
 #[inline(always)]
 fn signed<S: Simd>(bits: Words<S>) -> Floats<S> {
     bits.bitcast::<i32x16<S>>().to_float()
+}
+
+/// One octave, with a standard deviation of a quarter. Each `seed` gives another.
+#[simd]
+pub fn octave<S: Simd>(simd: S, point: Vectors<S>, seed: u8) -> Floats<S> {
+    // The shift also keeps the lattice, where the noise is zero, off the whole numbers that people choose.
+    let shift = Vector::splat(simd, Vec3::new(7.13, 3.71, 5.37) * f32::from(seed + 1));
+    noise(point.mul_add(Floats::splat(simd, 0.75), shift)) * 1.15
+}
+
+/// A random number from 0 to 1 for each lattice point, which is given in whole numbers, and each `seed`.
+#[inline(always)]
+pub fn lattice<S: Simd>(point: Vectors<S>, seed: u32) -> Floats<S> {
+    let mut sum = Words::splat(point.x.token(), seed);
+    for (whole, prime) in point.to_array().into_iter().zip(PRIMES) {
+        sum += whole.to_int::<i32x16<S>>().bitcast::<Words<S>>() * prime;
+    }
+    random::fraction(random::hash(sum))
 }
 
 /// Octaves of noise, each twice as fine and `roughness` times as strong as the last. Those finer than

@@ -2,11 +2,12 @@
 
 use fearless_simd::prelude::*;
 use glam::{Vec3, vec3};
-use raykiln_kernel::lanes::Floats;
+use raykiln_kernel::lanes::{Floats, saturate};
 use raykiln_kernel::{Vector, Vectors};
 use raykiln_scene::{Grain, Solid};
 
 use super::Patch;
+use super::field::rise;
 
 #[inline(always)]
 pub fn color<S: Simd>(patch: &Patch<S>, solid: &Solid) -> Vectors<S> {
@@ -19,7 +20,7 @@ pub fn color<S: Simd>(patch: &Patch<S>, solid: &Solid) -> Vectors<S> {
     };
     let mut color = Vector::splat(value.token(), solid.ramp[0].1);
     for stops in solid.ramp.windows(2) {
-        let share = saturate((value - stops[0].0) / (stops[1].0 - stops[0].0).max(1e-6));
+        let share = rise(value, stops[0].0, stops[1].0);
         color = Vector::splat(value.token(), stops[1].1 - stops[0].1).mul_add(share, color);
     }
     color
@@ -67,9 +68,4 @@ fn marble<S: Simd>(patch: &Patch<S>, turbulence: f32) -> Floats<S> {
 fn vein<S: Simd>(distance: Floats<S>, blur: Floats<S>, width: f32) -> Floats<S> {
     let width_squared = blur.mul_add(blur, width * width);
     width_squared.sqrt() * width / distance.mul_add(distance, width_squared)
-}
-
-#[inline(always)]
-fn saturate<S: Simd>(value: Floats<S>) -> Floats<S> {
-    value.max(0.0).min(1.0)
 }

@@ -2,34 +2,10 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec4;
+use raykiln_kernel::Vectors;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask};
-use raykiln_kernel::{Vector, Vectors};
 
-use super::Tracer;
-use super::queue::{Paths, SEE_THROUGH};
-
-impl<S: Simd> Tracer<'_, S> {
-    /// Ends the `live` paths in the sky.
-    #[inline(always)]
-    pub(super) fn see_sky(&self, paths: &Paths<S>, direction: Vectors<S>, live: Mask<S>, slots: &mut [Vec4]) {
-        let (simd, sky, Vector { x: red, y: green, z: blue }) =
-            (self.simd, &self.scene.world.sky, paths.weight);
-        let mut light = Vector::splat(simd, sky.horizon);
-        if !sky.is_plain() {
-            let height = direction.along(self.sky_up);
-            let pole = Vector::select(
-                height.simd_gt(0.0),
-                Vector::splat(simd, sky.zenith),
-                Vector::splat(simd, sky.ground),
-            );
-            light = (pole - light).mul_add(height.abs(), light);
-        }
-        // Alpha has no colour: what tinted glass passes beyond grey still shows the sky.
-        let see_through =
-            paths.slot.simd_ge(SEE_THROUGH).select(red.min(green).min(blue), Floats::splat(simd, 0.0));
-        deposit(paths, live, light * (paths.weight - Vector::uniform(see_through)), see_through, slots);
-    }
-}
+use super::queue::{BOUNCE, Paths};
 
 /// Adds to each live path's slot its share of the light, and of being see-through.
 #[inline(always)]
@@ -43,7 +19,7 @@ pub fn deposit<S: Simd>(
     let (even, odd) = (light.x.interleave(light.z), light.y.interleave(see_through));
     let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
     let shares: [Vec4; LANES] = bytemuck::cast([*low.0, *low.1, *high.0, *high.1]);
-    let slot = paths.slot & !SEE_THROUGH;
+    let slot = paths.slot & (BOUNCE - 1);
     if live.all_true() && slot.simd_eq(slot[0]).all_true() {
         let sum = |four: &[Vec4]| (four[0] + four[1]) + (four[2] + four[3]);
         return slots[slot[0] as usize] += shares.chunks_exact(4).map(sum).sum::<Vec4>();

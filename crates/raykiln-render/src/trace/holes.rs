@@ -1,26 +1,44 @@
-//! Takes rays through the holes of cut-outs, which are no surface and cost no bounce.
+//! Takes rays through what is no surface to them, and costs no bounce: the holes of cut-outs, and
+//! whatever is hidden from their kind.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use raykiln_kernel::lanes::Floats;
 use raykiln_kernel::{Hits, Rays, Stack};
 
-use super::patterns;
+use super::palette::Palette;
+use super::patterns::Canvas;
+use super::queue::{DIRECT, Paths};
+use super::surface::Surface;
 use crate::Prepared;
 
-/// Replaces each hit that lies in a hole by the next along its ray.
+/// Unblurred, since the mean of a sparse picture is all hole.
+const WIDTH: f32 = 1e-5;
+
+/// Replaces each such hit by the next along its ray. Rays with no `paths` head for a light.
 #[simd]
 pub fn pass_holes<S: Simd>(
     simd: S,
     scene: &Prepared,
     bundle: &[Rays<Floats<S>>],
+    paths: Option<&[Paths<S>]>,
     hits: &mut [Hits<S>],
     stack: &mut Stack,
 ) {
-    for (rays, hits) in bundle.iter().zip(hits) {
+    for (packet, (rays, hits)) in bundle.iter().zip(hits).enumerate() {
         let mut rest = *rays;
         loop {
-            let holes = patterns::holes(&rest, hits, &scene.finishes);
+            let palette = Palette::new(&scene.finishes, hits.tag, hits.mask);
+            let mut holes = palette.lanes(|it| it.material.hidden.from_lights);
+            if let Some(paths) = paths {
+                let is_direct = paths[packet].slot.simd_ge(DIRECT);
+                holes = is_direct & palette.lanes(|it| it.material.hidden.from_eye)
+                    | !is_direct & palette.lanes(|it| it.material.hidden.from_mirrors);
+            }
+            if palette.any(|it| it.material.cutout.is_some()) {
+                let (surface, width) = (Surface::new(&rest, hits), Floats::splat(simd, WIDTH));
+                holes |= Canvas::new(&rest, hits, &surface, width, &scene.finishes).holes(&palette);
+            }
             if !holes.any_true() {
                 break;
             }

@@ -1,22 +1,25 @@
 //! Lights in working space.
 
 use fearless_simd::prelude::*;
-use glam::{DVec3, Vec3};
-use raykiln_kernel::lanes::{Floats, Mask};
+use glam::{DVec3, Vec2, Vec3, vec2};
+use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{END_GAP, FAR, Rays, Vector, Vectors};
-use raykiln_scene::{Color, Emitter, Falloff, Light};
+use raykiln_scene::{Color, Emitter, Falloff, Light, Shadow};
 
 use crate::prepare::WorkingSpace;
-use crate::random::{Choice, Samples};
+use crate::random;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Lamp {
     center: Vec3,
     form: Form,
     color: Color,
-    /// The constant, linear and quadratic terms.
-    falloff: Option<Vec3>,
+    /// The constant, linear and quadratic terms, and the power of the last.
+    falloff: Option<(Vec3, f32)>,
     cone: Option<Cone>,
+    pub shadow: Shadow,
+    /// The points of the unit square that its probed shadows try first, and those that they try then.
+    pub probes: [Vec<Vec2>; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +27,8 @@ enum Form {
     Point,
     Sphere(f32),
     Rectangle([Vec3; 2]),
+    /// A plane, with the direction toward it.
+    Parallel(Vec3),
 }
 
 /// A spot light's strength rises from 0 to 1 with `direction · axis + offset`, toward the lamp.
@@ -31,6 +36,8 @@ enum Form {
 struct Cone {
     axis: Vec3,
     offset: f32,
+    /// The unit axis toward the lamp, and the power of the cosine with it.
+    tightness: (Vec3, f32),
 }
 
 impl Lamp {
@@ -44,12 +51,16 @@ impl Lamp {
             Emitter::Rectangle { center, edges } => {
                 (place(center), Form::Rectangle(edges.map(|it| (it / space.unit).as_vec3())))
             }
+            Emitter::Parallel { position, direction } => {
+                (place(position), Form::Parallel(-direction.normalize().as_vec3()))
+            }
             Emitter::Distant { direction, spread } => {
                 (direction.normalize() * -farthest, ball(farthest * spread.to_radians().sin()))
             }
         };
-        let Falloff { constant, linear, quadratic } = light.falloff;
-        let terms = DVec3::new(constant, linear * space.unit, quadratic * space.unit * space.unit).as_vec3();
+        let Falloff { constant, linear, quadratic, power } = light.falloff;
+        let terms =
+            DVec3::new(constant, linear * space.unit, quadratic * space.unit.powf(power.into())).as_vec3();
         let dims = light.falloff != Falloff::NONE && !matches!(light.emitter, Emitter::Distant { .. });
         let cone = light.spot.map(|spot| {
             let [inner, outer] = [spot.inner, spot.outer].map(|angle| angle.to_radians().cos());
@@ -57,39 +68,60 @@ impl Lamp {
             Cone {
                 axis: (spot.direction.normalize() * -steepness).as_vec3(),
                 offset: (-outer * steepness) as f32,
+                tightness: (-spot.direction.normalize().as_vec3(), spot.tightness),
             }
         });
-        Self { center: center.as_vec3(), form, color: light.color, falloff: dims.then_some(terms), cone }
+        let (shadow, probes) = match (light.shadow, form) {
+            (Shadow::Probed { .. }, Form::Point | Form::Parallel(_)) => (Shadow::Sampled, Default::default()),
+            (Shadow::Probed { first, then }, _) => {
+                (light.shadow, [rim_and_inside(form, first), spread(then).collect()])
+            }
+            (shadow, _) => (shadow, Default::default()),
+        };
+        Self {
+            center: center.as_vec3(),
+            form,
+            color: light.color,
+            falloff: dims.then_some((terms, power)),
+            cone,
+            shadow,
+            probes,
+        }
     }
 
-    /// Whether it has a size, and so takes random numbers.
+    /// Whether it has a size that takes random numbers.
     pub fn is_soft(&self) -> bool {
-        !matches!(self.form, Form::Point)
+        matches!(self.form, Form::Sphere(_) | Form::Rectangle(_)) && self.shadow == Shadow::Sampled
     }
 
-    /// Rays from some points to a point of the lamp, where it shines on them.
+    /// Rays from some points to the lamp, where it shines on them: to its centre, or to its `part`, which
+    /// is a point of the unit square.
     #[inline(always)]
     pub fn rays_from<S: Simd>(
         &self,
         points: Vectors<S>,
         mut live: Mask<S>,
-        samples: &Samples<S>,
-        choice: Choice,
+        part: Option<(Floats<S>, Floats<S>)>,
     ) -> Rays<Floats<S>> {
         let simd = live.token();
         let mut offset = Vector::splat(simd, self.center) - points;
-        if let Form::Rectangle([first, second]) = self.form {
-            let (u, v) = samples.in_square(choice);
+        if let (Form::Rectangle([first, second]), Some((u, v))) = (self.form, part) {
             offset = Vector::splat(simd, first)
                 .mul_add(u - 0.5, Vector::splat(simd, second).mul_add(v - 0.5, offset));
         }
         let mut distance = offset.length();
         let mut direction = offset * distance.recip();
-        if let Form::Sphere(radius) = self.form {
-            (direction, distance) =
-                toward_sphere(direction, distance, radius, samples.across(choice, direction));
+        match (self.form, part) {
+            (Form::Sphere(radius), Some(part)) => {
+                (direction, distance) =
+                    toward_sphere(direction, distance, radius, random::across(part, direction));
+            }
+            (Form::Parallel(toward), _) => {
+                (direction, distance) = (Vector::splat(simd, toward), offset.along(toward).max(0.0))
+            }
+            _ => {}
         }
-        if let Some(cone) = self.cone {
+        if let Some(cone) = self.cone.filter(|_| part.is_none() || self.shadow == Shadow::Sampled) {
             live &= (direction.along(cone.axis) + cone.offset).simd_gt(0.0);
         }
         Rays { end: distance * (1.0 - END_GAP), ..Rays::new(points, direction, live) }
@@ -99,16 +131,46 @@ impl Lamp {
     #[inline(always)]
     pub fn light_along<S: Simd>(&self, rays: &Rays<Floats<S>>) -> Vectors<S> {
         let mut light = Vector::splat(rays.token(), self.color);
-        if let Some(terms) = self.falloff {
+        if let Some((terms, power)) = self.falloff {
             let distance = rays.end * (1.0 + END_GAP);
-            light = light * distance.mul_add(terms.z, terms.y).mul_add(distance, terms.x).max(1.0).recip();
+            let raised = if power == 2.0 {
+                distance * distance
+            } else {
+                lanes::pow(distance, Floats::splat(rays.token(), power))
+            };
+            light = light * raised.mul_add(terms.z, distance.mul_add(terms.y, terms.x)).max(1.0).recip();
         }
-        if let Some(cone) = self.cone {
-            let rise = (rays.direction.along(cone.axis) + cone.offset).min(1.0);
+        if let Some(Cone { axis, offset, tightness }) = self.cone {
+            let rise = (rays.direction.along(axis) + offset).min(1.0);
             light = light * (rise * rise * rise.mul_add(-2.0, 3.0));
+            if tightness.1 != 0.0 {
+                light = light
+                    * lanes::pow(rays.direction.along(tightness.0), Floats::splat(rays.token(), tightness.1));
+            }
         }
         light
     }
+}
+
+/// Points spread evenly over the unit square. Every hit uses the same, which keeps noise out of shadows.
+fn spread(count: u16) -> impl Iterator<Item = Vec2> {
+    let golden = (5.0_f32.sqrt() - 1.0) / 2.0;
+    let point = move |at: f32| {
+        vec2(
+            (at + 0.5) / f32::from(count),
+            (0.5 + golden * (at - f32::from(count - 1) / 2.0)).rem_euclid(1.0),
+        )
+    };
+    (0..count).map(f32::from).map(point)
+}
+
+/// Four points on a lamp's rim, and the rest inside.
+fn rim_and_inside(form: Form, count: u16) -> Vec<Vec2> {
+    let rim = match form {
+        Form::Sphere(_) => [0.0, 0.25, 0.5, 0.75].map(|turn| vec2(1.0, turn)),
+        _ => [Vec2::ZERO, Vec2::ONE, Vec2::X, Vec2::Y],
+    };
+    rim.into_iter().chain(spread(count.saturating_sub(4))).take(count.into()).collect()
 }
 
 /// Maps a point of the unit disk `across` the axis evenly onto the directions in which a sphere is

@@ -2,71 +2,108 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use raykiln_kernel::lanes::{self, Floats, Mask, Words};
-use raykiln_kernel::{Hits, Rays, Vector, Vectors};
-use raykiln_scene::{Color, Optics};
+use glam::Vec2;
+use raykiln_kernel::lanes::{Floats, Mask};
+use raykiln_kernel::{Rays, Vector, Vectors};
+use raykiln_scene::{Color, Optics, Shadow};
 
-use super::holes::pass_holes;
-use super::media::Passage;
-use super::palette::Palette;
 use super::shading::Shading;
-use super::surface::{Surface, fresnel};
-use super::{BUNDLE, Tracer};
+use super::{BUNDLE, Lamp, Tracer};
 use crate::random::Choice;
 
-/// Light that glass has dimmed below this counts as blocked.
-const DARK: f32 = 1e-4;
-
-/// A bundle of shadow rays, one packet for each [`Shading`].
-pub struct Shadows<S: Simd> {
-    rays: [Rays<Floats<S>>; BUNDLE],
-    blockers: [Words<S>; BUNDLE],
-    /// What the glass along each ray lets through, where there is glass.
-    filters: [Vectors<S>; BUNDLE],
-    /// The rest of each ray that is being followed through glass, and the medium that it is in.
-    rest: [Rays<Floats<S>>; BUNDLE],
-    media: [Words<S>; BUNDLE],
-    hits: [Hits<S>; BUNDLE],
-}
-
-impl<S: Simd> Shadows<S> {
-    pub fn new(simd: S, none: Rays<Floats<S>>) -> Self {
-        let filters = [Vector::splat(simd, Color::ONE); BUNDLE];
-        Self {
-            rays: [none; BUNDLE],
-            blockers: [Words::splat(simd, 0); BUNDLE],
-            filters,
-            rest: [none; BUNDLE],
-            media: [Words::splat(simd, 0); BUNDLE],
-            hits: [Hits::none(simd); BUNDLE],
-        }
-    }
-}
+/// Rays to a lamp agree when what they let through differs by less than this.
+const AGREEMENT: f32 = 0.02;
 
 impl<S: Simd> Tracer<'_, S> {
     /// Gives each surface the light of every lamp that it sees.
     #[simd]
     pub(super) fn illuminate(&mut self, simd: S, shadings: &mut [Shading<S>], bounces: usize) {
-        let is_full = self.settings.optics == Optics::Full;
         for (index, lamp) in self.scene.lamps.iter().enumerate() {
             for (rays, Shading { surface, packet, .. }) in self.shadows.rays.iter_mut().zip(&*shadings) {
-                let samples = &self.paths[*packet].samples;
-                *rays =
-                    lamp.rays_from(surface.near_side, surface.live, samples, Choice::Lamp(bounces, index));
+                let part = if lamp.is_soft() {
+                    Some(self.paths[*packet].samples.in_square(Choice::Lamp(bounces, index)))
+                } else {
+                    None
+                };
+                *rays = lamp.rays_from(surface.near_side, surface.live, part);
                 let cosine = surface.normal.dot(rays.direction);
                 rays.live &= cosine.simd_gt(0.0);
-                if is_full {
+                if self.settings.optics == Optics::Full {
                     rays.origin = surface.above_facets(cosine);
                 }
             }
-            let is_filtered = self.settings.shadows && self.cast_shadows(simd, shadings);
+            let is_filtered = self.settings.shadows
+                && match lamp.shadow {
+                    Shadow::Sampled => self.cast_shadows(simd, shadings),
+                    Shadow::Probed { .. } => self.probe(simd, lamp, shadings),
+                    Shadow::Fill => false,
+                };
             for (at, (rays, shading)) in self.shadows.rays.iter().zip(&mut *shadings).enumerate() {
                 if rays.live.any_true() {
                     let light = lamp.light_along(rays);
-                    shading.receive(rays, if is_filtered { light * self.shadows.filters[at] } else { light });
+                    let light = if is_filtered { light * self.shadows.filters[at] } else { light };
+                    shading.receive(rays, light, lamp.shadow != Shadow::Fill);
                 }
             }
         }
+    }
+
+    /// Gives the rays to a lamp's centre, as their filters, the share of the lamp that is seen.
+    #[simd]
+    fn probe(&mut self, simd: S, lamp: &Lamp, shadings: &[Shading<S>]) -> bool {
+        let (central, [first, then]) = (self.shadows.rays, &lamp.probes);
+        let mut live = [Mask::splat(simd, false); BUNDLE];
+        live.iter_mut().zip(&central[..shadings.len()]).for_each(|(live, rays)| *live = rays.live);
+        let rough = self.mean_seen(simd, lamp, first, shadings, &central, &mut live);
+        let on_edge = live;
+        if on_edge.iter().any(
+            #[inline(always)]
+            |lanes| lanes.any_true(),
+        ) {
+            let fine = self.mean_seen(simd, lamp, then, shadings, &central, &mut live);
+            for at in 0..shadings.len() {
+                self.shadows.filters[at] = Vector::select(on_edge[at], fine[at], rough[at]);
+            }
+        } else {
+            self.shadows.filters = rough;
+        }
+        self.shadows.rays = central;
+        true
+    }
+
+    /// The mean of what gets to the `live` lanes from some parts of a lamp. Leaves live those where it varies.
+    #[simd]
+    fn mean_seen(
+        &mut self,
+        simd: S,
+        lamp: &Lamp,
+        parts: &[Vec2],
+        shadings: &[Shading<S>],
+        central: &[Rays<Floats<S>>],
+        live: &mut [Mask<S>],
+    ) -> [Vectors<S>; BUNDLE] {
+        let (black, white) = (Vector::splat(simd, Color::ZERO), Vector::splat(simd, Color::ONE));
+        let (mut mean, mut range) = ([black; BUNDLE], [(white.x, black.x); BUNDLE]);
+        for part in parts {
+            let part = Some((Floats::splat(simd, part.x), Floats::splat(simd, part.y)));
+            for at in 0..shadings.len() {
+                self.shadows.rays[at].live = live[at];
+                if live[at].any_true() {
+                    self.shadows.rays[at] = lamp.rays_from(central[at].origin, live[at], part);
+                }
+            }
+            let is_filtered = self.cast_shadows(simd, shadings);
+            for at in 0..shadings.len() {
+                let passed = if is_filtered { self.shadows.filters[at] } else { white };
+                let seen = Vector::select(self.shadows.rays[at].live, passed, black);
+                mean[at] = seen.mul_add(white.x / parts.len() as f32, mean[at]);
+                range[at] = (range[at].0.min(seen.magnitude()), range[at].1.max(seen.magnitude()));
+            }
+        }
+        for (live, (least, most)) in live.iter_mut().zip(range) {
+            *live &= (most - least).simd_gt(AGREEMENT);
+        }
+        mean
     }
 
     /// Finds how open each surface is to ambient light, by one ray in a cosine-weighted direction.
@@ -87,77 +124,6 @@ impl<S: Simd> Tracer<'_, S> {
                 shading.openness
             };
             shading.openness = rays.live.select(passed, Floats::splat(simd, 0.0));
-        }
-    }
-
-    /// Stops the shadow rays that no light gets along. Returns whether the rest have filters.
-    #[simd]
-    fn cast_shadows(&mut self, simd: S, shadings: &[Shading<S>]) -> bool {
-        let packets = shadings.len();
-        let (mut cast, mut count) = ([Mask::splat(simd, false); BUNDLE], 0);
-        let bundle = &mut self.shadows.rays[..packets];
-        for (rays, cast) in bundle.iter().zip(&mut cast) {
-            *cast = rays.live;
-            count += lanes::count(rays.live) as u64;
-        }
-        if count == 0 {
-            return false;
-        }
-        self.counts.shadow += count;
-        self.scene.geometry.stop_blocked(simd, bundle, &mut self.shadows.blockers, &mut self.stack);
-        if self.media.is_none() {
-            return false;
-        }
-        let (Shadows { rays, blockers, rest, .. }, mut any_in_glass) = (&mut *self.shadows, false);
-        for at in 0..packets {
-            let stopped = Palette::new(&self.scene.finishes, blockers[at], cast[at] & !rays[at].live);
-            rest[at].live = stopped.lanes(|it| it.material.is_clear() || it.material.cutout.is_some());
-            any_in_glass |= rest[at].live.any_true();
-        }
-        if any_in_glass {
-            self.filter_through_glass(simd, shadings);
-        }
-        any_in_glass
-    }
-
-    /// Follows the rays that glass has stopped straight through it, and revives those that meet nothing else.
-    #[simd]
-    fn filter_through_glass(&mut self, simd: S, shadings: &[Shading<S>]) {
-        let (scene, Shadows { rays, filters, rest, media, hits, .. }) = (self.scene, &mut *self.shadows);
-        let Some(nests) = &mut self.media else { return };
-        for (at, shading) in shadings.iter().enumerate() {
-            rest[at] = Rays { live: rest[at].live, ..rays[at] };
-            (filters[at], media[at]) = (Vector::splat(simd, Color::ONE), self.paths[shading.packet].medium);
-        }
-        let (rest, mut any_left) = (&mut rest[..shadings.len()], true);
-        while std::mem::take(&mut any_left) {
-            scene.geometry.find_nearest(simd, rest, hits, &mut self.stack);
-            if scene.finishes.has_holes {
-                pass_holes(simd, scene, rest, hits, &mut self.stack);
-            }
-            for (at, (rest, hits)) in rest.iter_mut().zip(&*hits).enumerate() {
-                rays[at].live |= rest.live & !hits.mask;
-                let palette = Palette::new(&scene.finishes, hits.tag, hits.mask);
-                rest.live = palette.lanes(|it| it.material.is_clear());
-                if !rest.live.any_true() {
-                    continue;
-                }
-                let surface = Surface::new(rest, hits);
-                let Passage { ratio, medium } = nests.cross(media[at], hits.tag, surface.entering, rest.live);
-                // An unbent ray is at the angle that light has in the thinner medium, whichever way it goes.
-                let reflected = fresnel(surface.cosine(), ratio.min(ratio.recip()));
-                let kept =
-                    palette.lanes(|it| it.material.fresnel).select(1.0 - reflected, Floats::splat(simd, 1.0));
-                let mut passed = palette.color(|it| it.material.transmit) * kept;
-                if let Some(left) = nests.transmittance(media[at], rest.live, hits.distance - rest.start) {
-                    passed = passed * left;
-                }
-                (filters[at], media[at]) =
-                    (Vector::select(rest.live, filters[at] * passed, filters[at]), medium);
-                rest.live &= filters[at].magnitude().simd_gt(DARK);
-                rest.start = hits.distance + hits.distance_error(rest);
-                any_left |= rest.live.any_true();
-            }
         }
     }
 }

@@ -8,6 +8,7 @@ use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{Hits, Rays, Stack, Tag, Vector, Vectors};
 
 use crate::Prepared;
+use crate::prepare::Finish;
 
 /// The number of the open air.
 const AIR: u32 = 0;
@@ -18,7 +19,8 @@ struct Medium {
     outer: u32,
     tag: Tag,
     ior: f32,
-    fading: Vec3,
+    /// Whether fog reaches into it.
+    is_hollow: bool,
 }
 
 /// Numbers each nest of media as rays come upon it, so that a ray carries one word however deep it is.
@@ -27,6 +29,8 @@ pub struct Media<'a> {
     scene: &'a Prepared,
     all: Vec<Medium>,
     numbers: HashMap<(u32, Tag), u32>,
+    /// Whether every medium is as the air, so that none need be told apart.
+    is_all_air: bool,
 }
 
 /// A step through a clear surface.
@@ -39,8 +43,9 @@ pub struct Passage<S: Simd> {
 
 impl<'a> Media<'a> {
     pub fn new(scene: &'a Prepared) -> Self {
-        let air = Medium { outer: AIR, tag: Tag::MAX, ior: scene.world.ior, fading: Vec3::ZERO };
-        Self { scene, all: vec![air], numbers: HashMap::new() }
+        let air = Medium { outer: AIR, tag: Tag::MAX, ior: scene.world.ior, is_hollow: true };
+        let is_all_air = !scene.finishes.has_interiors && air.ior == 1.0 && scene.world.fogs.is_empty();
+        Self { scene, all: vec![air], numbers: HashMap::new(), is_all_air }
     }
 
     /// What is left of light after each ray's `distance` in its medium.
@@ -51,17 +56,38 @@ impl<'a> Media<'a> {
         live: Mask<S>,
         distance: Floats<S>,
     ) -> Option<Vectors<S>> {
-        let (mut left, mut fading) = (live & medium.simd_ne(AIR), None);
-        while let Some(lane) = lanes::each(left).next() {
-            let (same, own) = (medium.simd_eq(medium[lane]), self.all[medium[lane] as usize].fading);
-            left &= !same;
-            if own != Vec3::ZERO {
-                let others = fading.unwrap_or(Vector::splat(live.token(), Vec3::ZERO));
-                fading = Some(Vector::select(same, Vector::splat(live.token(), own), others));
+        let (simd, mut inside, mut left) = (live.token(), live & medium.simd_ne(AIR), None);
+        while let Some(lane) = lanes::each(inside).next() {
+            let same = medium.simd_eq(medium[lane]);
+            let Finish { material, fading, .. } =
+                &self.scene.finishes.all[self.all[medium[lane] as usize].tag as usize];
+            inside &= !same;
+            if *fading == Vec3::ZERO {
+                continue;
             }
+            let (white, Vector { x, y, z }) =
+                (Vector::splat(simd, Vec3::ONE), Vector::splat(simd, *fading) * distance);
+            let own = match material.tint_power {
+                None => Vector::new(lanes::exp2(x), lanes::exp2(y), lanes::exp2(z)),
+                Some(power) => {
+                    let depth = distance * (self.scene.space.unit / material.tint_distance) as f32;
+                    Vector::splat(simd, material.tint)
+                        .lerp(white, (lanes::pow(depth, Floats::splat(simd, power)) + 1.0).recip())
+                }
+            };
+            left = Some(Vector::select(same, own, left.unwrap_or(white)));
         }
-        let Vector { x, y, z } = fading? * distance;
-        Some(Vector::new(lanes::exp2(x), lanes::exp2(y), lanes::exp2(z)))
+        left
+    }
+
+    /// Those of the `live` rays that fog reaches.
+    #[inline(always)]
+    pub fn hollow<S: Simd>(&self, medium: Words<S>, live: Mask<S>) -> Mask<S> {
+        let inside = lanes::each(live & medium.simd_ne(AIR));
+        let solid = inside
+            .filter(|&lane| !self.all[medium[lane] as usize].is_hollow)
+            .fold(0, |bits, lane| bits | 1 << lane);
+        live & !Mask::from_bitmask(live.token(), solid)
     }
 
     /// Takes the `live` rays through surfaces with these `tags`.
@@ -73,8 +99,12 @@ impl<'a> Media<'a> {
         entering: Mask<S>,
         live: Mask<S>,
     ) -> Passage<S> {
-        let (simd, tags) = (live.token(), self.scene.finishes.finishes_of(tags, live));
+        let simd = live.token();
         let (mut left, mut passage) = (live, Passage { ratio: Floats::splat(simd, 1.0), medium });
+        if self.is_all_air {
+            return passage;
+        }
+        let tags = self.scene.finishes.finishes_of(tags, live);
         while let Some(lane) = lanes::each(left).next() {
             let enters = entering.test(lane);
             let same = medium.simd_eq(medium[lane])
@@ -105,8 +135,9 @@ impl<'a> Media<'a> {
 
     fn within(&mut self, outer: u32, tag: Tag) -> u32 {
         *self.numbers.entry((outer, tag)).or_insert_with(|| {
-            let finish = &self.scene.finishes.all[tag as usize];
-            self.all.push(Medium { outer, tag, ior: finish.material.ior, fading: finish.fading });
+            let material = &self.scene.finishes.all[tag as usize].material;
+            let is_hollow = material.is_hollow && self.all[outer as usize].is_hollow;
+            self.all.push(Medium { outer, tag, ior: material.ior, is_hollow });
             self.all.len() as u32 - 1
         })
     }
@@ -120,11 +151,14 @@ impl<'a> Media<'a> {
         }
     }
 
-    /// The medium at a point: the glass that rays from there leave without having entered.
-    pub fn at<S: Simd>(&mut self, simd: S, point: Vec3, stack: &mut Stack) -> u32 {
+    /// The medium at a point: the glass, or any solid, that rays from there leave without having entered.
+    pub fn at<S: Simd>(&mut self, simd: S, point: Vec3, counts_opaque: bool, stack: &mut Stack) -> u32 {
         // Half of all directions leave water under a plane; few pass through the back of a far pane.
         const QUORUM: usize = LANES / 3;
         const MOST_SURFACES: usize = 200;
+        if self.is_all_air {
+            return AIR;
+        }
         let direction = |lane: usize| {
             let (height, turn) =
                 ((lane as f32 + 0.5) * 2.0 / LANES as f32 - 1.0, glam::Vec2::from_angle(lane as f32 * 2.4));
@@ -138,7 +172,9 @@ impl<'a> Media<'a> {
             let mut found = [Hits::none(simd)];
             self.scene.geometry.find_nearest(simd, &[rays], &mut found, stack);
             let [hits] = found;
-            for lane in lanes::each(hits.mask).filter(|&lane| self.scene.finishes.is_clear(hits.tag[lane])) {
+            for lane in lanes::each(hits.mask)
+                .filter(|&lane| counts_opaque || self.scene.finishes.is_clear(hits.tag[lane]))
+            {
                 match entered[lane].checked_sub(1) {
                     _ if hits.normal.dot(rays.direction)[lane] < 0.0 => entered[lane] += 1,
                     Some(fewer) => entered[lane] = fewer,

@@ -3,6 +3,9 @@
 //! Rays go in bundles of neighbouring packets. Each step (the nearest hits, one lamp's shadows, the
 //! shading) is taken for a whole bundle before the next, which lets the kernel cull for all at once.
 
+mod air;
+mod bump;
+mod coats;
 mod counts;
 mod deposit;
 mod holes;
@@ -16,6 +19,7 @@ mod points;
 mod queue;
 mod scatter;
 mod shading;
+mod shadows;
 mod surface;
 
 pub use counts::RayCounts;
@@ -28,14 +32,17 @@ use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{Hits, Rays, Stack, Vector};
 use raykiln_scene::{Antialias, Optics, Pass, Settings};
 
+use self::coats::{Coat, each_coat};
 use self::deposit::deposit;
 use self::holes::pass_holes;
-use self::lighting::Shadows;
+
 use self::media::Media;
-use self::patterns::Paint;
+use self::palette::Palette;
 use self::points::{SampleRun, Spread};
-use self::queue::{Paths, Queue, SEE_THROUGH};
+use self::queue::{DIRECT, Paths, Queue};
 use self::shading::Shading;
+use self::shadows::Shadows;
+use self::surface::Surface;
 use crate::Prepared;
 use crate::eye::Eye;
 use crate::film::Rect;
@@ -68,7 +75,7 @@ pub struct Tracer<'a, S: Simd> {
     rays: Box<[Rays<Floats<S>>; BUNDLE]>,
     paths: Box<[Paths<S>; BUNDLE]>,
     hits: Box<[Hits<S>; BUNDLE]>,
-    paints: Box<[Paint<S>; BUNDLE]>,
+    coats: Vec<Coat<S>>,
     shadows: Box<Shadows<S>>,
     shadings: Vec<Shading<'a, S>>,
     stack: Stack,
@@ -94,8 +101,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
     ) -> Self {
         let (zero, word) = (Vector::uniform(Floats::splat(simd, 0.0)), Words::splat(simd, 0));
         let (none, mut stack) = (Rays::new(zero, zero, Mask::splat(simd, false)), scene.geometry.stack());
-        let passes_light = scene.finishes.has_glass || scene.finishes.has_holes;
-        let mut media = (passes_light && settings.optics == Optics::Full && settings.pass == Pass::Color)
+        let keeps_fog_out = settings.optics == Optics::Tinted && !scene.world.fogs.is_empty();
+        let passes_light = scene.finishes.has_glass || scene.finishes.has_holes || keeps_fog_out;
+        let mut media = (passes_light && settings.optics != Optics::Classic && settings.pass == Pass::Color)
             .then(|| Media::new(scene));
         Self {
             simd,
@@ -105,7 +113,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             bins,
             tile: Rect::default(),
             extents: PacketExtents::default(),
-            paints: Box::new([Paint { color: zero, emission: zero }; BUNDLE]),
+            coats: Vec::new(),
             packets: 0,
             rays: Box::new([none; BUNDLE]),
             paths: Box::new(
@@ -114,7 +122,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
             hits: Box::new([Hits::none(simd); BUNDLE]),
             shadows: Box::new(Shadows::new(simd, none)),
             shadings: Vec::with_capacity(BUNDLE),
-            eye_medium: media.as_mut().map_or(0, |media| media.at(simd, eye.position, &mut stack)),
+            eye_medium: media
+                .as_mut()
+                .map_or(0, |media| media.at(simd, eye.position, keeps_fog_out, &mut stack)),
             stack,
             media,
             sky_up: scene.world.sky.up.normalize().as_vec3(),
@@ -160,7 +170,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
     ) {
         let (weight, medium) =
             (Vector::uniform(Floats::splat(simd, self.sample_weight)), Words::splat(simd, self.eye_medium));
-        let see_through = if self.settings.transparent { SEE_THROUGH } else { 0 };
+
         let mut done = 0;
         // Rays through one pixel stay together longest, so a packet takes as many samples of a point as it can.
         for width in [LANES, 4, 1] {
@@ -172,7 +182,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
                     let Some(Spread { x, y, slot, live }) = packet.spread(simd, part, width) else {
                         continue;
                     };
-                    let slot = slot | see_through;
+                    let slot = slot | DIRECT;
                     let first =
                         if self.is_soft() { Samples::first(x, y, self.settings.seed) } else { Samples(slot) };
                     self.counts.eye += (lanes::count(live) * runs.len()) as u64;
@@ -239,7 +249,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             _ => scene.geometry.find_nearest(simd, bundle, hits, &mut self.stack),
         }
         if scene.finishes.has_holes {
-            pass_holes(simd, scene, bundle, hits, &mut self.stack);
+            pass_holes(simd, scene, bundle, Some(&self.paths[..]), hits, &mut self.stack);
         }
         if bounces == 0 {
             self.counts.eye_hit += hits.iter().map(|hits| lanes::count(hits.mask)).sum::<usize>() as u64;
@@ -248,40 +258,31 @@ impl<'a, S: Simd> Tracer<'a, S> {
             return self.deposit_pass(simd, packets, slots);
         }
 
-        let mut shadings = std::mem::take(&mut self.shadings);
+        let (mut shadings, mut coats) = (std::mem::take(&mut self.shadings), std::mem::take(&mut self.coats));
         shadings.clear();
+        coats.clear();
         for packet in 0..packets {
-            let (rays, hits, paths) = (&self.rays[packet], &self.hits[packet], &mut self.paths[packet]);
-            if let Some(media) = &self.media {
-                let distance = hits.mask.select(hits.distance, rays.end) - rays.start;
-                if let Some(left) = media.transmittance(paths.medium, rays.live, distance) {
-                    paths.weight = paths.weight * left;
-                }
-            }
-            if (rays.live & !hits.mask).any_true() {
-                self.see_sky(&self.paths[packet], rays.direction, rays.live & !hits.mask, slots);
-            }
-            if hits.mask.any_true() {
-                shadings.push(Shading::new(packet, rays, hits, &scene.finishes));
+            self.travel(packet, slots);
+            if self.hits[packet].mask.any_true() {
+                self.add_shadings(packet, &mut shadings, &mut coats);
             }
         }
-        if scene.finishes.has_patterns() {
-            shadings.iter_mut().for_each(|shading| self.paint(simd, shading));
+        for shadings in shadings.chunks_mut(BUNDLE) {
+            self.illuminate(simd, shadings, bounces);
+            if scene.world.occlusion > 0.0 {
+                self.occlude(simd, shadings, bounces);
+            }
         }
-        self.illuminate(simd, &mut shadings, bounces);
-        if scene.world.occlusion > 0.0 {
-            self.occlude(simd, &mut shadings, bounces);
-        }
-        let may_scatter = bounces < self.settings.depth as usize || self.settings.optics == Optics::Full;
+        let may_scatter = bounces < self.settings.depth as usize || self.settings.optics != Optics::Classic;
         for shading in &shadings {
-            let paths = &self.paths[shading.packet];
-            let light = shading.light(&self.paints[shading.packet], scene.world.ambient) * paths.weight;
+            let (paths, coat) = (&self.paths[shading.packet], shading.coat.map(|at| &coats[at]));
+            let light = shading.light(coat, scene.world.ambient) * paths.weight;
             deposit(paths, shading.surface.live, light, Floats::splat(simd, 0.0), slots);
             if may_scatter {
-                self.scatter(shading, bounces, slots);
+                self.scatter(shading, coat, bounces, slots);
             }
         }
-        self.shadings = shadings;
+        (self.shadings, self.coats) = (shadings, coats);
 
         // Emptying a full queue at once bounds the memory, however the tree of rays grows.
         if self.queues.get(bounces).is_some_and(|queues| queues.iter().any(Queue::is_full)) {
@@ -289,17 +290,63 @@ impl<'a, S: Simd> Tracer<'a, S> {
         }
     }
 
-    /// Applies any patterns to a packet's hits.
-    #[simd]
-    fn paint(&mut self, _: S, shading: &mut Shading<S>) {
-        let (rays, hits) = (&self.rays[shading.packet], &self.hits[shading.packet]);
-        shading.is_painted = shading.palette.any(|it| it.patterns.is_some())
-            || (hits.mask & Finishes::are_facets(hits.tag)).any_true();
-        if shading.is_painted {
-            // Several samples share the blurring of a pixel with the textures' own filter.
-            let share = if self.settings.antialias == Antialias::Uniform(1) { 1.0 } else { 0.5 };
-            let width = self.eye.pixel_width(shading.surface.near_side) * share;
-            self.paints[shading.packet] = patterns::apply(rays, hits, width, &self.scene.finishes, shading);
+    /// Takes one packet through its medium to its hits, or to the sky.
+    #[inline(always)]
+    fn travel(&mut self, packet: usize, slots: &mut [Vec4]) {
+        let (rays, hits, paths) = (&self.rays[packet], &self.hits[packet], &mut self.paths[packet]);
+        let (end, missed, mut is_foggy) =
+            (hits.mask.select(hits.distance, rays.end), rays.live & !hits.mask, rays.live);
+        if let Some(media) = &self.media {
+            if let Some(left) = media.transmittance(paths.medium, rays.live, end - rays.start) {
+                paths.weight = paths.weight * left;
+            }
+            if !self.scene.world.fogs.is_empty() {
+                is_foggy = media.hollow(paths.medium, rays.live);
+            }
         }
+        if !self.scene.world.fogs.is_empty() {
+            self.pass_fog(self.simd, packet, is_foggy, end, slots);
+        }
+        if missed.any_true() {
+            self.see_sky(&self.paths[packet], self.rays[packet].direction, missed, slots);
+        }
+    }
+
+    /// Begins to shade one packet's hits: as they are, or as each coat that patterns put on them.
+    #[inline(always)]
+    fn add_shadings(&self, packet: usize, shadings: &mut Vec<Shading<'a, S>>, coats: &mut Vec<Coat<S>>) {
+        let (rays, hits, finishes) = (&self.rays[packet], &self.hits[packet], &self.scene.finishes);
+        let palette = Palette::new(finishes, hits.tag, hits.mask);
+        if finishes.has_patterns()
+            && (palette.any(|it| it.patterns.is_some())
+                || (hits.mask & Finishes::are_facets(hits.tag)).any_true())
+        {
+            return self.add_coats(self.simd, packet, shadings, coats);
+        }
+        shadings.push(Shading::new(packet, Surface::new(rays, hits), palette));
+    }
+
+    #[simd]
+    fn add_coats(&self, _: S, packet: usize, shadings: &mut Vec<Shading<'a, S>>, coats: &mut Vec<Coat<S>>) {
+        let (rays, hits) = (&self.rays[packet], &self.hits[packet]);
+        let surface = Surface::new(rays, hits);
+        // Several samples share the blurring of a pixel with the textures' own filter.
+        let share = if self.settings.antialias == Antialias::Uniform(1) { 1.0 } else { 0.5 };
+        let width = self.eye.pixel_width(surface.near_side) * share;
+        each_coat(
+            rays,
+            hits,
+            &surface,
+            width,
+            &self.scene.finishes,
+            #[inline(always)]
+            |palette, coat| {
+                let mut shading =
+                    Shading::new(packet, surface.with_normal(coat.live, coat.paint.normal), palette);
+                shading.coat = Some(coats.len());
+                shadings.push(shading);
+                coats.push(coat);
+            },
+        );
     }
 }

@@ -33,6 +33,16 @@ impl<'a, S: Simd> Palette<'a, S> {
         palette
     }
 
+    #[inline(always)]
+    pub fn of_one(finish: &'a Finish, live: Mask<S>) -> Self {
+        Self {
+            simd: live.token(),
+            finishes: [finish; LANES],
+            lanes: [live.to_bitmask() as u16; LANES],
+            count: 1,
+        }
+    }
+
     /// Whether any of the finishes passes a test.
     #[inline(always)]
     pub fn any(&self, test: impl Fn(&Finish) -> bool) -> bool {

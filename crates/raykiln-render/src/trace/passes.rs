@@ -23,9 +23,12 @@ impl<S: Simd> Tracer<'_, S> {
                     values = Vector::uniform(hits.mask.select(depth, Floats::splat(simd, f32::INFINITY)));
                 }
                 Pass::Normal => {
-                    let mut shading = Shading::new(packet, &rays, &hits, &self.scene.finishes);
-                    self.paint(simd, &mut shading);
-                    values = Vector::select(hits.mask, shading.surface.normal, values);
+                    let mut shadings = Vec::new();
+                    self.add_shadings(packet, &mut shadings, &mut Vec::new());
+                    // The top layer comes last.
+                    for Shading { surface, .. } in &shadings {
+                        values = Vector::select(surface.live, surface.normal, values);
+                    }
                 }
                 _ => lanes::each(hits.mask).for_each(|lane| {
                     let (label, item) = self.scene.geometry.origin(hits.primitive[lane]);

@@ -5,89 +5,138 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
-use raykiln_scene::{Bump, BumpKind, Color};
+use raykiln_scene::Color;
 
+use super::bump::tilt;
 use super::palette::Palette;
-use super::shading::Shading;
-use super::surface::Surface;
-use crate::prepare::{Facet, Finishes, Patterns};
-use crate::texture::{Patch, Placed};
+use super::surface::{LONGEST, Surface};
+use crate::prepare::{Facet, Finish, Finishes, Patterns};
+use crate::texture::{Facts, Patch, Shade, Site, Source, lean};
 
-/// The most that a low angle stretches a patch.
-const LONGEST: f32 = 64.0;
-
-/// The body colour and the emission at some hits.
+/// What patterns make of a material at some hits.
 #[derive(Clone, Copy)]
 pub struct Paint<S: Simd> {
     pub color: Vectors<S>,
+    /// The share of the body that is left where light passes.
+    pub cover: Floats<S>,
     pub emission: Vectors<S>,
+    pub transmit: Vectors<S>,
+    pub normal: Vectors<S>,
 }
 
-/// Finds the paint, and tilts the normals. `width` is that of a sample at each hit.
-#[simd]
-pub fn apply<S: Simd>(
-    rays: &Rays<Floats<S>>,
-    hits: &Hits<S>,
-    width: Floats<S>,
-    finishes: &Finishes,
-    shading: &mut Shading<S>,
-) -> Paint<S> {
-    let (simd, Shading { surface, palette, .. }) = (rays.token(), shading);
-    let (spatial, axes) = footprint(rays, hits, surface, width);
+/// A packet's hits, as patterns see them.
+pub struct Canvas<'a, S: Simd> {
+    hits: &'a Hits<S>,
+    surface: &'a Surface<S>,
+    spatial: Patch<S>,
+    axes: [Vectors<S>; 2],
+    uv: Patch<S>,
+    pub facts: Facts<S>,
+}
 
-    let (uv, vertex_color) = interpolate(hits, finishes, &spatial);
-
-    let mut paint = Paint {
-        color: palette.color(|it| it.material.color),
-        emission: palette.color(|it| it.material.emission),
-    };
-    for (finish, live) in palette.each() {
-        let Some(patterns) = &finish.patterns else { continue };
-        if let Some((transform, checker)) = patterns.checker.zip(finish.material.checker) {
-            let odd = live.select(checker_share(&spatial.transformed(&transform)), Floats::splat(simd, 0.0));
-            paint.color = (Vector::splat(simd, checker.color) - paint.color).mul_add(odd, paint.color);
+impl<'a, S: Simd> Canvas<'a, S> {
+    /// `width` is that of a sample at each hit.
+    #[inline(always)]
+    pub fn new(
+        rays: &Rays<Floats<S>>,
+        hits: &'a Hits<S>,
+        surface: &'a Surface<S>,
+        width: Floats<S>,
+        finishes: &Finishes,
+    ) -> Self {
+        let (spatial, axes) = footprint(rays, hits, surface, width);
+        let (uv, vertex_color) = interpolate(hits, finishes, &spatial);
+        let slack = hits.tagged_vector(surface.true_normal).length() * surface.error * 3.0;
+        Self {
+            hits,
+            surface,
+            spatial,
+            axes,
+            uv,
+            facts: Facts { uv: uv.at, vertex_color, is_back: !surface.entering, slack },
         }
-        let [color, glow, bump, cutout] = &patterns.textures;
-        // Holes are the same from both sides, and the paint must keep to them.
-        let reversed = !surface.entering & Mask::splat(simd, cutout.is_some());
-        for (texture, painted) in [(color, &mut paint.color), (glow, &mut paint.emission)] {
-            if let Some(texture) = texture {
-                *painted = Vector::select(
+    }
+
+    #[inline(always)]
+    pub fn site(&self, live: Mask<S>) -> Site<S> {
+        Site::new(self.spatial.at, live)
+    }
+
+    /// The paint of each lane's finish, which is multiplied by `tint`. The `site` is that of the finishes' patterns.
+    #[simd]
+    pub fn paint(&self, simd: S, palette: &Palette<S>, site: &Site<S>, tint: Vectors<S>) -> Paint<S> {
+        let (mut shade, mut normal) =
+            (Shade::opaque(palette.color(|it| it.material.color) * tint), self.surface.normal);
+        let mut emission = palette.color(|it| it.material.emission);
+        for (finish, live) in palette.each() {
+            let Some(patterns) = finish.patterns.as_ref().filter(|_| (live & site.live).any_true()) else {
+                continue;
+            };
+            let (site, steps) = (&Site { live, ..*site }, self.spatial.steps);
+            if let Some((transform, checker)) = patterns.checker.zip(finish.material.checker) {
+                let odd = checker_share(&site.patch(steps).transformed(&transform));
+                shade.color = Vector::select(
                     live,
-                    *painted * texture.color(live, &texture.locate(live, reversed, &spatial, &uv)),
-                    *painted,
+                    shade.color.lerp(Vector::splat(simd, checker.color) * tint, odd),
+                    shade.color,
                 );
             }
+            let [color, glow, _, cutout] = &patterns.textures;
+            // Holes are the same from both sides, and the paint must keep to them.
+            let reversed = self.facts.is_back & Mask::splat(simd, cutout.is_some());
+            if let Some(texture) = color {
+                let own = texture.shade(site, steps, &self.uv, reversed, &self.facts);
+                shade = Shade {
+                    color: Vector::select(live, shade.color * own.color, shade.color),
+                    cover: live.select(own.cover, shade.cover),
+                    passed: Vector::select(live, own.passed, shade.passed),
+                };
+            }
+            if let Some(texture) = glow {
+                let own = texture.shade(site, steps, &self.uv, reversed, &self.facts).color;
+                emission = Vector::select(live, emission * own, emission);
+            }
+            if let Some(tilted) = self.tilted(simd, finish, site, reversed) {
+                normal =
+                    Vector::select(live & tilted.length_squared().simd_gt(1e-12), tilted.normalize(), normal);
+            }
         }
-        if let Some((texture, bump)) = bump.as_ref().zip(finish.material.bump) {
-            let tilted =
-                tilt(surface, live, texture, bump, &texture.locate(live, reversed, &spatial, &uv), axes);
-            surface.set_normal(live & tilted.length_squared().simd_gt(1e-12), tilted.normalize());
-        }
+        let Shade { color, cover, passed } = shade;
+        let transmit = color.mul_add(
+            palette.number(|it| it.material.filter),
+            passed + palette.color(|it| it.material.transmit),
+        );
+        Paint { color, cover, emission, transmit, normal }
     }
-    Paint { color: paint.color * vertex_color, ..paint }
-}
 
-/// The lanes whose hits lie in the holes of a cut-out.
-#[simd]
-pub fn holes<S: Simd>(rays: &Rays<Floats<S>>, hits: &Hits<S>, finishes: &Finishes) -> Mask<S> {
-    // Unblurred, since the mean of a sparse picture is all hole.
-    const WIDTH: f32 = 1e-5;
-    let (simd, palette) = (rays.token(), Palette::new(finishes, hits.tag, hits.mask));
-    let mut holes = Mask::splat(simd, false);
-    if !palette.any(|it| it.material.cutout.is_some()) {
-        return holes;
-    }
-    let surface = Surface::new(rays, hits);
-    let (spatial, _) = footprint(rays, hits, &surface, Floats::splat(simd, WIDTH));
-    let (uv, _) = interpolate(hits, finishes, &spatial);
-    for (finish, live) in palette.each() {
-        if let Some(Patterns { textures: [.., Some(cutout)], .. }) = finish.patterns.as_deref() {
-            holes |= live
-                & cutout.color(live, &cutout.locate(live, !surface.entering, &spatial, &uv)).y.simd_lt(0.5);
+    /// The bumped normal, of any length.
+    #[inline(always)]
+    fn tilted(&self, simd: S, finish: &Finish, site: &Site<S>, reversed: Mask<S>) -> Option<Vectors<S>> {
+        let (texture, bump) = (finish.patterns.as_ref()?.textures[2].as_ref()?, finish.material.bump?);
+        if let Source::Relief(recipe) = &texture.source {
+            let normal = self.hits.tagged_vector(self.surface.normal);
+            let lean =
+                lean(simd, recipe, &site.transformed(&texture.transform), &self.facts, normal.normalize());
+            return Some(
+                self.hits.outer_normal(lean).mul_add(bump.strength / normal.length(), self.surface.normal),
+            );
         }
+        let patch = texture.locate(site.live, reversed, &site.patch(self.spatial.steps), &self.uv);
+        Some(tilt(self.surface, site.live, texture, bump, &patch, self.axes))
     }
-    holes
+
+    /// The lanes whose hits lie in the holes of a cut-out.
+    #[inline(always)]
+    pub fn holes(&self, palette: &Palette<S>) -> Mask<S> {
+        let mut holes = Mask::splat(self.hits.mask.token(), false);
+        for (finish, live) in palette.each() {
+            if let Some(Patterns { textures: [.., Some(cutout)], .. }) = finish.patterns.as_deref() {
+                let patch = cutout.locate(live, self.facts.is_back, &self.spatial, &self.uv);
+                holes |= live & cutout.color(live, &patch).y.simd_lt(0.5);
+            }
+        }
+        holes
+    }
 }
 
 /// The ellipse that a sample covers, and its unit axes: across the view, and then away from the eye.
@@ -163,45 +212,4 @@ fn checker_share<S: Simd>(patch: &Patch<S>) -> Floats<S> {
 #[inline(always)]
 fn zigzag<S: Simd>(x: Floats<S>) -> Floats<S> {
     (x * 0.5).round_ties_even().mul_add(-2.0, x).abs()
-}
-
-/// The bumped normal, of any length. The patch's steps run along `axes`.
-#[inline(always)]
-fn tilt<S: Simd>(
-    surface: &Surface<S>,
-    live: Mask<S>,
-    texture: &Placed,
-    bump: Bump,
-    patch: &Patch<S>,
-    axes: [Vectors<S>; 2],
-) -> Vectors<S> {
-    let (simd, [first, second]) = (live.token(), patch.steps);
-    let (color, strength) = (texture.color(live, patch), Floats::splat(simd, bump.strength));
-    let signed = color + color - Vector::splat(simd, Color::ONE);
-    // Seen from behind, a hill is a hollow.
-    let outward = surface.entering.select(strength, -strength);
-    match bump.kind {
-        BumpKind::Offset => signed.mul_add(strength, surface.normal),
-        BumpKind::Height => {
-            let mut normal = surface.normal;
-            for (step, axis) in patch.steps.into_iter().zip(axes) {
-                let beside = texture.color(live, &Patch { at: patch.at + step, ..*patch });
-                let slope = (beside - color).along(Color::splat(1.0 / 3.0)) / step.length().max(1e-12);
-                normal = axis.mul_add(-slope * outward, normal);
-            }
-            normal
-        }
-        BumpKind::Normal => {
-            // The directions in which u alone and v alone grow.
-            let (along, stretch) =
-                (axes[1], (surface.true_normal.dot(surface.incoming).abs().max(1.0 / LONGEST)).recip());
-            let (u, v) = (
-                axes[0] * second.y - along * (first.y * stretch),
-                along * (first.x * stretch) - axes[0] * second.x,
-            );
-            let sign = Floats::splat(simd, 1.0).copysign(first.x * second.y - first.y * second.x) * outward;
-            let level = (u.normalize() * signed.x + v.normalize() * signed.y) * sign;
-            surface.normal.mul_add(signed.z, level)
-        }
-    }
 }

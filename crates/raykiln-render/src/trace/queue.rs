@@ -4,11 +4,13 @@ use fearless_simd::prelude::*;
 use raykiln_kernel::lanes::{self, Floats, LANES, Words};
 use raykiln_kernel::{Rays, Vector, Vectors};
 
-use super::BUNDLE;
 use crate::random::Samples;
 
-/// The bit of a slot which says that the sky behind the path is to be left clear.
-pub const SEE_THROUGH: u32 = 1 << 31;
+/// The bit of a slot which says that the path has not been mirrored.
+pub const DIRECT: u32 = 1 << 31;
+
+/// Below that, a slot counts the path's bounces in these units, and below those it holds its index.
+pub const BOUNCE: u32 = 1 << 16;
 
 /// Where some rays have been: what their light is worth, and where it goes.
 #[derive(Clone, Copy)]
@@ -25,13 +27,13 @@ const CAPACITY: usize = 1024;
 
 /// Rays that begin at their origin, with their paths, stored field by field.
 pub struct Queue {
-    fields: Box<[[f32; CAPACITY + (BUNDLE + 1) * LANES]; FIELDS]>,
+    fields: [Vec<f32>; FIELDS],
     length: usize,
 }
 
 impl Queue {
     pub fn new() -> Self {
-        Self { fields: bytemuck::zeroed_box(), length: 0 }
+        Self { fields: Default::default(), length: 0 }
     }
 
     /// Whether it must be emptied before the next bundle.
@@ -63,10 +65,18 @@ impl Queue {
             samples.0.bitcast(),
             medium.bitcast(),
         ];
+        if self.length + 2 * LANES > self.fields[0].len() {
+            self.grow();
+        }
         for (field, value) in self.fields.iter_mut().zip(values) {
             value.compress(live).store_slice(&mut field[self.length..][..LANES]);
         }
         self.length += lanes::count(live);
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.fields.iter_mut().for_each(|field| field.resize(field.len() + CAPACITY + 21 * LANES, 0.0));
     }
 
     /// The packet that starts at `first`, of `length` paths in all.

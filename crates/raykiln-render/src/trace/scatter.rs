@@ -2,12 +2,13 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec4;
-use raykiln_kernel::lanes::{Floats, Words};
+use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Rays, Vector, Vectors};
-use raykiln_scene::{Color, Optics};
+use raykiln_scene::{Color, Material, Optics, limits};
 
+use super::coats::Coat;
 use super::media::Passage;
-use super::queue::{Paths, Queue, SEE_THROUGH};
+use super::queue::{BOUNCE, DIRECT, Paths, Queue};
 use super::shading::Shading;
 use super::surface::fresnel;
 use super::{Bounce, Tracer};
@@ -19,22 +20,33 @@ const FAINT: f32 = 1.0 / 1024.0;
 const CLASSIC_BOUNCES: usize = 4;
 
 impl<S: Simd> Tracer<'_, S> {
-    /// Sends on the rays of paths that have made `bounces` so far.
+    /// Sends on the rays of paths that have met `surfaces` before this one.
     #[inline(always)]
-    pub(super) fn scatter(&mut self, shading: &Shading<S>, bounces: usize, slots: &mut [Vec4]) {
+    pub(super) fn scatter(
+        &mut self,
+        shading: &Shading<S>,
+        coat: Option<&Coat<S>>,
+        surfaces: usize,
+        slots: &mut [Vec4],
+    ) {
         let Shading { surface, palette, packet, .. } = shading;
-        if !palette
-            .any(|it| it.material.is_clear() || it.material.reflect != Color::ZERO || it.material.fresnel)
-        {
+        let mirrors = |it: &Material| it.reflect != Color::ZERO || it.fresnel || it.mirror.is_some();
+        if !palette.any(|it| it.is_clear || mirrors(&it.material)) {
             return;
         }
         let (paths, zero) = (self.paths[*packet], Floats::splat(self.simd, 0.0));
-        let (is_clear, has_fresnel) =
-            (palette.lanes(|it| it.material.is_clear()), palette.lanes(|it| it.material.fresnel));
-        let mut reflect = palette.color(|it| it.material.reflect);
-        if let Some(sheen) = shading.sheen() {
-            reflect = (Vector::uniform(zero + 1.0) - reflect).mul_add(sheen, reflect);
+        let (is_clear, mut reflect) =
+            (surface.live & palette.lanes(|it| it.is_clear), shading.reflect(coat, self.scene.world.ior));
+        let mut transmit = match coat {
+            Some(coat) => coat.paint.transmit * coat.weight,
+            None => palette.color(|it| it.material.transmit + it.material.color * it.material.filter),
+        };
+        let dims = palette.lanes(|it| it.material.mirror.is_some_and(|it| it.dims_transmit));
+        if dims.any_true() {
+            transmit = Vector::select(dims, transmit - transmit * reflect, transmit);
         }
+        let share = coat.map_or(zero + 1.0, |coat| coat.share);
+        reflect = reflect * share;
         if is_clear.any_true() {
             let Passage { ratio, medium } = match &mut self.media {
                 Some(media) => media.cross(paths.medium, self.hits[*packet].tag, surface.entering, is_clear),
@@ -43,34 +55,42 @@ impl<S: Simd> Tracer<'_, S> {
                     Passage { ratio: surface.entering.select(ior.recip(), ior), medium: paths.medium }
                 }
             };
-            let (direction, passes) = surface.refracted(ratio);
+            let ((direction, passes), has_fresnel) =
+                (surface.refracted(ratio), palette.lanes(|it| it.material.fresnel));
             let reflected = if has_fresnel.any_true() {
                 has_fresnel.select(fresnel(surface.cosine(), ratio), zero)
             } else {
                 zero
             };
-            let (transmit, reflected) =
-                (palette.color(|it| it.material.transmit), passes.select(reflected, zero + 1.0));
+            let reflected = passes.select(reflected, zero + 1.0);
             reflect = transmit.mul_add(reflected, reflect);
+            let is_tinted = Mask::splat(self.simd, self.settings.optics == Optics::Tinted);
+            reflect = Vector::select(
+                is_tinted & is_clear & !passes & transmit.magnitude().simd_gt(0.0),
+                Vector::uniform(share),
+                reflect,
+            );
 
             let direction = stray(
                 direction,
                 palette.number(|it| it.material.frost),
                 paths.samples,
-                Choice::Frost(bounces),
+                Choice::Frost(surfaces),
             );
-            let onward = Paths { weight: paths.weight * transmit * (1.0 - reflected), medium, ..paths };
-            self.send(Bounce::Refract, bounces, surface.rays_through(direction, is_clear), &onward, slots);
+            let has_bounces_left = (paths.slot & !DIRECT).simd_lt(self.settings.depth * BOUNCE);
+            let slot =
+                (is_tinted & ratio.simd_eq(1.0) & has_bounces_left).select(paths.slot, paths.slot + BOUNCE);
+            let onward = Paths { weight: paths.weight * transmit * (1.0 - reflected), slot, medium, ..paths };
+            self.send(Bounce::Refract, surfaces, surface.rays_through(direction, is_clear), &onward, slots);
         }
         let direction = stray(
             surface.mirrored,
             palette.number(|it| it.material.fuzz),
             paths.samples,
-            Choice::Fuzz(bounces),
+            Choice::Fuzz(surfaces),
         );
-        let slot = paths.slot & Words::splat(self.simd, !SEE_THROUGH);
-        let back = Paths { weight: paths.weight * reflect, slot, ..paths };
-        self.send(Bounce::Reflect, bounces, surface.rays_back(direction, surface.live), &back, slots);
+        let back = Paths { weight: paths.weight * reflect, slot: (paths.slot + BOUNCE) & !DIRECT, ..paths };
+        self.send(Bounce::Reflect, surfaces, surface.rays_back(direction, surface.live), &back, slots);
     }
 
     /// Queues the rays that are worth following, and cuts off the rest.
@@ -78,27 +98,31 @@ impl<S: Simd> Tracer<'_, S> {
     fn send(
         &mut self,
         kind: Bounce,
-        bounces: usize,
+        surfaces: usize,
         mut rays: Rays<Floats<S>>,
         paths: &Paths<S>,
         slots: &mut [Vec4],
     ) {
         let strength = paths.weight.magnitude();
-        let least = match bounces {
-            _ if bounces >= self.settings.depth as usize => f32::INFINITY,
-            ..CLASSIC_BOUNCES if self.settings.optics == Optics::Classic => 0.0,
+        let least = match (surfaces, self.settings.optics) {
+            _ if surfaces >= limits::DEPTH as usize => f32::INFINITY,
+            (..CLASSIC_BOUNCES, Optics::Classic) => 0.0,
+            // These optics stop at what one level of a byte could show.
+            (_, Optics::Tinted) => 4.0 * FAINT * self.sample_weight,
             _ => FAINT * self.sample_weight,
         };
-        let cut_off = rays.live & strength.simd_gt(0.0) & strength.simd_le(least);
+        let goes_on =
+            strength.simd_gt(least) & (paths.slot & !DIRECT).simd_lt((self.settings.depth + 1) * BOUNCE);
+        let cut_off = rays.live & strength.simd_gt(0.0) & !goes_on;
         if self.settings.optics == Optics::Full && cut_off.any_true() {
             self.see_sky(paths, rays.direction, cut_off, slots);
         }
-        rays.live &= strength.simd_gt(least);
+        rays.live &= goes_on;
         if rays.live.any_true() {
-            if self.queues.len() == bounces {
+            if self.queues.len() == surfaces {
                 self.queues.push([Queue::new(), Queue::new()]);
             }
-            self.queues[bounces][kind as usize].push(&rays, paths);
+            self.queues[surfaces][kind as usize].push(&rays, paths);
         }
     }
 }

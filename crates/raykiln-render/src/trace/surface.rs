@@ -4,7 +4,11 @@ use fearless_simd::prelude::*;
 use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 
+/// The most that a low angle stretches the patch that a sample covers.
+pub const LONGEST: f32 = 64.0;
+
 /// Both normals are unit vectors on the side that the ray came from.
+#[derive(Clone, Copy)]
 pub struct Surface<S: Simd> {
     pub live: Mask<S>,
     /// The rays that met the outward side.
@@ -18,8 +22,8 @@ pub struct Surface<S: Simd> {
     /// Beside the hit, and surely on the side that the ray came from.
     pub near_side: Vectors<S>,
     /// How far above `near_side` the curved surface that smooth normals imply lies.
-    bulge: Floats<S>,
-    error: Floats<S>,
+    pub bulge: Floats<S>,
+    pub error: Floats<S>,
 }
 
 impl<S: Simd> Surface<S> {
@@ -44,11 +48,17 @@ impl<S: Simd> Surface<S> {
         }
     }
 
-    /// Shades the `live` hits with another unit normal.
+    /// The same surface for only some hits, shaded with another unit normal.
     #[inline(always)]
-    pub fn set_normal(&mut self, live: Mask<S>, normal: Vectors<S>) {
-        self.normal = Vector::select(live, normal, self.normal);
-        self.mirrored = self.incoming.reflect(self.normal);
+    pub fn with_normal(&self, live: Mask<S>, normal: Vectors<S>) -> Self {
+        Self { live, normal, mirrored: self.incoming.reflect(normal), ..*self }
+    }
+
+    /// The cosine from the normal to the direction halfway between the view and a light.
+    #[inline(always)]
+    pub fn halfway_cosine(&self, to_light: Vectors<S>) -> Floats<S> {
+        let halfway = to_light - self.incoming;
+        self.normal.dot(halfway) / halfway.length().max(1e-9)
     }
 
     /// The direction that Snell's law gives, and the lanes where there is one. `ratio` is the index on

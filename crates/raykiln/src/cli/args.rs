@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use raykiln::{Engine, Format, Pass, Settings, SimdLevel, Size, limits};
+use raykiln::{Engine, Format, Pass, PovJob, Settings, SimdLevel, Size, limits};
 
 /// A fast ray tracer: a text scene goes in, and a picture comes out.
 #[derive(Parser)]
@@ -25,6 +25,8 @@ pub enum Command {
     Cs510(Cs510Args),
     /// Render as Keller's Phong shader does
     Phong(PhongArgs),
+    /// Render as POV-Ray does, with its options
+    Povray(PovrayArgs),
     /// Validate a scene and summarise it
     Check(InputArgs),
     /// Write any scene in the native format, so that it renders the same picture
@@ -41,13 +43,19 @@ pub struct InputArgs {
     /// The scene's format [default: by its extension or first word]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = named(Format::ALL.to_vec(), Format::name))]
     pub format: Option<Format>,
+    /// A folder that holds a POV-Ray scene's includes
+    #[arg(short = 'L', long, value_name = "FOLDER")]
+    pub library: Vec<PathBuf>,
+    /// The options of the `povray` command.
+    #[arg(skip)]
+    pub job: Option<PovJob>,
 }
 
 #[derive(Args, Default)]
 pub struct RenderArgs {
     #[command(flatten)]
     pub input: InputArgs,
-    /// The picture: .png, .ppm, .tif, .jpg, .tga or .exr, or `-` for PNG on standard output
+    /// The picture: .png, .ppm, .tif, .jpg, .tga, .bmp or .exr, or `-` for PNG on standard output
     /// [default: the input's stem plus .png, in the current folder]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
@@ -129,7 +137,8 @@ pub struct Cs510Args {
 
 impl From<Cs510Args> for RenderArgs {
     fn from(Cs510Args { view, scene, out }: Cs510Args) -> Self {
-        let input = InputArgs { paths: vec![view, scene], format: Some(Format::Cs510) };
+        let input =
+            InputArgs { paths: vec![view, scene], format: Some(Format::Cs510), ..InputArgs::default() };
         Self { input, output: Some(out), ..Self::default() }
     }
 }
@@ -156,21 +165,40 @@ pub struct PhongArgs {
 impl From<PhongArgs> for RenderArgs {
     fn from(PhongArgs { side, sx, sy, output, file }: PhongArgs) -> Self {
         let [width, height] = [sx, sy].map(|own| own.or(side).unwrap_or(512));
-        let input = InputArgs { paths: vec![file], format: Some(Format::Keller) };
+        let input = InputArgs { paths: vec![file], format: Some(Format::Keller), ..InputArgs::default() };
         Self { input, output, size: Some(Size::new(width, height)), is_window: true, ..Self::default() }
     }
 }
 
-/// The program's arguments, with `phong` supplied if that is its own name. That command's flags have one
+#[derive(Args)]
+#[command(
+    version,
+    after_help = "Examples:\n  raykiln povray +Iscene.pov +W1920 +H1080 +A\n  raykiln povray scene.ini +Oout.png"
+)]
+pub struct PovrayArgs {
+    /// Switches such as +W800, pairs such as Height=600, `.ini` files and a `.pov` file
+    #[arg(value_name = "OPTION", required = true)]
+    pub words: Vec<String>,
+}
+
+/// The program's arguments, with a command supplied if its own name is one. The flags of `phong` have one
 /// dash, which its manual prints as an en dash.
 pub fn words() -> Vec<OsString> {
     let mut words: Vec<_> = std::env::args_os().collect();
-    if words
+    let own_name = words
         .first()
         .and_then(|name| Path::new(name).file_stem())
-        .is_some_and(|name| name.eq_ignore_ascii_case("phong"))
-    {
-        words.insert(1, "phong".into());
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    if own_name == "phong" || own_name.ends_with("povray") {
+        words.insert(1, if own_name == "phong" { "phong" } else { "povray" }.into());
+    }
+    // POV-Ray's switches are none of ours.
+    let asks_about_us =
+        words.len() == 3 && ["-h", "--help", "--version"].iter().any(|&flag| words[2] == flag);
+    if words.get(1).is_some_and(|command| command == "povray") && !asks_about_us {
+        words.insert(2, "--".into());
     }
     if words.get(1).is_some_and(|command| command == "phong") {
         for word in &mut words[2..] {

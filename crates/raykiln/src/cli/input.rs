@@ -6,8 +6,20 @@ use crate::args::InputArgs;
 use crate::console;
 
 pub fn load(args: &InputArgs, size: Option<Size>) -> Result<Loaded, Diagnostic> {
-    let options = LoadOptions { twin: args.paths.get(1).map(AsRef::as_ref), format: args.format, size };
-    let loaded = raykiln::load_with(&args.paths[0], &options)?;
+    let options = LoadOptions {
+        twin: args.paths.get(1).map(AsRef::as_ref),
+        format: args.format,
+        size,
+        library: &args.library,
+    };
+    let mut loaded = match &args.job {
+        Some(job) => raykiln::load_pov(&job.input, &job.options)?,
+        None => raykiln::load_with(&args.paths[0], &options)?,
+    };
+    loaded.files.extend(args.job.iter().flat_map(|job| job.files.clone()));
+    if !loaded.printed.is_empty() {
+        console::say(loaded.printed.trim_end(), true);
+    }
     loaded.warnings.iter().for_each(console::report);
     Ok(loaded)
 }

@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod files;
 mod input;
+mod povray;
 mod render;
 
 use std::process::ExitCode;
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Cs510(args) => render::run(&args.into()),
         Command::Phong(args) => render::run(&args.into()),
+        Command::Povray(args) => povray::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Schema => {

@@ -1,4 +1,4 @@
-//! `raykiln render` and `raykiln cs510`.
+//! `raykiln render`, which the commands that stand in for other programs also come to.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,11 @@ use crate::{Failure, input};
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let mut clock = Clock::start();
     let output = Output::check(&args.output.clone().unwrap_or_else(|| default_output(&args.input.paths[0])))?;
-    let format = ImageFormat::of(output.path())
+    let format = args
+        .input
+        .job
+        .as_ref()
+        .map_or_else(|| ImageFormat::of(output.path()), |job| Ok(job.format))
         .or_else(|error| output.file().map_or(Ok(ImageFormat::Png), |_| Err(error)))?;
     let stats = args.stats.as_deref().map(Output::check).transpose()?;
     let outputs: Vec<_> = [&output].into_iter().chain(&stats).collect();

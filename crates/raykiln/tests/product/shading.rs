@@ -18,8 +18,13 @@ fn lit_wall(material: Material) -> Scene {
 #[test]
 fn ambient_diffuse_and_highlight_add_up() {
     let (color, specular) = (vec3(0.2, 0.4, 0.6), vec3(0.3, 0.2, 0.1));
-    let mut scene =
-        lit_wall(Material { ambient: 0.3, diffuse: 0.7, specular, shininess: 5.0, ..Material::matte(color) });
+    let mut scene = lit_wall(Material {
+        ambient: Color::splat(0.3),
+        diffuse: 0.7,
+        specular,
+        shininess: 5.0,
+        ..Material::matte(color)
+    });
     scene.world.ambient = vec3(0.1, 0.2, 0.3);
     let direct = scene.lights[0].color * (color * 0.7 * 0.8 + specular * 0.8_f32.powi(5));
     assert_near(middle(&scene), color * 0.3 * scene.world.ambient + direct);
@@ -38,9 +43,9 @@ fn both_sides_are_lit_alike_but_never_from_behind() {
 #[test]
 fn falloff_dims_but_never_brightens() {
     let mut scene = lit_wall(Material::matte(Color::ONE));
-    scene.lights[0].falloff = Falloff { constant: 0.5, linear: 0.2, quadratic: 0.1 };
+    scene.lights[0].falloff = Falloff { constant: 0.5, linear: 0.2, quadratic: 0.1, power: 2.0 };
     assert_near(middle(&scene), scene.lights[0].color * 0.8 / 4.0);
-    scene.lights[0].falloff = Falloff { constant: 0.0, linear: 0.01, quadratic: 0.0 };
+    scene.lights[0].falloff = Falloff { constant: 0.0, linear: 0.01, quadratic: 0.0, power: 2.0 };
     assert_near(middle(&scene), scene.lights[0].color * 0.8);
 }
 

@@ -46,7 +46,7 @@ impl Reader<'_, '_> {
                 strength: it.scale.unwrap_or(1.0),
             }),
             diffuse: opacity * (1.0 - mirror),
-            ambient: opacity * (1.0 - mirror),
+            ambient: Color::splat(opacity * (1.0 - mirror)),
             specular: Color::ONE.lerp(color, metallic) * (0.05 + 0.75 * polish),
             shininess: (2.0 / roughness.powi(4).max(1e-3)).max(8.0),
             highlight: Highlight::Blinn,

@@ -1,7 +1,7 @@
 //! Lights.
 
 use glam::{DMat3, DVec3, dvec3};
-use raykiln_scene::{Camera, Color, Emitter, Encoding, Falloff, Light, Spot};
+use raykiln_scene::{Camera, Color, Emitter, Encoding, Falloff, Light, Shadow, Spot, limits};
 
 use super::shape::direction;
 use crate::native::file::{At, File};
@@ -33,9 +33,25 @@ pub fn studio(camera: &Camera) -> Vec<Light> {
 }
 
 fn read_one(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {
+    let counts = given.shadow_rays.map(|it| it.0.map(|count| count.0));
+    let in_range = counts.iter().flatten().all(|count| (1..=limits::SHADOW_RAYS.into()).contains(count));
+    at.refuse(&[("shadow_rays", !in_range)], &format!("run from 1 to {}", limits::SHADOW_RAYS))?;
+    let shadow = match counts {
+        _ if given.fill == Some(true) => Shadow::Fill,
+        Some([first, then]) => Shadow::Probed { first: first as u16, then: then as u16 },
+        None => Shadow::Sampled,
+    };
+    Ok(Light { shadow, ..read_source(given, encoding, at)? })
+}
+
+fn read_source(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {
     let color = given.color.as_ref().map_or(Color::ONE, |it| it.light(encoding))
         * given.intensity.map_or(1.0, |it| it.0);
-    let shape_keys = [("angle", given.angle.is_some()), ("softness", given.softness.is_some())];
+    let shape_keys = [
+        ("angle", given.angle.is_some()),
+        ("softness", given.softness.is_some()),
+        ("tightness", given.tightness.is_some()),
+    ];
     let Some(center) = given.position.map(DVec3::from) else {
         let keys = [
             ("at", given.at.is_some()),
@@ -60,25 +76,37 @@ fn read_one(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {
     at.refuse(&[("spread", given.spread.is_some())], "is for a light with no `position`; use `radius`")?;
     at.refuse(&[("radius", given.radius.and(given.edges).is_some())], "cannot go with `edges`")?;
     at.refuse(&[("at", given.at.and(given.direction).is_some())], "cannot go with `direction`")?;
-    let emitter = match given.edges {
+    let mut emitter = match given.edges {
         Some(edges) => Emitter::Rectangle { center, edges: edges.0.map(DVec3::from) },
         None => Emitter::Sphere { center, radius: given.radius.map_or(0.0, |it| it.0) },
     };
-    let spot = if given.at.or(given.direction).is_some() {
+    let mut spot = None;
+    if given.at.or(given.direction).is_some() || given.parallel == Some(true) {
         let toward = given.at.map_or(DVec3::ZERO, |target| DVec3::from(target) - center);
         let direction =
             direction(given.direction, toward, at.key(if given.at.is_some() { "at" } else { "direction" }))?;
-        let outer = given.angle.map_or(30.0, |it| it.0);
-        Some(Spot { direction, inner: outer * (1.0 - given.softness.map_or(0.25, |it| it.0)), outer })
-    } else {
+        if given.parallel == Some(true) {
+            at.refuse(
+                &[("radius", given.radius.is_some()), ("edges", given.edges.is_some())],
+                "cannot go with `parallel`",
+            )?;
+            emitter = Emitter::Parallel { position: center, direction };
+        } else {
+            let outer = given.angle.map_or(30.0, |it| it.0);
+            let inner = outer * (1.0 - given.softness.map_or(0.25, |it| it.0));
+            spot = Some(Spot { direction, inner, outer, tightness: spec::weight_or(given.tightness, 0.0) });
+        }
+    }
+    if spot.is_none() {
         at.refuse(&shape_keys, "is for a spot light, which needs `at` or `direction`")?;
-        None
-    };
-    let falloff = given.falloff.map(|it| it.0.map(|term| term.0));
-    let falloff = falloff.map_or(Falloff::NONE, |[constant, linear, quadratic]| Falloff {
+    }
+    let (terms, power) =
+        (given.falloff.map(|it| it.0.map(|term| term.0)), given.falloff_power.map_or(2.0, |it| it.0));
+    let falloff = terms.map_or(Falloff::NONE, |[constant, linear, quadratic]| Falloff {
         constant,
         linear,
         quadratic,
+        power,
     });
-    Ok(Light { emitter, color, falloff, spot })
+    Ok(Light { falloff, spot, ..Light::new(emitter, color) })
 }

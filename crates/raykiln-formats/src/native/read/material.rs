@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use raykiln_scene::{Checker, Color, Encoding, Material, MaterialId, Texture};
+use raykiln_scene::{Checker, Color, Encoding, Gloss, Hidden, Material, MaterialId, Mirror, Texture};
 
 use super::texture::TextureReader;
 use crate::diagnostic::did_you_mean;
 use crate::journal::Journal;
 use crate::native::file::{At, File};
-use crate::native::spec::{self, MaterialChoice, Paint};
+use crate::native::spec::{self, MaterialChoice, Paint, TextureChoice, Viewer, weight_or};
 use crate::tokens::Result;
 
 const GLASS_IOR: f32 = 1.52;
@@ -79,24 +79,28 @@ impl<'a> Materials<'a> {
     pub fn recolor(&mut self, base: Option<Chosen>, color: Color) -> MaterialId {
         let key = (base.map(|base| base.id), color.to_array().map(f32::to_bits));
         *self.recolored.entry(key).or_insert_with(|| {
-            let Material { texture, glow, bump, cutout, .. } =
+            let Material { texture, glow, bump, cutout, under, .. } =
                 base.map_or_else(Material::default, |base| self.all[base.id.0 as usize]);
             let plain = material(
                 base.map_or(&spec::Material::default(), |base| base.given),
                 Some(color),
                 self.encoding,
             );
-            self.all.push(Material { texture, glow, bump, cutout, ..plain });
+            self.all.push(Material { texture, glow, bump, cutout, under, ..plain });
             MaterialId(self.all.len() as u32 - 1)
         })
     }
 
     fn add(&mut self, given: &'a spec::Material, at: At, journal: &mut Journal) -> Result<Chosen<'a>> {
         self.color(given.checker.as_ref().and_then(|checker| checker.color.as_ref()), at.key("checker"))?;
+        let has_recipe = matches!(&given.texture, Some(TextureChoice::Given(it)) if it.pigment.is_some() || it.blend.is_some());
+        let may_be_clear = given.transmit.is_some() || given.filter.is_some() || has_recipe;
         let inner =
             [("ior", given.ior.is_some()), ("frost", given.frost.is_some()), ("tint", given.tint.is_some())];
         at.refuse(
-            &inner.map(|(key, is_given)| (key, is_given && given.transmit.is_none())),
+            &inner.map(|(key, is_given)| {
+                (key, is_given && !may_be_clear && !(key == "ior" && given.mirror.is_some()))
+            }),
             "has no effect without `transmit`",
         )?;
         at.refuse(
@@ -104,12 +108,15 @@ impl<'a> Materials<'a> {
             "has no effect without `reflect`",
         )?;
         let plain = material(given, self.color(given.color.as_ref(), at)?, self.encoding);
-        let mut reader = TextureReader { textures: &mut self.textures, journal, encoding: self.encoding };
+        let materials = &|name: &str| Some(self.named.get(name)?.id);
+        let mut reader =
+            TextureReader { textures: &mut self.textures, journal, encoding: self.encoding, materials };
+        let under = given.under.as_ref().map(|name| reader.earlier(name, at.key("under"))).transpose()?;
         let texture = given.texture.as_ref().map(|it| reader.paint(it, at.key("texture"))).transpose()?;
         let glow = given.glow.as_ref().map(|it| reader.paint(it, at.key("glow"))).transpose()?;
         let cutout = given.cutout.as_ref().map(|it| reader.cutout(it, at.key("cutout"))).transpose()?;
         let bump = given.bump.as_ref().map(|it| reader.bump(it, at.key("bump"))).transpose()?;
-        self.all.push(Material { texture, glow, bump, cutout, ..plain });
+        self.all.push(Material { texture, glow, bump, cutout, under, ..plain });
         Ok(Chosen { id: MaterialId(self.all.len() as u32 - 1), given })
     }
 }
@@ -122,14 +129,31 @@ fn material(given: &spec::Material, color: Option<Color>, encoding: Encoding) ->
     let diffuse =
         given.diffuse.map_or((1.0 - reflect.max_element() - transmit.max_element()).max(0.0), |it| it.0);
     let is_clear = transmit != Color::ZERO;
+    let [from_eye, from_mirrors, from_lights] = [Viewer::Eye, Viewer::Mirrors, Viewer::Lights]
+        .map(|it| given.hidden.iter().flatten().any(|&own| own == it));
     Material {
         color: color.unwrap_or(if given.texture.is_some() { Color::ONE } else { default.color }),
         checker: given.checker.as_ref().map(|it| Checker {
             color: light(&it.color, Color::splat(0.03)),
             size: it.size.map_or(1.0, |it| it.0),
         }),
-        ambient: given.ambient.map_or(diffuse, |it| it.0),
+        ambient: light(&given.ambient, Color::splat(diffuse)),
         diffuse,
+        brilliance: weight_or(given.brilliance, 1.0),
+        speckle: weight_or(given.speckle, 0.0),
+        gloss: given.gloss.map(|it| Gloss { weight: it.0[0].0, shininess: it.0[1].0 }),
+        metallic: weight_or(given.metallic, 0.0),
+        mirror: given.mirror.as_ref().map(|it| Mirror {
+            edge: light(&it.edge, Color::ONE),
+            power: it.power.map(|it| it.0),
+            metallic: weight_or(it.metallic, 0.0),
+            dims_transmit: it.conserve == Some(true),
+        }),
+        filter: weight_or(given.filter, 0.0),
+        caustics: weight_or(given.caustics, 0.0),
+        tint_power: given.tint_power.map(|it| it.0),
+        is_hollow: given.hollow == Some(true),
+        hidden: Hidden { from_eye, from_mirrors, from_lights },
         specular: light(&given.specular, default.specular),
         shininess: given.shininess.map_or(default.shininess, |it| it.0),
         highlight: given.highlight.map_or(default.highlight, Into::into),

@@ -4,6 +4,7 @@ mod camera;
 mod light;
 mod material;
 mod object;
+mod recipe;
 mod shape;
 mod surroundings;
 mod table;
@@ -17,6 +18,7 @@ use glam::DVec3;
 use raykiln_scene::{Camera, Object, Scene, Settings, Size, limits};
 
 use self::object::Objects;
+use self::texture::TextureReader;
 use super::file::File;
 use super::spec::Includes;
 use crate::journal::Journal;
@@ -35,7 +37,7 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
     let files = includes.files;
 
     let settings = surroundings::settings(&files)?;
-    let contents = Objects::read(&files, settings.encoding, journal)?;
+    let mut contents = Objects::read(&files, settings.encoding, journal)?;
     let (camera, up) = camera::read(
         &files,
         &contents.objects,
@@ -43,13 +45,13 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
         size.unwrap_or(settings.size),
         &mut journal.warnings,
     )?;
-    Ok(Scene {
-        lights: light::read(&files, &camera, settings.encoding)?,
-        world: surroundings::world(&files, up, settings.encoding)?,
-        camera,
-        settings,
-        ..contents
-    })
+    let (textures, encoding) = (&mut contents.textures, settings.encoding);
+    let world = surroundings::world(
+        &files,
+        up,
+        &mut TextureReader { textures, journal, encoding, materials: &|_| None },
+    )?;
+    Ok(Scene { lights: light::read(&files, &camera, encoding)?, world, camera, settings, ..contents })
 }
 
 /// Some objects with all the defaults of a native scene around them.

@@ -1,9 +1,10 @@
 //! The `render` and `world` tables. Key by key, a file overrides those that it includes.
 
 use glam::DVec3;
-use raykiln_scene::{Antialias, Color, Encoding, Settings, Size, Sky, World};
+use raykiln_scene::{Antialias, Color, Encoding, Fog, Ground, Settings, Size, Sky, World};
 
 use super::shape::direction;
+use super::texture::TextureReader;
 use crate::native::file::{At, File};
 use crate::native::spec;
 use crate::tokens::Result;
@@ -13,6 +14,7 @@ const SKY: Sky = Sky {
     horizon: Color::new(0.72, 0.78, 0.86),
     ground: Color::new(0.2, 0.23, 0.3),
     up: DVec3::Y,
+    opacity: 0.0,
 };
 
 pub fn settings(files: &[File]) -> Result<Settings> {
@@ -41,6 +43,8 @@ fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
         settings.antialias = Antialias::Subdivide(times.0);
         check(settings, "oversample")?;
     }
+    settings.gamma = render.gamma.map_or(settings.gamma, |gamma| gamma.0 as f32);
+    check(settings, "gamma")?;
     settings.shadows = render.shadows.unwrap_or(settings.shadows);
     settings.transparent = render.transparent.unwrap_or(settings.transparent);
     settings.seed = render.seed.map_or(settings.seed, |seed| seed.0);
@@ -51,15 +55,32 @@ fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
 }
 
 pub fn default_world(up: DVec3) -> World {
-    World { sky: Sky { up, ..SKY }, ambient: Color::splat(0.2), occlusion: 0.0, ior: 1.0 }
+    World { sky: Sky { up, ..SKY }, ambient: Color::splat(0.2), ..World::default() }
 }
 
-pub fn world(files: &[File], up: DVec3, encoding: Encoding) -> Result<World> {
-    let mut world = default_world(up);
+pub fn world(files: &[File], up: DVec3, reader: &mut TextureReader) -> Result<World> {
+    let (mut world, encoding, mut opacity) = (default_world(up), reader.encoding, 0.0);
     let light =
         |paint: &Option<spec::Paint>, default| paint.as_ref().map_or(default, |paint| paint.light(encoding));
     for file in files {
         let Some(given) = &file.document.world else { continue };
+        let root = file.root();
+        let at = root.key("world");
+        if let Some(dome) = &given.dome {
+            world.dome = dome
+                .iter()
+                .enumerate()
+                .map(|(index, it)| reader.paint(it, at.key("dome").index(index)))
+                .collect::<Result<_>>()?;
+        }
+        if let Some(fogs) = &given.fog {
+            world.fogs = fogs
+                .iter()
+                .enumerate()
+                .map(|(index, it)| fog(it, up, encoding, at.key("fog").index(index)))
+                .collect::<Result<_>>()?;
+        }
+        opacity = given.sky_opacity.map_or(opacity, |it| it.0 as f32);
         world.ambient = light(&given.ambient, world.ambient);
         world.occlusion = given.occlusion.map_or(world.occlusion, |distance| distance.0);
         world.ior = given.ior.map_or(world.ior, |index| index.0);
@@ -69,18 +90,31 @@ pub fn world(files: &[File], up: DVec3, encoding: Encoding) -> Result<World> {
                 Sky::plain(paint.light(encoding))
             }
             Some(spec::Sky::Gradient(sky)) => {
-                let (up, horizon) = (
-                    direction(sky.up, up, file.root().key("world").key("sky").key("up"))?,
-                    light(&sky.horizon, SKY.horizon),
-                );
+                let (up, horizon) =
+                    (direction(sky.up, up, at.key("sky").key("up"))?, light(&sky.horizon, SKY.horizon));
                 Sky {
                     zenith: light(&sky.zenith, SKY.zenith),
                     horizon,
                     ground: light(&sky.ground, horizon),
                     up,
+                    opacity,
                 }
             }
         };
     }
+    world.sky.opacity = opacity;
     Ok(world)
+}
+
+fn fog(given: &spec::Fog, up: DVec3, encoding: Encoding, at: At) -> Result<Fog> {
+    at.refuse(&[("level", given.level.is_some() && given.thickness.is_none())], "needs a `thickness`")?;
+    let (up, level) = (direction(given.up, up, at.key("up"))?, given.level.map_or(0.0, |it| it.0));
+    Ok(Fog {
+        color: given.color.as_ref().map_or(Color::ONE, |it| it.light(encoding)),
+        distance: given.distance.map_or(10.0, |it| it.0),
+        filter: spec::weight_or(given.filter, 0.0),
+        transmit: spec::weight_or(given.transmit, 0.0),
+        swirl: given.swirl.map(|it| (it, spec::weight_or(given.thinning, 0.5))),
+        ground: given.thickness.map(|thickness| Ground { up, level, thickness: thickness.0 }),
+    })
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use glam::Vec2;
 use raykiln_scene::{
-    Bump, BumpKind, Encoding, Grain, ImageMap, Mapping, Pattern, Solid, Texture, TextureId, Wrap,
+    Bump, BumpKind, Encoding, Grain, ImageMap, Mapping, MaterialId, Pattern, Pigment, Solid, Texture,
+    TextureId, Wrap,
 };
 
 use super::transform::transform;
@@ -20,6 +21,8 @@ pub struct TextureReader<'a> {
     pub journal: &'a mut Journal,
     /// That of the picture.
     pub encoding: Encoding,
+    /// Finds a material by its name.
+    pub materials: &'a dyn Fn(&str) -> Option<MaterialId>,
 }
 
 impl TextureReader<'_> {
@@ -29,6 +32,11 @@ impl TextureReader<'_> {
 
     pub fn cutout(&mut self, choice: &TextureChoice, at: At) -> Result<TextureId> {
         self.flat(choice, Encoding::Linear, Layer::Mask, at)
+    }
+
+    pub fn earlier(&self, name: &str, at: At) -> Result<MaterialId> {
+        (self.materials)(name)
+            .ok_or_else(|| at.error(format_args!("there is no material `{name}` before this")))
     }
 
     fn flat(
@@ -50,6 +58,7 @@ impl TextureReader<'_> {
         let given = keys(choice, at)?;
         let kind = given.kind.map_or(BumpKind::Height, Into::into);
         let strength = given.strength.map(|it| it.0).unwrap_or(match (kind, given.pattern) {
+            _ if given.relief.is_some() => 1.0,
             (BumpKind::Height, Some(spec::Grain::Noise)) => 0.2,
             (BumpKind::Height, _) => 0.025,
             (BumpKind::Normal, _) => 1.0,
@@ -61,12 +70,20 @@ impl TextureReader<'_> {
     fn add(&mut self, given: &spec::Texture, encoding: Encoding, layer: Layer, at: At) -> Result<TextureId> {
         let transform = transform(given.matrix.as_ref(), given.size.as_ref(), given.rotate, given.translate);
         at.refuse(&[("size", !transform.inverse().is_finite())], "must not be 0")?;
-        let pattern = match (&given.image, given.pattern) {
-            (Some(name), None) => Pattern::Image(self.image(given, name, encoding, layer, at)?),
-            (None, Some(grain)) => Pattern::Solid(solid(given, grain.into(), encoding, at)?),
-            _ => return Err(at.error("a texture has either an `image` or a `pattern`")),
+        let pattern = match (&given.image, given.pattern, &given.pigment, &given.relief, &given.blend) {
+            (Some(name), None, None, None, None) => Pattern::Image(self.image(given, name, encoding, layer, at)?),
+            (None, Some(grain), None, None, None) => Pattern::Solid(solid(given, grain.into(), encoding, at)?),
+            (None, None, Some(inks), None, None) => Pattern::Pigment(Pigment {
+                inks: inks.try_map(&mut |ink| self.ink(ink, at.key("pigment")))?,
+                keeps_dark_filters: given.dark_filters == Some(true),
+            }),
+            (None, None, None, Some(tilts), None) => Pattern::Relief(tilts.try_map(&mut |tilt| self.tilt(tilt, at.key("relief")))?),
+            (None, None, None, None, Some(names)) => Pattern::Blend(names.try_map(&mut |name| self.earlier(name, at.key("blend")))?),
+            _ => return Err(at.error("a texture has either an `image` or a `pattern`, or one recipe: `pigment`, `relief` or `blend`")),
         };
-        self.textures.push(Texture { pattern, transform });
+        let texture = Texture { pattern, transform };
+        texture.validate().map_err(|invalid| at.error(invalid))?;
+        self.textures.push(texture);
         Ok(TextureId(self.textures.len() as u32 - 1))
     }
 

@@ -2,6 +2,7 @@
 
 mod color;
 mod object;
+mod recipe;
 mod texture;
 mod values;
 mod words;
@@ -10,6 +11,7 @@ pub use color::{Channels, Paint};
 use indexmap::IndexMap;
 pub use object::*;
 
+pub use recipe::*;
 pub use texture::*;
 pub use values::*;
 pub use words::*;
@@ -95,6 +97,8 @@ tables! {
         pub transparent: Option<bool>,
         /// How light becomes bytes. "srgb" by default.
         pub encoding: Option<Encoding>,
+        /// The power that light is raised to before that. 1 by default.
+        pub gamma: Option<Positive>,
         /// How far light is followed through glass. "full" by default.
         pub optics: Option<Optics>,
         /// How first hits are found. "trace" by default.
@@ -107,12 +111,40 @@ tables! {
     World {
         /// What is seen where there is nothing: a colour, or a gradient.
         pub sky: Option<Sky>,
+        /// How much of the sky a transparent picture shows. 0 by default.
+        pub sky_opacity: Option<Share>,
+        /// Textures in front of the sky, the nearest last, each looked up on the unit sphere.
+        pub dome: Option<Vec<TextureChoice>>,
+        /// Fogs in the air.
+        pub fog: Option<Vec<Fog>>,
         /// Light that reaches every surface. 0.2 by default.
         pub ambient: Option<Paint>,
         /// Surfaces within this distance block ambient light. 0, off, by default.
         pub occlusion: Option<Length>,
         /// The air's index of refraction. 1 by default.
         pub ior: Option<Index>,
+    }
+
+    /// Air that fades what lies behind it.
+    Fog {
+        /// White by default.
+        pub color: Option<Paint>,
+        /// The distance after which 1/e of what lies behind is left. 10 by default.
+        pub distance: Option<Positive>,
+        /// How far what is left takes on the colour. 0 by default.
+        pub filter: Option<Weight>,
+        /// The least that is left. 0 by default.
+        pub transmit: Option<Weight>,
+        /// Makes it a ground fog, which is at half density this far above its `level`.
+        pub thickness: Option<Positive>,
+        /// Noise that thins it nearby. Its `amount` is here its frequency.
+        pub swirl: Option<raykiln_scene::Turbulence>,
+        /// How much that takes away. 0.5 by default.
+        pub thinning: Option<Weight>,
+        /// The height below which a ground fog is at full density. 0 by default.
+        pub level: Option<Number>,
+        /// Which way is up. By default, the camera's `up`.
+        pub up: Option<Vector>,
     }
 
     /// A sky that blends between colours.
@@ -151,6 +183,17 @@ tables! {
         pub softness: Option<Share>,
         /// [a, b, c] divides the light at distance d by a + b d + c d², wherever that is above 1.
         pub falloff: Option<Exactly<Length, 3>>,
+        /// Another power in place of that square.
+        pub falloff_power: Option<Amount>,
+        /// Scales a spot light by the cosine of the angle from its axis, to this power. 0 by default.
+        pub tightness: Option<Weight>,
+        /// Makes it a plane through `position` whose light all goes along `direction`.
+        pub parallel: Option<bool>,
+        /// Whether it only fills in, with no shadows and no highlights.
+        pub fill: Option<bool>,
+        /// Finds soft shadows with no noise: by the first count of rays from each hit, and by the second
+        /// where those disagree.
+        pub shadow_rays: Option<Exactly<Count, 2>>,
     }
 
     /// How a surface answers light.
@@ -170,19 +213,33 @@ tables! {
         /// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
         pub diffuse: Option<Weight>,
         /// The weight of ambient light. By default, the same as `diffuse`.
-        pub ambient: Option<Weight>,
+        pub ambient: Option<Paint>,
+        /// The power of the cosine in diffuse light. 1 by default.
+        pub brilliance: Option<Weight>,
+        /// The most that is taken from diffuse light at random, from point to point. 0 by default.
+        pub speckle: Option<Weight>,
         /// The strength or colour of highlights. 0.25 by default.
         pub specular: Option<Paint>,
         /// The exponent of highlights: larger is tighter. 60 by default.
         pub shininess: Option<Amount>,
         /// The model of highlights. "phong" by default.
         pub highlight: Option<Highlight>,
+        /// A second highlight, by Blinn's model: its strength against the first, and its exponent.
+        pub gloss: Option<Exactly<Weight, 2>>,
+        /// How far highlights take on the body colour. 0 by default.
+        pub metallic: Option<Weight>,
         /// The strength or colour of the mirror image. 0 by default.
         pub reflect: Option<Paint>,
+        /// How `reflect` changes with the angle and the body colour.
+        pub mirror: Option<Mirror>,
         /// Blurs the mirror image: 0 is sharp, and 0.1 is brushed metal.
         pub fuzz: Option<Amount>,
         /// The strength or colour of the light let through. A number takes on any `color`. 0 by default.
         pub transmit: Option<Paint>,
+        /// Lets through this much of the body colour, patterns included. 0 by default.
+        pub filter: Option<Weight>,
+        /// Above 0, brightens its shadow by the cosine at which light passes, to this power.
+        pub caustics: Option<Weight>,
         /// The index of refraction. 1.52 by default.
         pub ior: Option<Index>,
         /// Blurs what is seen through: 0 is clear, and 0.1 is frosted.
@@ -193,8 +250,28 @@ tables! {
         pub tint: Option<Paint>,
         /// See `tint`. 1 by default.
         pub tint_distance: Option<Positive>,
+        /// Fades to `tint` by 1 / (1 + d^power), at d times `tint_distance`, and no further.
+        pub tint_power: Option<Weight>,
+        /// Whether fog fills it. False by default.
+        pub hollow: Option<bool>,
+        /// The rays that pass as if it were not there.
+        pub hidden: Option<Vec<Viewer>>,
+        /// The name of an earlier material, which shows through this one.
+        pub under: Option<String>,
         /// Light that the surface shows in the dark. It lights nothing else.
         pub emission: Option<Paint>,
+    }
+
+    /// A reflection that runs from `reflect`, head on, to `edge` at grazing angles.
+    Mirror {
+        /// White by default.
+        pub edge: Option<Paint>,
+        /// The power of one minus the cosine that leads there. By default, Fresnel's equations do.
+        pub power: Option<Weight>,
+        /// How far it takes on the body colour. 0 by default.
+        pub metallic: Option<Weight>,
+        /// Whether what is let through loses the share that is reflected. False by default.
+        pub conserve: Option<bool>,
     }
 
     /// A pattern of cubes that moves with its object.

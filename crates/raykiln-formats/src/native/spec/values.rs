@@ -140,6 +140,11 @@ pub fn vector_or(vector: Option<Vector>, default: DVec3) -> DVec3 {
     vector.map_or(default, DVec3::from)
 }
 
+/// A weight's value, or a default.
+pub fn weight_or(weight: Option<Weight>, default: f32) -> f32 {
+    weight.map_or(default, |weight| weight.0)
+}
+
 /// Declares a value that takes several forms, each a `text`, a `number`, a `list` or a `table`. An
 /// untagged enum would do the same, but forget the place and the cause of any error within.
 macro_rules! either {

@@ -35,7 +35,10 @@ words! {
     /// By the sRGB curve, or in proportion.
     Encoding = scene { Srgb, Linear }
     /// "classic" has no nested glass, no tint, no tinted shadows, and black at the depth limit.
-    Optics = scene { Full, Classic }
+    /// "tinted" has all but the last, and does not count a ray that passes unbent as a bounce.
+    Optics = scene { Full, Tinted, Classic }
+    /// A kind of ray: not yet mirrored, mirrored, or toward a light.
+    Viewer { Eye, Mirrors, Lights }
     /// By searching a hierarchy, or by a z-buffer.
     Engine = scene { Trace, Raster }
     /// The model of highlights.

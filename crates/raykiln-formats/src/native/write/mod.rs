@@ -1,5 +1,6 @@
 //! Says any scene in the native format.
 
+mod material;
 mod objects;
 mod print;
 mod regroup;
@@ -47,12 +48,12 @@ impl NativeFiles {
             .materials
             .iter()
             .zip(0..)
-            .map(|(it, index)| (material_name(index), setup::material(it, &textures)));
+            .map(|(it, index)| (material_name(index), material::material(it, scene, &textures)));
         let document = json!({
             "version": VERSION,
             "camera": setup::camera(&scene.camera, scene.settings.size),
             "render": setup::render(&scene.settings),
-            "world": setup::world(&scene.world),
+            "world": setup::world(&scene.world, &textures),
             "light": Value::from_iter(scene.lights.iter().map(setup::light)),
             "material": Value::from_iter(materials),
             "define": writer.definitions,
@@ -92,6 +93,11 @@ fn matrix_rows(transform: &DAffine3) -> [[f64; 4]; 3] {
 /// The `f64` that prints as briefly as an `f32` does.
 fn weight(weight: f32) -> f64 {
     weight.to_string().parse().unwrap_or(weight.into())
+}
+
+/// A weight, unless it is the default.
+fn unless(value: f32, default: f32) -> Option<f64> {
+    (value != default).then(|| weight(value))
 }
 
 fn channels(color: Color) -> Value {

@@ -1,10 +1,10 @@
-//! All but the objects. A key is null where its default will do, and is then left out.
+//! The camera, the settings, the world and the lights. A key is null where its default will do, and is then left out.
 
 use glam::DVec3;
 use raykiln_scene::*;
 use serde_json::{Value, json};
 
-use super::{channels, color, vector, weight};
+use super::{color, unless, vector, weight};
 use crate::native::spec;
 
 /// Drops the last digits, which are only the rounding of what was worked out from a file's own numbers.
@@ -68,17 +68,35 @@ pub fn render(settings: &Settings) -> Value {
         "shadows": (!settings.shadows).then_some(false),
         "transparent": settings.transparent.then_some(true),
         "encoding": (settings.encoding == Encoding::Linear).then_some("linear"),
-        "optics": (settings.optics == Optics::Classic).then_some("classic"),
+        "optics": (settings.optics != Optics::Full).then_some(spec::Optics::from(settings.optics)),
+        "gamma": (settings.gamma != 1.0).then_some(weight(settings.gamma)),
         "engine": (settings.engine == Engine::Raster).then_some("raster"),
     "seed": (settings.seed != 0).then_some(settings.seed),
     })
 }
 
-pub fn world(world: &World) -> Value {
-    let Sky { zenith, horizon, ground, up } = world.sky;
+fn fog(fog: &Fog) -> Value {
+    json!({
+        "color": color(fog.color),
+        "distance": fog.distance,
+        "filter": unless(fog.filter, 0.0),
+        "transmit": unless(fog.transmit, 0.0),
+        "swirl": fog.swirl.map(|it| it.0),
+        "thinning": fog.swirl.map(|it| weight(it.1)),
+        "thickness": fog.ground.map(|it| it.thickness),
+        "level": fog.ground.map(|it| it.level),
+        "up": fog.ground.map(|it| vector(it.up)),
+    })
+}
+
+pub fn world(world: &World, textures: &[Value]) -> Value {
+    let Sky { zenith, horizon, ground, up, opacity } = world.sky;
     let gradient = json!({ "zenith": color(zenith), "horizon": color(horizon), "ground": color(ground), "up": vector(up) });
     json!({
         "sky": if world.sky.is_plain() { color(horizon) } else { gradient },
+        "sky_opacity": unless(opacity, 0.0),
+        "dome": (!world.dome.is_empty()).then(|| Value::from_iter(world.dome.iter().map(|id| textures[id.0 as usize].clone()))),
+        "fog": (!world.fogs.is_empty()).then(|| Value::from_iter(world.fogs.iter().map(fog))),
         "ambient": color(world.ambient),
         "occlusion": (world.occlusion > 0.0).then_some(world.occlusion),
         "ior": (world.ior != 1.0).then_some(weight(world.ior)),
@@ -86,60 +104,36 @@ pub fn world(world: &World) -> Value {
 }
 
 pub fn light(light: &Light) -> Value {
-    let (center, radius, edges) = match light.emitter {
-        Emitter::Sphere { center, radius } => (center, (radius > 0.0).then_some(radius), None),
-        Emitter::Rectangle { center, edges } => (center, None, Some(edges.map(vector))),
+    let mut table = match light.emitter {
+        Emitter::Sphere { center, radius } => {
+            json!({ "position": vector(center), "radius": (radius > 0.0).then_some(radius) })
+        }
+        Emitter::Rectangle { center, edges } => {
+            json!({ "position": vector(center), "edges": edges.map(vector) })
+        }
+        Emitter::Parallel { position, direction } => {
+            json!({ "position": vector(position), "direction": vector(direction), "parallel": true })
+        }
         Emitter::Distant { direction, spread } => {
-            let spread = (spread > 0.0).then_some(spread);
-            return json!({ "direction": vector(direction), "spread": spread, "color": color(light.color) });
+            json!({ "direction": vector(direction), "spread": (spread > 0.0).then_some(spread) })
         }
     };
-    let Falloff { constant, linear, quadratic } = light.falloff;
-    json!({
-        "position": vector(center),
-        "radius": radius,
-        "edges": edges,
-        "direction": light.spot.map(|spot| vector(spot.direction)),
-        "angle": light.spot.map(|spot| spot.outer),
-        "softness": light.spot.map(|spot| tidy(1.0 - spot.inner / spot.outer, 1.0)),
-        "color": color(light.color),
-        "falloff": (light.falloff != Falloff::NONE).then(|| [constant, linear, quadratic].map(|it| tidy(it, 0.0))),
-    })
-}
-
-pub fn material(material: &Material, textures: &[Value]) -> Value {
-    let texture = |id: TextureId| textures[id.0 as usize].clone();
-    let bump = material.bump.map(|bump| {
-        let mut table = texture(bump.texture);
-        (table["kind"], table["strength"]) =
-            (json!(spec::BumpKind::from(bump.kind)), weight(bump.strength).into());
-        table
-    });
-    let (is_clear, reflects) = (material.is_clear(), material.reflect != Color::ZERO);
-    // A native body colour stops at 1, so any excess moves to the weights that multiply it.
-    let excess =
-        material.checker.map_or(material.color, |it| it.color.max(material.color)).max_element().max(1.0);
-    let is_tinted = is_clear && material.tint != Color::ONE;
-    json!({
-        "color": color(material.color / excess),
-        "checker": material.checker.map(|it| json!({ "color": color(it.color / excess), "size": it.size })),
-        "texture": material.texture.map(texture),
-        "glow": material.glow.map(texture),
-        "bump": bump,
-        "cutout": material.cutout.map(texture),
-        "diffuse": weight(material.diffuse * excess),
-        "ambient": (material.ambient != material.diffuse).then_some(weight(material.ambient * excess)),
-        "specular": color(material.specular),
-        "shininess": (material.specular != Color::ZERO).then_some(weight(material.shininess)),
-        "highlight": (material.highlight == Highlight::Blinn).then_some("blinn"),
-        "reflect": reflects.then(|| color(material.reflect)),
-        "fuzz": ((reflects || is_clear) && material.fuzz != 0.0).then_some(weight(material.fuzz.abs())),
-        "transmit": is_clear.then(|| channels(material.transmit)),
-        "ior": is_clear.then_some(weight(material.ior)),
-        "frost": (is_clear && material.frost != 0.0).then_some(weight(material.frost.abs())),
-        "fresnel": (material.fresnel != is_clear).then_some(material.fresnel),
-        "tint": is_tinted.then(|| color(material.tint)),
-        "tint_distance": is_tinted.then_some(material.tint_distance),
-        "emission": (material.emission != Color::ZERO || material.glow.is_some()).then(|| color(material.emission)),
-    })
+    if let Some(spot) = light.spot.filter(|_| table["direction"].is_null()) {
+        (table["direction"], table["angle"]) =
+            (vector(spot.direction), spot.outer.clamp(1e-9, 179.999).into());
+        table["softness"] = tidy(1.0 - spot.inner / spot.outer.max(1e-9), 1.0).into();
+        table["tightness"] = unless(spot.tightness, 0.0).into();
+    }
+    table["color"] = color(light.color);
+    let Falloff { constant, linear, quadratic, power } = light.falloff;
+    if light.falloff != Falloff::NONE && !table["position"].is_null() {
+        table["falloff"] = json!([constant, linear, quadratic].map(|it| tidy(it, 0.0)));
+        table["falloff_power"] = unless(power, 2.0).into();
+    }
+    match light.shadow {
+        Shadow::Sampled => {}
+        Shadow::Probed { first, then } => table["shadow_rays"] = json!([first, then]),
+        Shadow::Fill => table["fill"] = true.into(),
+    }
+    table
 }

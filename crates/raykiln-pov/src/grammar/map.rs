@@ -1,0 +1,193 @@
+//! Maps, and the short lists that block patterns take.
+
+use std::rc::Rc;
+
+use glam::Vec2;
+use raykiln_scene::{Figure, Height, Ink, Recipe, Tilt};
+
+use super::named;
+use crate::language::{Result, Token, Value};
+use crate::model::{Curve, Map, Texture, natural_colors};
+use crate::{Parser, limits};
+
+/// What a pattern chooses among.
+pub trait Leaf: Clone {
+    /// The keyword of its block, and those of its maps.
+    const BLOCK: &str;
+    const MAPS: &[&str];
+    /// Whether its patterns tilt normals.
+    const LEANS: bool = false;
+
+    /// Reads what its block would hold, up to but not including the `]` or the `}`.
+    fn entry(parser: &mut Parser) -> Result<Recipe<Self>>;
+
+    /// A bare colour, if that can stand for one.
+    fn colored(_: Ink) -> Option<Recipe<Self>> {
+        None
+    }
+
+    fn named_map(value: &Value) -> Option<Map<Self>>;
+
+    /// What it counts for against the limit on a map's size.
+    fn size(&self) -> usize {
+        1
+    }
+}
+
+impl Leaf for Ink {
+    const BLOCK: &str = "pigment";
+    const MAPS: &[&str] = &["color_map", "colour_map", "pigment_map"];
+
+    fn entry(parser: &mut Parser) -> Result<Recipe<Self>> {
+        Ok(parser.pigment_items(parser.default_layer().pigment)?.inks())
+    }
+
+    fn colored(ink: Ink) -> Option<Recipe<Self>> {
+        Some(Recipe::Just(ink))
+    }
+
+    fn named_map(value: &Value) -> Option<Map<Self>> {
+        if let Value::ColorMap(map) = value { Some(Rc::clone(map)) } else { None }
+    }
+}
+
+impl Leaf for Tilt {
+    const BLOCK: &str = "normal";
+    const MAPS: &[&str] = &["normal_map"];
+    const LEANS: bool = true;
+
+    fn entry(parser: &mut Parser) -> Result<Recipe<Self>> {
+        let flat = Tilt { source: Height::Field(Figure::Side.into(), Vec::new()), amount: 0.0 };
+        Ok(parser.normal_items(None)?.tilts().unwrap_or(Recipe::Just(flat)))
+    }
+
+    fn named_map(value: &Value) -> Option<Map<Self>> {
+        if let Value::NormalMap(map) = value { Some(Rc::clone(map)) } else { None }
+    }
+}
+
+impl Leaf for Rc<Texture> {
+    const BLOCK: &str = "texture";
+    const MAPS: &[&str] = &["texture_map"];
+
+    fn entry(parser: &mut Parser) -> Result<Recipe<Self>> {
+        parser.texture_items().map(Recipe::Just)
+    }
+
+    fn named_map(value: &Value) -> Option<Map<Self>> {
+        if let Value::TextureMap(map) = value { Some(Rc::clone(map)) } else { None }
+    }
+
+    fn size(&self) -> usize {
+        self.size
+    }
+}
+
+impl Parser<'_> {
+    pub fn map<L: Leaf>(&mut self) -> Result<Map<L>> {
+        self.expect('{')?;
+        if let Some(named) = self.eat_named(L::named_map)? {
+            return self.expect('}').map(|()| named);
+        }
+        let mut stops = Vec::new();
+        self.items(
+            "`[`",
+            |parser| if parser.eat('[')? { parser.stop(&mut stops).map(|()| true) } else { Ok(false) },
+        )?;
+        self.checked(stops)
+    }
+
+    fn stop<L: Leaf>(&mut self, stops: &mut Vec<(f32, Recipe<L>)>) -> Result<()> {
+        let at = self.weight_or(1.0)?;
+        self.comma()?;
+        if !self.starts_terms()? || self.starts_color()? {
+            stops.push((at, L::entry(self)?));
+            return self.expect(']');
+        }
+        // The oldest form is `[from, to, colour, colour]`.
+        let second = self.terms()?;
+        self.comma()?;
+        if second.count > 1 || self.peek()? == Token::Sign(']') {
+            stops.push((
+                at,
+                L::colored(second.ink())
+                    .ok_or_else(|| self.error(format_args!("expected a {}", L::BLOCK)))?,
+            ));
+            return self.expect(']');
+        }
+        for at in [at, second.values[0] as f32] {
+            let Some(color) = self.bare_color()? else {
+                return self.take().and(Err(self.unexpected("a colour")));
+            };
+            stops.push((at, color));
+            self.comma()?;
+        }
+        self.expect(']')
+    }
+
+    fn bare_color<L: Leaf>(&mut self) -> Result<Option<Recipe<L>>> {
+        Ok(if L::BLOCK == Ink::BLOCK && self.starts_terms()? {
+            L::colored(self.color()?.ink())
+        } else {
+            None
+        })
+    }
+
+    /// The two or three entries of a checker, a hexagon or a brick, if it gives any.
+    pub(super) fn block_list<L: Leaf>(&mut self, figure: Figure) -> Result<Option<Map<L>>> {
+        let (places, mut stops): (&[f32], _) =
+            (if figure == Figure::Hexagons { &[0.0, 0.5, 1.0] } else { &[0.0, 1.0] }, Vec::new());
+        for &at in places {
+            self.comma()?;
+            let entry = if self.eat_word(L::BLOCK)? {
+                self.expect('{')?;
+                let entry = self.nested(L::entry)?;
+                self.expect('}').map(|()| Some(entry))?
+            } else {
+                self.bare_color()?
+            };
+            match entry.or_else(|| {
+                L::colored(Ink::plain(natural_colors(figure)[stops.len()].1.into()))
+                    .filter(|_| !stops.is_empty())
+            }) {
+                Some(entry) => stops.push((at, entry)),
+                None => break,
+            }
+        }
+        if stops.is_empty() { Ok(None) } else { self.checked(stops).map(Some) }
+    }
+
+    fn checked<L: Leaf>(&mut self, stops: Vec<(f32, Recipe<L>)>) -> Result<Map<L>> {
+        fn size<L: Leaf>(recipe: &Recipe<L>, depth: usize) -> usize {
+            match recipe {
+                Recipe::Just(leaf) => leaf.size(),
+                _ if depth >= raykiln_scene::limits::RECIPES - 3 => limits::MAP,
+                _ => 1 + recipe.branches().into_iter().map(|branch| size(branch, depth + 1)).sum::<usize>(),
+            }
+        }
+        let size: usize = stops.iter().map(|stop| size(&stop.1, 0)).sum();
+        if !(1..limits::MAP).contains(&size) {
+            return Err(self.error(format_args!(
+                "this map is empty, or past the limit of {} entries or of their nesting",
+                limits::MAP
+            )));
+        }
+        self.spend(size * 10).map(|()| stops.into())
+    }
+
+    pub fn slope_map(&mut self) -> Result<Curve> {
+        self.expect('{')?;
+        let mut points = named!(self, SlopeMap).map(|it| it.to_vec()).unwrap_or_default();
+        self.spend(points.len())?;
+        self.items("`[`", |parser| {
+            if !parser.eat('[')? {
+                return Ok(false);
+            }
+            let (at, [point]) = (parser.weight()?, parser.list(Self::vector)?);
+            let least = points.last().map_or(at, |last: &(f32, Vec2)| last.0);
+            points.push((at.max(least), point.truncate().as_vec2()));
+            parser.expect(']').map(|()| true)
+        })?;
+        Ok(points.into())
+    }
+}

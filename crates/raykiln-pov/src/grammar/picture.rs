@@ -1,0 +1,98 @@
+//! Image maps and bump maps.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3};
+use raykiln_formats::reading::Layer;
+use raykiln_scene::{Color, Decal, Encoding, Image, Ink, Mapping, Warp};
+
+use crate::Parser;
+use crate::language::Result;
+use crate::options::Gamma;
+
+/// A picture as it is written.
+pub struct Picture {
+    pub ink: Ink,
+    pub bump_size: Option<f32>,
+    /// From the language's coordinates for the picture to those of its mapping.
+    pub pose: Warp,
+}
+
+impl Parser<'_> {
+    /// The numbers in a bump map are heights, and so take no gamma.
+    pub(super) fn picture(&mut self, is_color: bool) -> Result<Picture> {
+        self.expect('{')?;
+        match self.take_word()? {
+            "png" | "jpeg" | "gif" | "tga" | "tiff" | "ppm" | "pgm" | "bmp" | "sys" => {}
+            word @ ("exr" | "hdr" | "iff" | "pot") => {
+                return Err(self.lacks(format_args!("`{word}` pictures")));
+            }
+            _ => self.put_back(),
+        }
+        let name = self.file_name()?;
+        let (image, alpha) = (self.image(&name, Layer::Stored)?, self.image(&name, Layer::Alpha(128))?);
+        let is_corrected =
+            is_color && (self.globals.is_modern() || name.to_ascii_lowercase().ends_with(".png"));
+        let mut gamma = if is_corrected { Some(Gamma::Srgb) } else { None };
+        let alpha = Some(alpha).filter(|alpha| is_color && alpha.pixels.iter().any(|pixel| pixel[0] < 255));
+        let mut decal = Decal {
+            image,
+            alpha,
+            encoding: Encoding::Linear,
+            gamma: 1.0,
+            mapping: Mapping::Planar,
+            is_single: false,
+            is_smooth: false,
+        };
+        let (mut ink, mut bump_size) = (Ink::plain(Color::ONE), None);
+        self.items("an item of a picture", |parser| {
+            match parser.take_word()? {
+                "once" => decal.is_single = true,
+                "interpolate" => decal.is_smooth = parser.float()? > 1.0,
+                "map_type" => {
+                    decal.mapping = match parser.float()? as i32 {
+                        0 => Mapping::Planar,
+                        1 => Mapping::Spherical,
+                        2 => Mapping::Cylindrical,
+                        other => return Err(parser.lacks(format_args!("`map_type {other}`"))),
+                    }
+                }
+                word @ ("filter" | "transmit") if !parser.eat_word("all")? => {
+                    return Err(parser.lacks(format_args!("`{word}` by a palette's index")));
+                }
+                "filter" => ink.filter = parser.weight()?,
+                "transmit" => ink.transmit = parser.weight()?,
+                "gamma" if parser.eat_word("srgb")? => gamma = Some(Gamma::Srgb),
+                "gamma" => gamma = Gamma::new(parser.weight()?),
+                "bump_size" => bump_size = Some(parser.weight()?),
+                "premultiplied" => _ = parser.flag()?,
+                "use_color" | "use_colour" => {}
+                _ => return parser.not_mine(),
+            }
+            Ok(true)
+        })?;
+        if let Some(gamma) = gamma {
+            (decal.encoding, decal.gamma) = match (gamma, self.globals.gamma()) {
+                (Gamma::Srgb, Gamma::Srgb) => (Encoding::Linear, 1.0),
+                (Gamma::Srgb, Gamma::Power(scene)) => (Encoding::Srgb, scene.recip()),
+                (Gamma::Power(file), scene) => (Encoding::Linear, file / scene.nearest_power()),
+            };
+        }
+        // Round pictures start at +x and run toward +z.
+        let round = DMat3::from_cols(DVec3::NEG_Z, DVec3::Y, DVec3::NEG_X);
+        let pose = match decal.mapping {
+            Mapping::Spherical => DAffine3::from_mat3(round),
+            Mapping::Cylindrical => DAffine3::from_mat3_translation(round, DVec3::Y * -0.5),
+            _ => DAffine3::from_translation(DVec3::new(-0.5, -0.5, 0.0)),
+        };
+        Ok(Picture { ink: Ink { decal: Some(decal), ..ink }, bump_size, pose: Warp::Affine(pose) })
+    }
+
+    fn image(&mut self, name: &str, layer: Layer) -> Result<Arc<Image>> {
+        let names = ["", ".png", ".jpg", ".jpeg", ".gif", ".tga", ".tif", ".ppm"]
+            .map(|extension| format!("{name}{extension}"));
+        self.spend(1000)?;
+        let path = names.iter().find_map(|name| self.find_file(name)).ok_or_else(|| self.missing(name))?;
+        self.files.journal.image(&path, layer, |_| None).map_err(|cause| self.error(cause))
+    }
+}

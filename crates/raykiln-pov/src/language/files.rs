@@ -1,0 +1,156 @@
+//! The files that a scene names: includes, data and pictures. It can only read them.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use raykiln_formats::Diagnostic;
+use raykiln_formats::reading::{Journal, Text};
+use typed_arena::Arena;
+
+use super::directive::Block;
+use super::lexer::Cursor;
+use super::string::unescape;
+use super::{Fault, Result, Terms, Token, Value};
+use crate::{Parser, library, limits};
+
+pub struct Files<'a> {
+    pub journal: &'a mut Journal,
+    pub scene: &'a Text<'a>,
+    /// Whether a built-in include has stood in for a standard one.
+    pub has_stand_ins: bool,
+    arena: &'a Arena<Text<'a>>,
+    texts: HashMap<PathBuf, &'a Text<'a>>,
+    installed: Vec<PathBuf>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(scene: &'a Text<'a>, arena: &'a Arena<Text<'a>>, journal: &'a mut Journal) -> Self {
+        Self {
+            journal,
+            scene,
+            has_stand_ins: false,
+            arena,
+            texts: HashMap::new(),
+            installed: library::installed(),
+        }
+    }
+
+    /// An error that marks a line of a file that has been read.
+    pub fn error_on(&self, path: &Path, line: u32, message: &str) -> Diagnostic {
+        let text = self.texts.get(path).unwrap_or(&self.scene);
+        let start: usize = text.text.split_inclusive('\n').take(line as usize - 1).map(str::len).sum();
+        text.error_at(start..start + text.text[start..].lines().next().unwrap_or_default().len(), message)
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub fn find_file(&self, name: &str) -> Option<PathBuf> {
+        let beside = [&self.stream.cursor.file.path, &self.files.scene.path]
+            .map(|file| file.parent().unwrap_or(Path::new("")));
+        let folders = self.options.library.iter().map(PathBuf::as_path).chain(beside);
+        folders
+            .chain(self.files.installed.iter().map(PathBuf::as_path))
+            .map(|folder| folder.join(name))
+            .find(|path| path.is_file())
+    }
+
+    pub fn missing(&self, name: &str) -> Box<Fault> {
+        self.error(format_args!("there is no file `{name}`; name its folder with +L"))
+    }
+
+    /// Reads a file once, however often it is named.
+    fn text(&mut self, name: &str) -> Result<&'a Text<'a>> {
+        // Looking for a file costs as much as this many tokens.
+        self.spend(500)?;
+        let found = self.find_file(name);
+        let path = found.clone().unwrap_or_else(|| Path::new("(built in)").join(name));
+        if let Some(text) = self.files.texts.get(&path) {
+            return Ok(text);
+        }
+        let text = if found.is_some() {
+            self.files.journal.read(&path).map_err(|cause| self.error(cause))?.decode().into_owned()
+        } else {
+            // A standard include sets the version and puts it back, which counts as giving one.
+            (self.files.has_stand_ins, self.globals.is_version_given) = (true, true);
+            Text {
+                path: path.as_path().into(),
+                text: library::stand_in(name).ok_or_else(|| self.missing(name))?.into(),
+            }
+        };
+        self.stream.fuel += limits::TOKENS_A_BYTE * text.text.len() as u64;
+        let text = self.files.arena.alloc(text);
+        self.files.texts.insert(path, text);
+        Ok(text)
+    }
+
+    pub(super) fn include(&mut self) -> Result<()> {
+        let name = self.file_name()?;
+        self.enter_file(&name)
+    }
+
+    pub fn enter_file(&mut self, name: &str) -> Result<()> {
+        let text = self.text(name)?;
+        self.enter(Block::Include, Cursor::new(text))
+    }
+
+    pub(super) fn open_file(&mut self) -> Result<()> {
+        let (name, file) = (self.take_name()?, self.file_name()?);
+        match self.take_word()? {
+            "read" => {}
+            "write" | "append" => {
+                return Err(self.lacks("`#fopen` to `write` or `append`: a scene never writes a file"));
+            }
+            _ => return Err(self.unexpected("`read`")),
+        }
+        let data = Cursor::new(self.text(&file)?);
+        self.names.assign(name, 0, false, Value::File(Rc::new(Cell::new(data))));
+        Ok(())
+    }
+
+    pub(super) fn read_file(&mut self) -> Result<()> {
+        self.expect('(')?;
+        let name = self.take_name()?;
+        let Some(Value::File(file)) = self.names.get(name).map(|slot| slot.borrow().clone()) else {
+            return Err(self.error(format_args!("`{name}` is not an open file")));
+        };
+        let mut data = file.get();
+        while self.eat(',')? {
+            let target = self.take_name()?;
+            if data.glance() != Token::End {
+                self.names.assign(target, self.names.level(), false, datum(&mut data)?);
+            }
+        }
+        self.stream.changes += 1;
+        file.set(data);
+        if data.glance() == Token::End {
+            self.names.remove(name);
+        }
+        self.expect(')')
+    }
+}
+
+/// A literal float, vector or string, and any comma after it.
+fn datum<'a>(data: &mut Cursor<'a>) -> Result<Value<'a>> {
+    let (mut numbers, mut sign, mut is_vector) = (Vec::new(), 1.0, false);
+    let value = loop {
+        let lexeme = data.next()?;
+        match lexeme.token {
+            Token::Quoted(raw) if !is_vector => break Value::String(unescape(raw).into()),
+            Token::Number(number) if !is_vector => break Value::Terms((sign * number).into()),
+            Token::Number(number) if numbers.len() < 5 => {
+                numbers.push(std::mem::replace(&mut sign, 1.0) * number)
+            }
+            Token::Sign('>') if numbers.len() > 1 => break Value::Terms(Terms::new(&numbers)),
+            Token::Sign('<') if !is_vector => is_vector = true,
+            Token::Sign('-') => sign = -sign,
+            Token::Sign('+' | ',') => {}
+            _ => return Err(lexeme.error("expected a number, a vector or a string")),
+        }
+    };
+    if data.glance() == Token::Sign(',') {
+        data.next()?;
+    }
+    Ok(value)
+}

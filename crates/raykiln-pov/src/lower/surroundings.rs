@@ -1,0 +1,67 @@
+//! The world and the settings.
+
+use raykiln_scene::{
+    Antialias, Color, Emitter, Encoding, Ink, Optics, Pattern, Pigment, Scene, Settings, Shadow, Texture,
+    World,
+};
+
+use crate::grammar::Globals;
+use crate::options::{Gamma, PovOptions};
+
+pub fn settle(scene: &mut Scene, globals: &Globals, options: &PovOptions) {
+    scene.world = world(scene, globals, options.is_transparent);
+    let (encoding, gamma) = match (globals.gamma(), options.file_gamma) {
+        (_, _) if globals.assumed_gamma.is_none() && !globals.is_modern() => (Encoding::Linear, 1.0),
+        (Gamma::Srgb, Gamma::Srgb) => (Encoding::Linear, 1.0),
+        (Gamma::Power(scene), Gamma::Srgb) => (Encoding::Srgb, scene),
+        (scene, Gamma::Power(file)) => (Encoding::Linear, scene.nearest_power() / file),
+    };
+    // Blur and lights that shine from their whole area need many samples, with or without anti-aliasing.
+    let is_wide =
+        |emitter| !matches!(emitter, Emitter::Sphere { radius: 0.0, .. } | Emitter::Parallel { .. });
+    let has_wide_light = scene.lights.iter().any(|it| it.shadow == Shadow::Sampled && is_wide(it.emitter));
+    let blur_samples =
+        if scene.camera.lens_radius > 0.0 { (2 * globals.camera.blur_samples.min(64)).max(32) } else { 1 };
+    let samples = options.samples.max(blur_samples).max(if has_wide_light { 32 } else { 1 });
+    let casts_shadows = scene.materials.iter().any(|it| !it.hidden.from_lights);
+    scene.materials.iter_mut().for_each(|it| it.hidden.from_lights &= casts_shadows);
+    scene.settings = Settings {
+        antialias: if samples > 1 { Antialias::Adaptive(samples) } else { Antialias::Uniform(1) },
+        shadows: options.quality >= 4 && casts_shadows,
+        optics: Optics::Tinted,
+        encoding,
+        gamma,
+        transparent: options.is_transparent,
+        ..Settings::classic(options.size, globals.max_trace_level - 1)
+    };
+}
+
+fn world(scene: &mut Scene, globals: &Globals, is_transparent: bool) -> World {
+    let Ink { color, transmit, .. } =
+        globals.background.clone().unwrap_or(Ink { transmit: 1.0, ..Ink::plain(Color::ZERO) });
+    // Older scenes leave all of the sky clear, whatever they say of it.
+    let opacity = if globals.is_modern() { (1.0 - transmit).clamp(0.0, 1.0) } else { 0.0 };
+    let mut world = World::plain(
+        if is_transparent || !globals.is_modern() { color } else { color * opacity },
+        Color::ONE,
+    );
+    world.sky.opacity = if globals.sky_sphere.is_some() { globals.is_modern().into() } else { opacity };
+    world.fogs = globals.fogs.iter().filter_map(|mist| mist.fog()).collect();
+    for (sky, (layer, pigment)) in
+        globals.sky_sphere.iter().flat_map(|sky| sky.pigments.iter().enumerate().map(move |it| (sky, it)))
+    {
+        let inks = pigment.inks().map(|ink| {
+            // In older scenes, one layer does not tint those behind it.
+            let moved = if layer > 0 && !globals.is_modern() { ink.filter } else { 0.0 };
+            Ink {
+                color: ink.color * sky.emission,
+                filter: ink.filter - moved,
+                transmit: ink.transmit + moved,
+                ..ink.clone()
+            }
+        });
+        let pattern = Pattern::Pigment(Pigment { inks, keeps_dark_filters: false });
+        world.dome.push(scene.add_texture(Texture { pattern, transform: sky.transform }));
+    }
+    world
+}

@@ -1,0 +1,60 @@
+//! Single questions about a scene's geometry, for programs that place things by it.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::DVec3;
+use raykiln_kernel::lanes::{Floats, Mask};
+use raykiln_kernel::{Geometry, Hits, Rays, Vector, Volume};
+use raykiln_scene::{Bounds, Invalid, Scene, Survey};
+
+use crate::prepare::{Lowering, WorkingSpace};
+
+/// A ray that starts on a surface must not find it again. In working units, that is well past rounding.
+const CLEARANCE: f64 = 2e-5;
+
+/// A scene's objects, ready for questions. Answers have about seven digits, against the objects' size.
+#[derive(Debug)]
+pub struct Probe {
+    space: WorkingSpace,
+    geometry: Geometry,
+    volume: Volume,
+}
+
+impl Probe {
+    /// Validates the scene and prepares its objects.
+    pub fn new(scene: &Scene) -> Result<Self, Invalid> {
+        scene.validate()?;
+        let mut survey = Survey::default();
+        let bounds =
+            scene.objects.iter().map(|object| survey.bounds(object)).fold(Bounds::EMPTY, Bounds::union);
+        let space = WorkingSpace::for_bounds(bounds);
+        let mut lowering = Lowering::new(scene, &space, survey);
+        let geometry = lowering.gather(&scene.objects, &space, lowering.finishes.default_tag()).finish();
+        Ok(Self { volume: lowering.inside(&scene.objects, &space), space, geometry })
+    }
+
+    /// Where a ray first meets a surface, and the unit normal there on its outward side.
+    pub fn first_hit(&self, origin: DVec3, direction: DVec3) -> Option<[DVec3; 2]> {
+        let (start, direction) = (self.space.point(origin), direction.try_normalize()?);
+        // As with eye rays, rounding is least where the ray passes the working origin.
+        let lead = (-start.dot(direction)).max(0.0);
+        let (distance, [x, y, z]) = dispatch!(Level::new(), simd => {
+            let [origin, direction] = [start + direction * lead, direction].map(|it| Vector::splat(simd, it.as_vec3()));
+            let start = Floats::splat(simd, (CLEARANCE - lead) as f32);
+            let (rays, mut found) = (Rays { start, ..Rays::new(origin, direction, Mask::splat(simd, true)) }, [Hits::none(simd)]);
+            self.geometry.find_nearest(simd, &[rays], &mut found, &mut self.geometry.stack());
+            let [hits] = found;
+            let normal = hits.shading_normal * hits.shading_normal.dot(hits.normal);
+            hits.mask.test(0).then(|| (hits.distance[0], normal.to_array().map(|lanes| f64::from(lanes[0]))))
+        })?;
+        Some([
+            origin + direction * ((lead + f64::from(distance)) * self.space.unit),
+            DVec3::new(x, y, z).normalize_or_zero(),
+        ])
+    }
+
+    /// Whether a point lies inside any of the objects.
+    pub fn contains(&self, point: DVec3) -> bool {
+        dispatch!(Level::new(), simd => self.volume.contains(simd, self.space.point(point).as_vec3()))
+    }
+}

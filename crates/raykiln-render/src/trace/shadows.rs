@@ -1,0 +1,152 @@
+//! Finds how much light gets along a bundle of rays, past opaque things and through glass.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use raykiln_kernel::lanes::{self, Floats, Mask, Words};
+use raykiln_kernel::{Hits, Rays, Vector, Vectors};
+use raykiln_scene::Color;
+
+use super::coats::each_coat;
+use super::holes::pass_holes;
+use super::media::Passage;
+use super::palette::Palette;
+use super::shading::Shading;
+use super::surface::{Surface, fresnel};
+use super::{BUNDLE, Tracer};
+use crate::prepare::Finishes;
+
+/// Light that glass has dimmed below this counts as blocked.
+const DARK: f32 = 1e-4;
+
+/// A bundle of shadow rays, one packet for each [`Shading`].
+pub struct Shadows<S: Simd> {
+    pub rays: [Rays<Floats<S>>; BUNDLE],
+    blockers: [Words<S>; BUNDLE],
+    /// What the glass along each ray lets through, where there is glass.
+    pub filters: [Vectors<S>; BUNDLE],
+    /// The rest of each ray that is being followed through glass, and the medium that it is in.
+    rest: [Rays<Floats<S>>; BUNDLE],
+    media: [Words<S>; BUNDLE],
+    hits: [Hits<S>; BUNDLE],
+}
+
+impl<S: Simd> Shadows<S> {
+    pub fn new(simd: S, none: Rays<Floats<S>>) -> Self {
+        let filters = [Vector::splat(simd, Color::ONE); BUNDLE];
+        Self {
+            rays: [none; BUNDLE],
+            blockers: [Words::splat(simd, 0); BUNDLE],
+            filters,
+            rest: [none; BUNDLE],
+            media: [Words::splat(simd, 0); BUNDLE],
+            hits: [Hits::none(simd); BUNDLE],
+        }
+    }
+}
+
+impl<S: Simd> Tracer<'_, S> {
+    /// Stops the shadow rays that no light gets along. Returns whether the rest have filters.
+    #[simd]
+    pub(super) fn cast_shadows(&mut self, simd: S, shadings: &[Shading<S>]) -> bool {
+        let packets = shadings.len();
+        let (mut cast, mut count) = ([Mask::splat(simd, false); BUNDLE], 0);
+        let bundle = &mut self.shadows.rays[..packets];
+        for (rays, cast) in bundle.iter().zip(&mut cast) {
+            *cast = rays.live;
+            count += lanes::count(rays.live) as u64;
+        }
+        if count == 0 {
+            return false;
+        }
+        self.counts.shadow += count;
+        self.scene.geometry.stop_blocked(simd, bundle, &mut self.shadows.blockers, &mut self.stack);
+        if self.media.is_none() {
+            return false;
+        }
+        let (Shadows { rays, blockers, rest, .. }, mut any_in_glass) = (&mut *self.shadows, false);
+        for at in 0..packets {
+            let stopped = Palette::new(&self.scene.finishes, blockers[at], cast[at] & !rays[at].live);
+            rest[at].live = stopped
+                .lanes(|it| it.is_clear || it.material.cutout.is_some() || it.material.hidden.from_lights);
+            any_in_glass |= rest[at].live.any_true();
+        }
+        if any_in_glass {
+            self.filter_through_glass(simd, shadings);
+        }
+        any_in_glass
+    }
+
+    /// Follows the rays that glass has stopped straight through it, and revives those that meet nothing else.
+    #[simd]
+    fn filter_through_glass(&mut self, simd: S, shadings: &[Shading<S>]) {
+        let (scene, Shadows { rays, filters, rest, media, hits, .. }) = (self.scene, &mut *self.shadows);
+        let Some(nests) = &mut self.media else { return };
+        for (at, shading) in shadings.iter().enumerate() {
+            rest[at] = Rays { live: rest[at].live, ..rays[at] };
+            (filters[at], media[at]) = (Vector::splat(simd, Color::ONE), self.paths[shading.packet].medium);
+        }
+        let (rest, mut any_left) = (&mut rest[..shadings.len()], true);
+        while std::mem::take(&mut any_left) {
+            scene.geometry.find_nearest(simd, rest, hits, &mut self.stack);
+            if scene.finishes.has_holes {
+                pass_holes(simd, scene, rest, None, hits, &mut self.stack);
+            }
+            for (at, (rest, hits)) in rest.iter_mut().zip(&*hits).enumerate() {
+                rays[at].live |= rest.live & !hits.mask;
+                let palette = Palette::new(&scene.finishes, hits.tag, hits.mask);
+                rest.live = palette.lanes(|it| it.is_clear);
+                if !rest.live.any_true() {
+                    continue;
+                }
+                let mut surface = Surface { live: rest.live, ..Surface::new(rest, hits) };
+                let Passage { ratio, medium } = nests.cross(media[at], hits.tag, surface.entering, rest.live);
+                let mut passed = palette.color(|it| it.material.transmit);
+                if palette.any(|it| it.has_varied_clarity()) {
+                    passed = painted_transmit(rest, hits, &mut surface, &scene.finishes);
+                }
+                if palette.any(|it| it.material.fresnel || it.material.caustics > 0.0) {
+                    // An unbent ray is at the angle that light has in the thinner medium, whichever way it goes.
+                    let (reflected, one) =
+                        (fresnel(surface.cosine(), ratio.min(ratio.recip())), Floats::splat(simd, 1.0));
+                    let focused = lanes::pow(surface.cosine(), palette.number(|it| it.material.caustics));
+                    passed = passed
+                        * palette.lanes(|it| it.material.fresnel).select(1.0 - reflected, one)
+                        * palette.lanes(|it| it.material.caustics > 0.0).select(focused + 1.0, one);
+                }
+                if let Some(left) = nests.transmittance(media[at], rest.live, hits.distance - rest.start) {
+                    passed = passed * left;
+                }
+                (filters[at], media[at]) =
+                    (Vector::select(rest.live, filters[at] * passed, filters[at]), medium);
+                rest.live &= filters[at].magnitude().simd_gt(DARK);
+                rest.start = hits.distance + hits.distance_error(rest);
+                any_left |= rest.live.any_true();
+            }
+        }
+    }
+}
+
+/// What patterned surfaces let through. Their bumps tilt the `surface`.
+#[simd]
+fn painted_transmit<S: Simd>(
+    rays: &Rays<Floats<S>>,
+    hits: &Hits<S>,
+    surface: &mut Surface<S>,
+    finishes: &Finishes,
+) -> Vectors<S> {
+    let (mut sum, mut normal) = (Vector::splat(rays.token(), Color::ZERO), surface.normal);
+    each_coat(
+        rays,
+        hits,
+        surface,
+        surface.error,
+        finishes,
+        #[inline(always)]
+        |_, coat| {
+            sum = Vector::select(coat.live, sum + coat.paint.transmit * coat.weight, sum);
+            normal = Vector::select(coat.live, coat.paint.normal, normal);
+        },
+    );
+    surface.normal = normal;
+    sum
+}

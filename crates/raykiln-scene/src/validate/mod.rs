@@ -1,0 +1,205 @@
+//! The checks that stand between a scene, however it was made, and the renderer.
+
+use glam::{DAffine3, DVec3};
+
+use crate::*;
+
+/// The most that a scene may ask for.
+pub mod limits {
+    /// Pixels along either side of a picture: the most that every format holds.
+    pub const SIDE: u32 = 65_500;
+    /// Pixels in a picture.
+    pub const PIXELS: u64 = 1 << 30;
+    /// Samples in a pixel.
+    pub const SAMPLES: u32 = 65_536;
+    /// Times that a pixel is split in four.
+    pub const SUBDIVISIONS: u32 = 6;
+    /// Bounces after the eye ray.
+    pub const DEPTH: u32 = 256;
+    /// Shapes and placements that a scene stores.
+    pub const SHAPES: usize = 100_000_000;
+    /// Objects within objects.
+    pub const NESTING: usize = 100;
+    /// The materials that one is made of, itself included, each as often as it appears.
+    pub const COATS: usize = 1000;
+    /// Materials within materials.
+    pub const LAYERS: usize = 16;
+    /// Recipes within recipes.
+    pub const RECIPES: usize = 32;
+    /// Rays from one hit to one light.
+    pub const SHADOW_RAYS: u16 = 1024;
+    /// The magnitude of a coordinate or a length, whose cube must stay finite.
+    pub const COORDINATE: f64 = 1e100;
+    /// The magnitude of a colour, a weight or an exponent.
+    pub const WEIGHT: f32 = 1e9;
+}
+
+/// Why a scene cannot be rendered.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(String);
+
+macro_rules! ensure {
+    ($holds:expr, $($message:tt)*) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(Invalid(format!($($message)*)));
+        }
+    };
+}
+
+// After the macro, which they use.
+mod material;
+mod object;
+
+fn is_length(value: f64) -> bool {
+    (0.0..=limits::COORDINATE).contains(&value)
+}
+
+fn is_positive(value: f64) -> bool {
+    value > 0.0 && is_length(value)
+}
+
+fn are_weights(weights: &[f32]) -> bool {
+    weights.iter().all(|weight| weight.abs() <= limits::WEIGHT)
+}
+
+fn is_point(point: &DVec3) -> bool {
+    point.abs().cmple(DVec3::splat(limits::COORDINATE)).all()
+}
+
+fn is_direction(vector: &DVec3) -> bool {
+    is_point(vector) && vector.try_normalize().is_some()
+}
+
+fn is_transform(transform: &DAffine3) -> bool {
+    transform.to_cols_array().iter().all(|entry| is_length(entry.abs()))
+}
+
+fn is_ior(index: f32) -> bool {
+    index > 0.0 && index <= limits::WEIGHT
+}
+
+fn is_color(color: Color) -> bool {
+    color.abs().cmple(Color::splat(limits::WEIGHT)).all()
+}
+
+impl Scene {
+    /// Checks that every number is finite, every index leads somewhere and no limit is passed.
+    /// Degenerate shapes are valid: the renderer skips them.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.camera.validate()?;
+        self.settings.validate()?;
+        self.world.validate()?;
+        self.lights.iter().try_for_each(Light::validate)?;
+        self.validate_materials()?;
+        object::validate(self)?;
+        let shapes = self.census().total();
+        ensure!(shapes <= limits::SHAPES, "{shapes} shapes are past the limit of {}", limits::SHAPES);
+        Ok(())
+    }
+}
+
+impl Camera {
+    /// Checks that the camera has a frame to look through.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let vectors = [self.position, self.forward, self.right, self.up];
+        ensure!(vectors.iter().all(is_point) && is_length(self.lens_radius), "the camera is out of range");
+        let [_, forward, right, up] = vectors.map(DVec3::normalize_or_zero);
+        ensure!(forward != DVec3::ZERO, "the camera looks at the point where it stands");
+        ensure!(forward.dot(right.cross(up)).abs() > 1e-12, "the camera's field of view is empty");
+        Ok(())
+    }
+}
+
+impl Size {
+    /// Checks that a picture of this size is neither empty nor past the limits.
+    pub fn validate(self) -> Result<(), Invalid> {
+        ensure!(self.area() > 0, "a picture of {self} has no pixels");
+        ensure!(
+            self.width.max(self.height) <= limits::SIDE && self.area() <= limits::PIXELS,
+            "a picture of {self} is past the limit of {} pixels a side and {} in all",
+            limits::SIDE,
+            limits::PIXELS
+        );
+        Ok(())
+    }
+}
+
+impl Settings {
+    /// Checks the settings against the limits.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.size.validate()?;
+        let (name, count, range) = match self.antialias {
+            Antialias::Uniform(count) | Antialias::Adaptive(count) => ("samples", count, 1..=limits::SAMPLES),
+            Antialias::Subdivide(count) => ("subdivisions", count, 0..=limits::SUBDIVISIONS),
+        };
+        ensure!(range.contains(&count), "{count} {name} are outside the limits, {range:?}");
+        ensure!(
+            (0.01..=100.0).contains(&self.gamma),
+            "a gamma of {} is outside the limits, 0.01 to 100",
+            self.gamma
+        );
+        ensure!(self.depth <= limits::DEPTH, "depth {} is past the limit of {}", self.depth, limits::DEPTH);
+        Ok(())
+    }
+}
+
+impl World {
+    fn validate(&self) -> Result<(), Invalid> {
+        let colors = [self.ambient, self.sky.zenith, self.sky.horizon, self.sky.ground];
+        ensure!(
+            colors.into_iter().all(is_color) && is_direction(&self.sky.up),
+            "the sky or the ambient light is out of range"
+        );
+        ensure!(
+            is_length(self.occlusion) && is_ior(self.ior),
+            "the occlusion distance or the air's index is out of range"
+        );
+        let is_layer =
+            |it: Ground| is_direction(&it.up) && is_length(it.level.abs()) && is_positive(it.thickness);
+        let is_fog = |it: &Fog| {
+            is_color(it.color)
+                && are_weights(&[it.filter, it.transmit])
+                && is_positive(it.distance)
+                && it.ground.is_none_or(is_layer)
+                && it.swirl.is_none_or(|it| material::is_turbulence(&it.0) && are_weights(&[it.1]))
+        };
+        ensure!(self.fogs.iter().all(is_fog), "a fog's colour or size is out of range");
+        ensure!((0.0..=1.0).contains(&self.sky.opacity), "the sky's opacity is not from 0 to 1");
+        Ok(())
+    }
+}
+
+impl Light {
+    fn validate(&self) -> Result<(), Invalid> {
+        let is_placed = match self.emitter {
+            Emitter::Sphere { center, radius } => is_point(&center) && is_length(radius),
+            Emitter::Rectangle { center, edges } => is_point(&center) && edges.iter().all(is_point),
+            Emitter::Parallel { position, direction } => is_point(&position) && is_direction(&direction),
+            Emitter::Distant { direction, spread } => {
+                is_direction(&direction) && (0.0..=90.0).contains(&spread)
+            }
+        };
+        ensure!(is_placed, "a light's place or size is out of range");
+        let is_aimed = |it: Spot| {
+            is_direction(&it.direction)
+                && (0.0..=it.outer).contains(&it.inner)
+                && it.outer <= 180.0
+                && are_weights(&[it.tightness])
+        };
+        ensure!(self.spot.is_none_or(is_aimed), "a spot light's direction or angles are out of range");
+        if let Shadow::Probed { first, then } = self.shadow {
+            let range = 1..=limits::SHADOW_RAYS;
+            ensure!(
+                range.contains(&first) && range.contains(&then),
+                "a light's shadow rays are outside the limits, {range:?}"
+            );
+        }
+        ensure!(is_color(self.color), "a light's colour is out of range");
+        let terms =
+            [self.falloff.constant, self.falloff.linear, self.falloff.quadratic, self.falloff.power.into()];
+        ensure!(terms.into_iter().all(is_length), "a light's falloff is negative or out of range");
+        Ok(())
+    }
+}

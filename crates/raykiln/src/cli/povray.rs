@@ -1,0 +1,18 @@
+//! `raykiln povray`.
+
+use raykiln::PovJob;
+
+use crate::args::{InputArgs, PovrayArgs, RenderArgs};
+use crate::{Failure, check, console, render};
+
+pub fn run(args: &PovrayArgs) -> Result<(), Failure> {
+    let job = PovJob::from_words(&args.words)?;
+    job.warnings.iter().for_each(console::report);
+    let (output, threads) = (job.output.clone(), job.threads);
+    let input = InputArgs { paths: vec![job.input.clone()], job: Some(job), ..InputArgs::default() };
+    if output.is_some() {
+        render::run(&RenderArgs { input, output, threads, ..RenderArgs::default() })
+    } else {
+        check::run(&input)
+    }
+}
