@@ -67,20 +67,24 @@ impl Precise {
 
     /// As [`Surface::cross`], for a packet taken in two halves.
     #[simd]
-    pub fn cross<S: Simd>(&self, rays: &Rays<Floats<S>>) -> Crossing<Floats<S>> {
+    pub fn cross<S: Simd>(&self, rays: &Rays<Floats<S>>) -> Option<Crossing<Floats<S>>> {
         let ([origin, direction], live) = ([widen(rays.origin), widen(rays.direction)], rays.live.widen());
         let (start, end) = (rays.start.widen(), rays.end.widen());
         let low = Rays { origin: origin.0, direction: direction.0, start: start.0, end: end.0, live: live.0 };
         let high =
             Rays { origin: origin.1, direction: direction.1, start: start.1, end: end.1, live: live.1 };
         let (low, high) = (self.cross_half(&low), self.cross_half(&high));
-        Crossing {
-            mask: low.mask.narrow(high.mask),
+        let mask = low.mask.narrow(high.mask);
+        if !mask.any_true() {
+            return None;
+        }
+        Some(Crossing {
+            mask,
             distance: low.distance.narrow(high.distance),
             normal: narrow(low.normal, high.normal),
             shading_normal: narrow(low.shading_normal, high.shading_normal),
             bulge: low.bulge.narrow(high.bulge),
-        }
+        })
     }
 
     /// Which points lie inside.

@@ -113,7 +113,8 @@ primitives!(
     3: SmoothTriangle in smooth_triangles,
     4: CappedCone in capped_cones,
     5: Ring in rings,
-    6: Plane in planes
+    6: Plane in planes,
+    7: Cuboid in cuboids
 );
 
 #[inline(always)]
@@ -140,11 +141,13 @@ impl Primitives {
             hits.record::<ANY>(rays, &found, id);
         } else {
             let end = if ANY { rays.end } else { rays.end.min(hits.distance + hits.tie_window()) };
-            hits.record::<ANY>(
-                rays,
-                &self.compound_hits::<S, ANY>(id, &Rays { end, live, ..*rays }, stack),
-                id,
-            );
+            let rays = &Rays { end, live, ..*rays };
+            if let (TRIMMED, index) = kind_and_index(id) {
+                let Trimmed { id: inner, trim } = self.trimmed[index];
+                return self.trims[trim as usize].test::<S, ANY>(rays, space, self, [id, inner], hits, stack);
+            }
+            let Some(found) = self.compound_hits::<S, ANY>(id, rays, stack) else { return false };
+            hits.record::<ANY>(rays, &found, id);
         }
         true
     }
@@ -155,25 +158,22 @@ impl Primitives {
         (run.label, run.first_item + (id - run.first_id) as usize)
     }
 
-    /// The first hits on any other primitive or, with `ANY`, at least which rays hit it before their end.
+    /// The first hits on a precise shape or an instance or, with `ANY`, at least which rays hit it before
+    /// their end. `None` if there are none.
     #[inline(always)]
     pub fn compound_hits<S: Simd, const ANY: bool>(
         &self,
         id: u32,
         rays: &Rays<Floats<S>>,
         stack: &mut [u32],
-    ) -> Hits<S> {
+    ) -> Option<Hits<S>> {
         match kind_and_index(id) {
             (PRECISE, index) => {
                 let Tagged { shape, tag, extent } = &self.precise[index];
-                Hits::on(shape.cross(rays), *tag, *extent)
-            }
-            (INSTANCE, index) => {
-                self.instances[index].shape.search::<S, ANY>(rays, self.instances[index].tag, stack)
+                Some(Hits::on(shape.cross(rays)?, *tag, *extent))
             }
             (_, index) => {
-                let Trimmed { id, trim } = self.trimmed[index];
-                self.trims[trim as usize].first_hits(rays, self, id, stack)
+                Some(self.instances[index].shape.search::<S, ANY>(rays, self.instances[index].tag, stack))
             }
         }
     }

@@ -63,34 +63,40 @@ impl Trim {
         self.solid.iter().chain(&self.clips).map(|volume| volume.stack_size).max().unwrap_or(0)
     }
 
-    /// The first hits that count on the primitive `id`.
+    /// Records in `hits`, as those of the primitive `whole`, the first that count on the primitive `id`.
     #[simd]
-    pub(crate) fn first_hits<S: Simd>(
+    pub(crate) fn test<S: Simd, const ANY: bool>(
         &self,
         rays: &Rays<Floats<S>>,
+        space: &RaySpace<Floats<S>>,
         primitives: &Primitives,
-        id: u32,
+        [whole, id]: [u32; 2],
+        hits: &mut Hits<S>,
         stack: &mut [u32],
-    ) -> Hits<S> {
-        let (mut rest, mut space, mut counted) = (*rays, RaySpace::new(rays), Hits::none(rays.token()));
-        counted.distance = Floats::splat(rays.token(), f32::INFINITY);
+    ) -> bool {
+        let (mut rest, mut space, mut is_hit) = (*rays, *space, false);
         while rest.live.any_true() {
             let found = if is_plain(id) {
                 primitives.plain_hits(id, &space, rest.live)
             } else {
-                Some(primitives.compound_hits::<S, false>(id, &rest, stack))
+                primitives.compound_hits::<S, false>(id, &rest, stack)
             };
             let Some(mut found) = found else { break };
-            let (live, step) = (found.mask & found.distance.simd_le(rest.end), found.distance_error(rays));
+            let live = found.mask & found.distance.simd_le(rest.end);
+            if !live.any_true() {
+                break;
+            }
+            let step = found.distance_error(rays);
             let across = Rays { start: found.distance - step, end: found.distance + step, live, ..rest };
-            if live.any_true() {
-                self.judge(&across, &mut found, stack);
-                counted.record::<false>(rays, &found, 0);
+            self.judge(&across, &mut found, stack);
+            if found.mask.any_true() {
+                is_hit = true;
+                hits.record::<ANY>(rays, &found, whole);
             }
             rest.live = live & !found.mask & across.end.simd_gt(rest.start);
             (rest.start, space.start) = (across.end, across.end);
         }
-        counted
+        is_hit
     }
 
     /// Leaves only the hits that count, given short rays `across` them.

@@ -10,6 +10,7 @@ use crate::bvh::{Bvh, Leaf, Shortlist, Walk};
 use crate::lanes::{Floats, Mask, Words};
 use crate::local::LocalSpace;
 use crate::precise::Precise;
+use crate::shape::{Cuboid, Plane, Surface};
 use crate::{Bounds, Geometry, INHERIT, Rays, Shape, Tag, Vector, Vectors};
 
 /// Stands for the tag that a hit has already.
@@ -35,12 +36,31 @@ pub struct Volume {
 
 #[derive(Debug)]
 enum Form {
-    Shape(Box<Precise>, Tag),
+    Shape(Inside, Tag),
     Enclosed(Box<Geometry>, Tag),
     Placed(Arc<Volume>, LocalSpace<f32>),
     Complement(Box<Volume>),
     Intersection(Vec<Volume>),
     Union(Vec<Volume>, Finder),
+}
+
+/// Near a flat face, its own numbers are no larger than a point's, so `f32` serves however vast it is.
+#[derive(Debug)]
+enum Inside {
+    Plane(Plane<f32>),
+    Cuboid(Cuboid<f32>),
+    Precise(Box<Precise>),
+}
+
+impl Inside {
+    #[inline(always)]
+    fn contains<S: Simd>(&self, points: Vectors<S>) -> Mask<S> {
+        match self {
+            Self::Plane(plane) => plane.contains(points),
+            Self::Cuboid(cuboid) => cuboid.contains(points),
+            Self::Precise(shape) => shape.contains(points),
+        }
+    }
 }
 
 /// Finds the parts of a union that are near a ray.
@@ -64,10 +84,15 @@ pub struct Sides<S: Simd> {
 impl Volume {
     /// The inside of a transformed shape. A shape that is `None` or flattened has none.
     pub fn of_shape(shape: Option<Shape>, transform: DAffine3, tag: Tag) -> Self {
-        match shape.and_then(|shape| Precise::new(shape, transform)) {
-            Some((shape, bounds)) => Self { form: Form::Shape(Box::new(shape), tag), bounds, stack_size: 0 },
-            None => Self::union(Vec::new()),
-        }
+        let Some((precise, bounds)) = shape.and_then(|shape| Precise::new(shape, transform)) else {
+            return Self::union(Vec::new());
+        };
+        let inside = match shape.filter(|_| transform == DAffine3::IDENTITY) {
+            Some(Shape::Plane(plane)) => Inside::Plane(plane.narrow()),
+            Some(Shape::Cuboid(cuboid)) => Inside::Cuboid(cuboid.narrow()),
+            _ => Inside::Precise(Box::new(precise)),
+        };
+        Self { form: Form::Shape(inside, tag), bounds, stack_size: 0 }
     }
 
     /// What a closed surface encloses, whatever its winding. `tag` is that of all of it, if it has one.

@@ -33,13 +33,6 @@ impl Rect {
         Vec2::new((self.left + x as i32) as f32, (self.top + y as i32) as f32)
     }
 
-    /// The same as [`Rect::pixels`], in squares of 4x4 that keep packets compact.
-    pub fn pixels_by_block(self) -> impl Iterator<Item = (usize, usize)> {
-        let blocks = Self { width: self.width.div_ceil(4), height: self.height.div_ceil(4), ..self }.pixels();
-        let pixels = blocks.flat_map(|(x, y)| (0..16).map(move |at| (4 * x + at % 4, 4 * y + at / 4)));
-        pixels.filter(move |&(x, y)| x < self.width && y < self.height)
-    }
-
     /// Each pixel's column and row within the rectangle, row by row.
     pub fn pixels(self) -> impl Iterator<Item = (usize, usize)> {
         (0..self.height).flat_map(move |y| (0..self.width).map(move |x| (x, y)))

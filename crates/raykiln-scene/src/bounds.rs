@@ -79,6 +79,12 @@ impl Bounds {
         if self.is_empty() {
             return self;
         }
-        Self::around(transform.transform_point3(self.center()), transform.matrix3.abs() * self.reach())
+        // Term by term, so that an endless side does not swallow the digits of the side opposite.
+        let (mut min, mut max) = (transform.translation, transform.translation);
+        for (axis, column) in [transform.x_axis, transform.y_axis, transform.z_axis].into_iter().enumerate() {
+            let (low, high) = (column * self.min[axis], column * self.max[axis]);
+            (min, max) = (min + low.min(high), max + low.max(high));
+        }
+        Self { min, max }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::{Bounds, Mesh, Object};
 
@@ -153,6 +153,39 @@ pub struct Quadric {
     pub linear: DVec3,
     /// The constant term.
     pub constant: f64,
+}
+
+impl Quadric {
+    /// Its box, if it is an ellipsoid.
+    pub fn ellipsoid_bounds(&self) -> Option<Bounds> {
+        let Self { squares, products, linear, constant } = *self;
+        let DVec3 { x: xy, y: xz, z: yz } = products / 2.0;
+        let matrix = DMat3::from_cols_array(&[squares.x, xy, xz, xy, squares.y, yz, xz, yz, squares.z]);
+        let inverse = matrix
+            .try_inverse()
+            .filter(|_| squares.x > 0.0 && squares.x * squares.y > xy * xy && matrix.determinant() > 0.0)?;
+        let center = inverse * linear / -2.0;
+        let reach = (inverse.diagonal() * -(constant + linear.dot(center) / 2.0)).map(f64::sqrt);
+        reach.is_finite().then(|| Bounds::around(center, reach))
+    }
+
+    /// A box around its inside. It may be endless along any axis.
+    pub fn bounds(&self) -> Bounds {
+        let Self { squares, products, linear, constant } = *self;
+        let (is_curved, Bounds { min, max }) = (squares.cmpgt(DVec3::ZERO), Bounds::EVERYTHING);
+        if products != DVec3::ZERO
+            || !(is_curved | (squares.cmpeq(DVec3::ZERO) & linear.cmpeq(DVec3::ZERO))).all()
+        {
+            return self.ellipsoid_bounds().unwrap_or(Bounds::EVERYTHING);
+        }
+        // A tube, a slab or an ellipsoid along the axes.
+        let center = DVec3::select(is_curved, linear / squares / -2.0, DVec3::ZERO);
+        let reach = (-(constant + linear.dot(center) / 2.0) / squares).max(DVec3::ZERO).map(f64::sqrt);
+        Bounds {
+            min: DVec3::select(is_curved, center - reach, min),
+            max: DVec3::select(is_curved, center + reach, max),
+        }
+    }
 }
 
 /// Copies of one object, which all share its memory and its acceleration structure.

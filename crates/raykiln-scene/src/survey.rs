@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
-use crate::{Bounds, Object, Operation, Quadric, Shape};
+use crate::{Bounds, Object, Operation, Shape};
 
 /// Fewer items than this do not repay waking another thread.
 const ITEMS_PER_TASK: usize = 1024;
@@ -129,19 +129,7 @@ fn item_bounds(shape: &Shape, index: usize, shared: Bounds) -> Bounds {
             Bounds::of_circle(torus.center, torus.axis.normalize_or_zero(), torus.radius).grown(torus.tube)
         }
         Shape::Instances(instances) => shared.transformed(&instances.placements[index]),
-        Shape::Quadric(quadric) => ellipsoid_bounds(quadric).unwrap_or(Bounds::EMPTY),
+        Shape::Quadric(quadric) => quadric.ellipsoid_bounds().unwrap_or(Bounds::EMPTY),
         Shape::Plane(_) | Shape::Group(_) | Shape::Solid(..) => Bounds::EMPTY,
     }
-}
-
-/// The box of a quadric, if it is an ellipsoid.
-fn ellipsoid_bounds(&Quadric { squares, products, linear, constant }: &Quadric) -> Option<Bounds> {
-    let DVec3 { x: xy, y: xz, z: yz } = products / 2.0;
-    let matrix = DMat3::from_cols_array(&[squares.x, xy, xz, xy, squares.y, yz, xz, yz, squares.z]);
-    let inverse = matrix
-        .try_inverse()
-        .filter(|_| squares.x > 0.0 && squares.x * squares.y > xy * xy && matrix.determinant() > 0.0)?;
-    let center = inverse * linear / -2.0;
-    let reach = (inverse.diagonal() * -(constant + linear.dot(center) / 2.0)).map(f64::sqrt);
-    reach.is_finite().then(|| Bounds::around(center, reach))
 }

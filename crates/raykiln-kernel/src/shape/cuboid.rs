@@ -3,35 +3,42 @@
 use fearless_simd::prelude::*;
 
 use super::{Crossing, Surface};
-use crate::lanes::Real;
+use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
 
 /// A box along the axes.
-#[derive(Clone, Copy, Debug)]
-pub struct Cuboid(Bounds);
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cuboid<T: Scalar = f64> {
+    min: T::Point,
+    max: T::Point,
+}
 
 impl Cuboid {
     /// `None` if it has no surface.
     pub fn new(bounds: Bounds) -> Option<Self> {
         (!bounds.is_empty() && bounds.min.cmplt(bounds.max).bitmask().count_ones() >= 2)
-            .then_some(Self(bounds))
+            .then_some(Self { min: bounds.min, max: bounds.max })
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
-        self.0
+        Bounds { min: self.min, max: self.max }
+    }
+
+    pub(crate) fn narrow(&self) -> Cuboid<f32> {
+        Cuboid { min: self.min.as_vec3(), max: self.max.as_vec3() }
     }
 }
 
-impl Surface<f64> for Cuboid {
+impl<T: Scalar> Surface<T> for Cuboid<T> {
     #[inline(always)]
-    fn cross<F: Real<Element = f64>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
         let (origin, direction) = (rays.origin.to_array(), rays.direction().to_array());
         let (mut enters, mut leaves) = (origin, origin);
         for axis in 0..3 {
-            let rate = direction[axis].abs().max(1e-100).copysign(direction[axis]).recip();
+            let rate = direction[axis].abs().max(T::of(1e-18)).copysign(direction[axis]).recip();
             let (low, high) =
-                (-(origin[axis] - self.0.min[axis]) * rate, -(origin[axis] - self.0.max[axis]) * rate);
+                (-(origin[axis] - self.min[axis]) * rate, -(origin[axis] - self.max[axis]) * rate);
             (enters[axis], leaves[axis]) = (low.min(high), low.max(high));
         }
         let (enter, leave) =
@@ -51,8 +58,8 @@ impl Surface<f64> for Cuboid {
     }
 
     #[inline(always)]
-    fn contains<F: Real<Element = f64>>(&self, points: Vector<F>) -> F::Mask {
-        let beyond = points.relative_to(self.0.max).max(-points.relative_to(self.0.min));
-        beyond.x.max(beyond.y).max(beyond.z).simd_lt(0.0)
+    fn contains<F: Real<Element = T>>(&self, points: Vector<F>) -> F::Mask {
+        let beyond = points.relative_to(self.max).max(-points.relative_to(self.min));
+        beyond.x.max(beyond.y).max(beyond.z).simd_lt(T::of(0.0))
     }
 }

@@ -30,7 +30,10 @@ impl Quadric {
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
-        Bounds::EVERYTHING
+        let [x, y, z] = self.rows;
+        let (squares, products) = (dvec3(x.x, y.y, z.z), dvec3(x.y, x.z, y.z) * 2.0);
+        raykiln_scene::Quadric { squares, products, linear: self.linear * 2.0, constant: self.constant }
+            .bounds()
     }
 
     #[inline(always)]

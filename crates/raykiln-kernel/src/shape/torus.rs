@@ -43,11 +43,19 @@ impl Surface<f64> for Torus {
         // In units of `reach`, and with `s` measured from the ray's closest approach to the centre.
         let (x, y) = (center.x * (-1.0 / reach), center.y * (-1.0 / reach));
         let (miss, height) = (x * x + y * y, x * axis.x + y * axis.y);
-        let live = live & miss.simd_lt(1.0);
+        let (radius, tube) = (self.radius / reach, self.tube / reach);
+        // The quartic is dear, so first find the stretch within the slab and the ball around the torus.
+        let (half_chord, per_height) =
+            ((-miss + 1.0).max(0.0).sqrt(), axis.z.abs().max(1e-12).copysign(axis.z).recip());
+        let (middle, to_face) = (-height * per_height, per_height.abs() * (tube * 1.001));
+        let enter = (middle - to_face).max(-half_chord).max((rays.start - center.z) * (1.0 / reach));
+        let leave = (middle + to_face).min(half_chord);
+        let (first, last) = (enter.mul_add(axis.z, height), leave.mul_add(axis.z, height));
+        let widest = miss + (enter * enter - first * first).max(leave * leave - last * last);
+        let live = live & enter.simd_lt(leave) & widest.simd_gt((radius - tube).max(0.0).powi(2));
         if !live.any_true() {
             return None;
         }
-        let (radius, tube) = (self.radius / reach, self.tube / reach);
         let (sum, diameter_squared) = (miss + (radius * radius - tube * tube), 4.0 * radius * radius);
         let roots = quartic_roots(
             sum * 2.0 + (axis.z * axis.z - 1.0) * diameter_squared,

@@ -34,7 +34,7 @@ impl Parser<'_> {
         if lens.look_at.is_some_and(|at| {
             at != lens.location && !Camera::is_usable_up(at - lens.location, lens.sky.unwrap_or(DVec3::Y))
         }) {
-            self.warn("the camera's `sky` lies along its view, so another is used");
+            self.warn("the camera's `sky` lies along its view, so `right` decides which way is up");
         }
         lens.camera(self.options.size).validate().map_err(|invalid| self.error(invalid))?;
         Ok(lens)
@@ -93,7 +93,10 @@ impl Lens {
         }
         if let Some(at) = self.look_at {
             let handedness = if up.cross(forward).dot(right) > 0.0 { -1.0 } else { 1.0 };
-            let [across, upward] = Camera::axes(at - self.location, self.sky.unwrap_or(DVec3::Y));
+            let (view, sky) = (at - self.location, self.sky.unwrap_or(DVec3::Y));
+            // Looking along the sky, it keeps its right.
+            let [across, upward] =
+                Camera::axes(view, if Camera::is_usable_up(view, sky) { sky } else { view.cross(right) });
             (right, up) = (across * (handedness * right.length()), upward * up.length());
             forward = (at - self.location).normalize_or_zero() * forward.length();
         }

@@ -121,7 +121,7 @@ impl Parser<'_> {
                 "inverse" => item.is_inverted ^= true,
                 "cutaway_textures" => cuts_away = true,
                 "clipped_by" => item.clips.extend(parser.objects_or("bounded_by", &bounds)?),
-                // Bounds are a hint, and our own are better.
+
                 "bounded_by" => bounds.extend(parser.objects_or("clipped_by", &item.clips)?),
                 "sturm" | "hierarchy" | "split_union" | "no_radiosity" => _ = parser.flag()?,
                 // These count only with the global settings of those names, which are refused.
@@ -130,6 +130,14 @@ impl Parser<'_> {
             }
             Ok(true)
         })?;
+        // Bounds are a hint, which we need only where we can find none.
+        if let Some(bound) = bounds.first().filter(|it| {
+            !item.body.is_finite && it.body.is_finite && !item.is_inverted && item.clips.is_empty()
+        }) {
+            let room = self.bounds_of(bound)?;
+            item.clips
+                .push(self.new_item(Form::Shape(Shape::Box(room.grown(0.05 * room.reach().max_element())))));
+        }
         if cuts_away && item.look.outer.is_none() {
             let first = item.members().next();
             item.look.outer = first.and_then(|it| it.look.outer);

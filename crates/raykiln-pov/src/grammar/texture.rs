@@ -75,8 +75,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn normal_items(&mut self, normal: Option<Normal>) -> Result<Normal> {
-        let mut normal =
-            normal.unwrap_or(Normal { motif: Motif::new(Kind::Unset), amount: 0.5, slopes: None });
+        let usual = || self.globals.default_texture.top.normal.as_deref().cloned();
+        let mut normal = normal.or_else(usual).unwrap_or(Normal {
+            motif: Motif::new(Kind::Unset),
+            amount: 0.5,
+            slopes: None,
+        });
         loop {
             if let Some(named) = named!(self, Normal) {
                 normal = Rc::unwrap_or_clone(named);
@@ -90,7 +94,7 @@ impl Parser<'_> {
                     "bump_size" => normal.amount = self.weight()?,
                     "slope_map" => normal.slopes = Some(self.slope_map()?),
                     "accuracy" => _ = self.float()?,
-                    "no_bump_scale" => {}
+
                     "bump_map" => {
                         let picture = self.picture(false)?;
                         let tilt = |decal| Kind::Leaf(Tilt { source: Height::Decal(decal), amount: 1.0 });

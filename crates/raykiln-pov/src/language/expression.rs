@@ -191,6 +191,11 @@ impl<'a> Parser<'a> {
     }
 
     fn vector_literal(&mut self) -> Result<Terms> {
+        if self.stream.replays.is_empty()
+            && let Some(terms) = self.stream.cursor.plain_vector()
+        {
+            return Ok(terms);
+        }
         let mut terms = Terms::new(&[]);
         while terms.count < 2 || (terms.count < 5 && self.peek()? != Token::Sign('>')) {
             terms.values[terms.count] = self.float()?;

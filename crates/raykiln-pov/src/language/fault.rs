@@ -15,7 +15,7 @@ pub type Result<T> = std::result::Result<T, Box<Fault>>;
 /// Keywords that are refused by name, wherever they stand.
 const LACKING: &str = "aoi bicubic_patch black_hole blob bokeh cubic datetime density density_file density_map \
     dispersion double_illuminate facets fisheye function height_field image_pattern internal irid isosurface \
-    julia julia_fractal lathe lemon light_group magnet material_map media mesh_camera omnimax ovus panoramic \
+    julia julia_fractal lathe lemon light_group magnet material_map media mesh_camera no_bump_scale omnimax ovus panoramic \
     parametric pattern pavement photons pigment_pattern poly polynomial prism prod projected_through quartic \
     radiosity rainbow slope sor square subsurface sum superellipsoid text tiling toroidal triangular \
     ultra_wide_angle use_index vturbulence";

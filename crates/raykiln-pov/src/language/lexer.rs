@@ -5,6 +5,8 @@ use std::ops::Range;
 use raykiln_formats::Diagnostic;
 use raykiln_formats::reading::Text;
 
+use super::Terms;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {
     /// A keyword, or a name that is not declared.
@@ -48,7 +50,7 @@ impl<'a> Cursor<'a> {
         Self { file, at: 0, line: 1 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Lexeme<'a>, Diagnostic> {
         self.skip_space()?;
         let (start, bytes) = (*self, &self.file.text.as_bytes()[self.at..]);
@@ -91,6 +93,27 @@ impl<'a> Cursor<'a> {
         Ok(Lexeme { token, start, end: self.at })
     }
 
+    /// Takes the rest of a vector, after its `<`, if it holds only numbers and commas. Most of a large
+    /// file does, and this spares it a token for each.
+    #[inline]
+    pub fn plain_vector(&mut self) -> Option<Terms> {
+        let (bytes, mut at, mut terms) = (self.file.text.as_bytes(), self.at, Terms::new(&[]));
+        loop {
+            at += bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
+            let (number, length) =
+                fast_float2::parse_partial::<f64, _>(&bytes[at..]).ok().filter(|it| it.0.is_finite())?;
+            *terms.values.get_mut(terms.count)? = number;
+            (terms.count, at) = (terms.count + 1, at + length + 1);
+            match bytes.get(at - 1)? {
+                b',' => {}
+                b'>' if terms.count > 1 => break,
+                _ => return None,
+            }
+        }
+        self.at = at;
+        Some(terms)
+    }
+
     /// The next token, without moving. A faulty one is left for [`Cursor::next`] to report.
     pub fn glance(mut self) -> Token<'a> {
         self.next().map_or(Token::End, |lexeme| lexeme.token)
@@ -130,7 +153,7 @@ impl<'a> Cursor<'a> {
         (self.at, self.line) = (self.at + 1, self.line.saturating_add(is_break.into()));
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_space(&mut self) -> Result<(), Diagnostic> {
         let bytes = self.file.text.as_bytes();
         loop {

@@ -223,11 +223,30 @@ impl<'a> Parser<'a> {
     }
 
     fn fetch(&mut self) -> Result<Token<'a>> {
+        self.spend(1)?;
+        if !self.stream.replays.is_empty() {
+            return self.fetch_slowly(None);
+        }
+        let lexeme = self.stream.cursor.next()?;
+        // Most tokens mean only themselves.
+        match lexeme.token {
+            Token::Word(word) if self.names.get(word).is_some() => return self.fetch_slowly(Some(lexeme)),
+            Token::Sign(';') | Token::Directive(_) | Token::End => return self.fetch_slowly(Some(lexeme)),
+            Token::Sign('{') => self.stream.braces += 1,
+            Token::Sign('}') => self.stream.braces -= 1,
+            _ => {}
+        }
+        (self.stream.ahead, self.stream.skips_semicolon) = (Some(lexeme), false);
+        Ok(lexeme.token)
+    }
+
+    #[inline(never)]
+    fn fetch_slowly(&mut self, mut first: Option<Lexeme<'a>>) -> Result<Token<'a>> {
         loop {
-            self.spend(1)?;
-            let mut lexeme = match self.stream.replays.last_mut() {
-                Some(replay) => replay.next(&mut self.stream.named),
-                None => self.stream.cursor.next()?,
+            let mut lexeme = match (first.take(), self.stream.replays.last_mut()) {
+                (Some(lexeme), _) => lexeme,
+                (_, Some(replay)) => replay.next(&mut self.stream.named),
+                _ => self.spend(1).and_then(|()| Ok(self.stream.cursor.next()?))?,
             };
             let ran = match lexeme.token {
                 Token::Word(word) if self.stream.replays.is_empty() => {

@@ -15,6 +15,9 @@ use crate::model::{Dress, Finish, Interior, Kind, Layer, Look, Pigment, Texture,
 /// A fade of this power or more is exponential.
 const EXPONENTIAL: f32 = 1000.0;
 
+/// The power of the cosine for `caustics 1`.
+const CAUSTIC_POWER: f32 = 45.0;
+
 #[derive(Clone, Copy)]
 pub struct Found {
     pub id: MaterialId,
@@ -228,7 +231,7 @@ impl Materials {
         };
         let is_varied =
             edge != reflect || (reflect != Color::ZERO && (mirror.metallic != 0.0 || mirror.dims_transmit));
-        let fades = interior.fade_distance > 0.0 && interior.fade_power > 0.0;
+        let fades = interior.fade_distance > 0.0;
         let is_exponential = interior.fade_power >= EXPONENTIAL;
         Material {
             ambient: finish.ambient,
@@ -244,7 +247,7 @@ impl Materials {
             reflect,
             mirror: is_varied.then_some(mirror),
             ior: if has_optics { finish.ior.filter(|&ior| ior > 0.0).unwrap_or(interior.ior) } else { 1.0 },
-            caustics: finish.caustics.unwrap_or(interior.caustics),
+            caustics: finish.caustics.unwrap_or(interior.caustics).clamp(0.0, 1e6) * CAUSTIC_POWER,
             tint: match (fades, is_exponential) {
                 (false, _) => Color::ONE,
                 (true, true) => (interior.fade_color.min(Color::ONE) - 1.0).exp(),

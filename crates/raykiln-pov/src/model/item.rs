@@ -174,6 +174,10 @@ impl Item {
         })
     }
 
+    fn is_finite(&self) -> bool {
+        (self.body.is_finite && !self.is_inverted) || self.clips.iter().any(Self::is_finite)
+    }
+
     pub fn is_bare(&self) -> bool {
         self.body.is_bare && self.look.outer.is_none()
     }
@@ -258,8 +262,12 @@ impl From<Form> for Body {
             takes_material: members.iter().all(passes_on)
                 && (matches!(form, Form::Group(_)) || !(is_bare && is_dressed)),
             has_lamps: matches!(form, Form::Lamp(_)) || members.iter().any(|it| it.body.has_lamps),
-            is_finite: !matches!(form, Form::Shape(Shape::Plane(_) | Shape::Quadric(_) | Shape::Ring(_)))
-                && members.iter().all(|it| it.body.is_finite && !it.is_inverted),
+            is_finite: match &form {
+                Form::Shape(Shape::Plane(_) | Shape::Ring(_)) => false,
+                Form::Shape(Shape::Quadric(quadric)) => quadric.ellipsoid_bounds().is_some(),
+                Form::Solid(Operation::Intersection, _) => members.iter().any(Item::is_finite),
+                _ => members.iter().all(Item::is_finite),
+            },
             is_bare,
             is_dressed,
             is_clear,

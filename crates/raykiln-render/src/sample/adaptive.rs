@@ -1,11 +1,14 @@
 //! Samples in rounds: the first looks at every pixel, and each later one only at those that stand out
 //! from their neighbours, by an edge or by noise.
 
-use fearless_simd::Simd;
+use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4};
+use raykiln_kernel::lanes::{Floats, LANES};
 use raykiln_scene::Encoding;
 
-use super::{CONTRAST, appearance, differ, pattern};
+use super::{CONTRAST, appearance, pattern};
 use crate::film::{Rect, TILE, TileLight};
 use crate::trace::{Points, Tracer};
 
@@ -65,15 +68,30 @@ impl Adaptive {
         self.means.fill(Vec4::ZERO);
         tracer.add_mean(points, &self.rounds[0], 0, &mut self.means);
 
-        self.chosen.clear();
-        self.chosen.extend(tile.pixels_by_block().map(|(x, y)| (x + 1, y + 1)));
-        let mut taken = self.rounds[0].len();
+        let (mut taken, mut is_chosen) = (self.rounds[0].len(), [u32::MAX >> (TILE - tile.width); TILE]);
         for pattern in &self.rounds[1..] {
-            self.looks
-                .iter_mut()
-                .zip(&self.means)
-                .for_each(|(look, &mean)| *look = appearance(mean, self.encoding));
-            self.chosen.retain(|&(x, y)| stands_out(&self.looks, y * SPAN + x, self.is_soft));
+            self.chosen.clear();
+            keep_outstanding(
+                tracer.simd(),
+                &self.means,
+                self.encoding,
+                self.is_soft,
+                &mut self.looks,
+                &mut is_chosen[..tile.height],
+            );
+            // In squares of 4x4, which keep packets compact.
+            for (top, rows) in (0..).step_by(4).zip(is_chosen[..tile.height].chunks(4)) {
+                let any = rows.iter().fold(0, |any, row| any | row);
+                for left in (0..TILE).step_by(4).filter(|left| any >> left & 15 != 0) {
+                    for (y, row) in (top..).zip(rows) {
+                        self.chosen
+                            .extend((left..left + 4).filter(|x| row >> x & 1 == 1).map(|x| (x + 1, y + 1)));
+                    }
+                }
+            }
+            if self.chosen.is_empty() {
+                break;
+            }
             points.clear();
             self.chosen.iter().enumerate().for_each(|(slot, &(x, y))| points.push(area.corner(x, y), slot));
             self.fresh.clear();
@@ -92,13 +110,40 @@ impl Adaptive {
     }
 }
 
-fn stands_out(looks: &[Vec4], at: usize, is_soft: bool) -> bool {
-    let pairs = [1, SPAN - 1, SPAN, SPAN + 1].map(|step| [looks[at - step], looks[at + step]]);
-    let (least, most) = pairs
-        .as_flattened()
-        .iter()
-        .fold((looks[at], looks[at]), |(least, most), &it| (least.min(it), most.max(it)));
-
-    let is_noisy = || pairs.iter().any(|&[a, b]| differ(looks[at], a.midpoint(b), NOISE));
-    differ(looks[at], least, CONTRAST) || differ(looks[at], most, CONTRAST) || (is_soft && is_noisy())
+/// Clears the bit of each pixel that does not stand out, in each row of a tile. `looks` is scratch memory.
+#[simd]
+fn keep_outstanding<S: Simd>(
+    simd: S,
+    means: &[Vec4],
+    encoding: Encoding,
+    is_soft: bool,
+    looks: &mut [Vec4],
+    rows: &mut [u32],
+) {
+    const PIXELS: usize = LANES / 4;
+    for (look, mean) in looks.chunks_exact_mut(PIXELS).zip(means.chunks_exact(PIXELS)) {
+        appearance(Floats::from_slice(simd, cast_slice(mean)), encoding).store_slice(cast_slice_mut(look));
+    }
+    let looks: &[f32] = cast_slice(looks);
+    for (y, row) in rows.iter_mut().enumerate().filter(|it| *it.1 != 0) {
+        let mut outstanding = 0;
+        for x in (0..TILE).step_by(PIXELS) {
+            let at = 4 * ((y + 1) * SPAN + x + 1);
+            let own = Floats::from_slice(simd, &looks[at..][..LANES]);
+            let (mut contrast, mut noise) = (own - own, own - own);
+            for step in [1, SPAN - 1, SPAN, SPAN + 1] {
+                let before = Floats::from_slice(simd, &looks[at - 4 * step..][..LANES]) - own;
+                let after = Floats::from_slice(simd, &looks[at + 4 * step..][..LANES]) - own;
+                (contrast, noise) =
+                    (contrast.max(before.abs()).max(after.abs()), noise.max((before + after).abs()));
+            }
+            let channels = (contrast.simd_gt(CONTRAST)
+                | noise.simd_gt(if is_soft { 2.0 * NOISE } else { f32::MAX }))
+            .to_bitmask() as u32;
+            outstanding |= (0..PIXELS)
+                .fold(0, |bits, pixel| bits | u32::from(channels >> (4 * pixel) & 15 != 0) << pixel)
+                << x;
+        }
+        *row &= outstanding;
+    }
 }

@@ -4,7 +4,7 @@ mod adaptive;
 mod pattern;
 mod subdivide;
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec4};
 use raykiln_scene::{Antialias, Encoding, Settings};
 
@@ -17,13 +17,10 @@ use crate::trace::{Points, Tracer};
 const CONTRAST: f32 = 0.03;
 
 /// Near enough how some light will look in the picture.
-fn appearance(light: Vec4, encoding: Encoding) -> Vec4 {
-    let light = light.clamp(Vec4::ZERO, Vec4::ONE);
+#[inline(always)]
+fn appearance<S: Simd, F: SimdFloat<S, Element = f32>>(light: F, encoding: Encoding) -> F {
+    let light = light.max(0.0).min(1.0);
     if encoding == Encoding::Srgb { light.sqrt() } else { light }
-}
-
-fn differ(a: Vec4, b: Vec4, threshold: f32) -> bool {
-    (a - b).abs().cmpgt(Vec4::splat(threshold)).any()
 }
 
 enum Method {

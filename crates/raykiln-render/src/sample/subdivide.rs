@@ -1,10 +1,12 @@
 //! Whitted's oversampling: samples the corners of each pixel, and splits it in four where they differ.
 
-use fearless_simd::Simd;
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4, vec2};
 use raykiln_scene::Encoding;
 
-use super::{CONTRAST, appearance, differ};
+use super::{CONTRAST, appearance};
 use crate::film::{Rect, TILE, TileLight};
 use crate::trace::{Points, Tracer};
 
@@ -49,7 +51,11 @@ impl Subdivider {
         self.sample(tracer, points, SPAN * SPAN);
         for (x, y) in tile.pixels() {
             let corners = [0, 1, SPAN, SPAN + 1].map(|step| self.samples[y * SPAN + x + step]);
-            self.settle(Square { corners, top_left: tile.corner(x, y), side: 1.0, pixel: (x, y) }, light);
+            self.settle(
+                tracer.simd(),
+                Square { corners, top_left: tile.corner(x, y), side: 1.0, pixel: (x, y) },
+                light,
+            );
         }
         while !self.pending.is_empty() {
             let batch = self.pending.split_off(self.pending.len().saturating_sub(BATCH));
@@ -60,7 +66,7 @@ impl Subdivider {
             self.sample(tracer, points, batch.len() * NEW_SAMPLES.len());
             for (index, square) in batch.into_iter().enumerate() {
                 let quarters = square.quarters(self.samples.as_chunks().0[index]);
-                quarters.into_iter().for_each(|quarter| self.settle(quarter, light));
+                quarters.into_iter().for_each(|quarter| self.settle(tracer.simd(), quarter, light));
             }
         }
     }
@@ -72,11 +78,12 @@ impl Subdivider {
     }
 
     /// Adds a square to its pixel, or sets it aside to be split.
-    fn settle(&mut self, square: Square, light: &mut TileLight) {
+    #[simd]
+    fn settle<S: Simd>(&mut self, simd: S, square: Square, light: &mut TileLight) {
         let ([a, b, c, d], (x, y)) = (square.corners, square.pixel);
-        let [least, most] =
-            [a.min(b).min(c).min(d), a.max(b).max(c).max(d)].map(|it| appearance(it, self.encoding));
-        if square.side > self.smallest_side && differ(least, most, CONTRAST) {
+        let [least, most] = [a.min(b).min(c).min(d), a.max(b).max(c).max(d)]
+            .map(|it| appearance(f32x4::load_array(simd, it.into()), self.encoding));
+        if square.side > self.smallest_side && (most - least).simd_gt(CONTRAST).any_true() {
             self.pending.push(square);
         } else {
             light[y][x] += (a + b + c + d) * (square.side * square.side / 4.0);

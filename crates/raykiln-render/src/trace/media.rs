@@ -58,7 +58,7 @@ impl<'a> Media<'a> {
     ) -> Option<Vectors<S>> {
         let (simd, mut inside, mut left) = (live.token(), live & medium.simd_ne(AIR), None);
         while let Some(lane) = lanes::each(inside).next() {
-            let same = medium.simd_eq(medium[lane]);
+            let same = inside & medium.simd_eq(medium[lane]);
             let Finish { material, fading, .. } =
                 &self.scene.finishes.all[self.all[medium[lane] as usize].tag as usize];
             inside &= !same;

@@ -297,7 +297,13 @@ impl<'a, S: Simd> Tracer<'a, S> {
         let (end, missed, mut is_foggy) =
             (hits.mask.select(hits.distance, rays.end), rays.live & !hits.mask, rays.live);
         if let Some(media) = &self.media {
-            if let Some(left) = media.transmittance(paths.medium, rays.live, end - rays.start) {
+            let mut fading = rays.live;
+            // With these optics a sheet may be entered and never left, so only a way out counts.
+            if self.settings.optics == Optics::Tinted && self.scene.finishes.has_interiors {
+                fading = Palette::new(&self.scene.finishes, hits.tag, hits.mask)
+                    .lanes(|it| it.fading != Vec3::ZERO);
+            }
+            if let Some(left) = media.transmittance(paths.medium, fading, end - rays.start) {
                 paths.weight = paths.weight * left;
             }
             if !self.scene.world.fogs.is_empty() {
