@@ -120,7 +120,8 @@ impl ImageFormat {
             Self::Jpeg => {
                 JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(bytes, width, height, color)
             }
-            Self::Tga => TgaEncoder::new(writer).write_image(bytes, width, height, color),
+            // Its runs would cross rows, which some readers refuse.
+            Self::Tga => TgaEncoder::new(writer).disable_rle().write_image(bytes, width, height, color),
             Self::Bmp => BmpEncoder::new(&mut { writer }).write_image(bytes, width, height, color),
             Self::Exr => OpenExrEncoder::new(writer).write_image(bytes, width, height, color),
         };

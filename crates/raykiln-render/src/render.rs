@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Simd, dispatch};
-use raykiln_scene::{Antialias, Camera, Engine, Invalid, Pass, Picture, Pixels, Settings, Size};
+use raykiln_scene::{Antialias, Camera, Engine, Invalid, Pass, Picture, Pixels, Settings, Size, limits};
 use rayon::prelude::*;
 
 use crate::eye::Eye;
@@ -58,6 +58,12 @@ pub enum RenderError {
     /// The scene was prepared without its hierarchy, and this render needs it.
     #[error("this render needs `Prepared::build_hierarchy` first")]
     NoHierarchy,
+    /// Surfaces that reflect and transmit more light than they get have made rays multiply.
+    #[error(
+        "rays branch past the limit of {} a sample; lower the depth, or the sum of what surfaces reflect and transmit",
+        limits::RAY_TREE
+    )]
+    TooManyRays,
     /// [`Options::on_progress`] asked to stop.
     #[error("the render was cancelled")]
     Cancelled,
@@ -127,15 +133,12 @@ impl Job<'_> {
         let (size, threads) = (self.settings.size, rayon::current_num_threads());
         let mut channels = bytemuck::try_zeroed_vec(channel_count(self.settings) * size.area() as usize)
             .map_err(|()| RenderError::OutOfMemory(size))?;
-        // Emptied by whichever thread is told to cancel, which stops the rest.
+        // Emptied by whichever thread fails or is told to cancel, which stops the rest.
         let queue = Mutex::new(Some(strips(&mut channels, self.settings, threads)));
         let next = || queue.lock().ok()?.as_mut()?.next();
         let rays = (0..threads).into_par_iter().map(|_| {
             let work = dispatch!(self.options.simd.level, simd => self.work(simd, &next));
-            work.ok_or_else(|| {
-                queue.lock().map(|mut queue| queue.take()).ok();
-                RenderError::Cancelled
-            })
+            work.inspect_err(|_| drop(queue.lock().map(|mut queue| queue.take())))
         });
         let rays = rays.try_reduce(RayCounts::default, |a, b| Ok(a + b))?;
         drop(queue);
@@ -145,24 +148,27 @@ impl Job<'_> {
         })
     }
 
-    /// Renders strips until none is left. `None` if cancelled.
+    /// Renders strips until none is left.
     fn work<'p, S: Simd, C: Channel>(
         &self,
         simd: S,
         next: &dyn Fn() -> Option<Strip<'p, C>>,
-    ) -> Option<RayCounts> {
+    ) -> Result<RayCounts, RenderError> {
         let mut tracer = Tracer::new(simd, self.scene, &self.eye, self.bins.as_ref(), self.settings);
         let mut sampler = Sampler::new(self.settings, tracer.is_soft());
         while let Some(mut strip) = next() {
             for tile in strip.tiles() {
                 tracer.tile = tile;
                 strip.develop(simd, tile, sampler.tile(&mut tracer, tile), self.settings);
+                if tracer.is_overgrown() {
+                    return Err(RenderError::TooManyRays);
+                }
                 if self.report(tile.area()).is_break() {
-                    return None;
+                    return Err(RenderError::Cancelled);
                 }
             }
         }
-        Some(tracer.counts())
+        Ok(tracer.counts())
     }
 
     fn report(&self, pixels: usize) -> ControlFlow<()> {

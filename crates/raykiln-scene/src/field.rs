@@ -73,7 +73,7 @@ pub enum Figure {
     Onion,
     /// Falls from 1 in the xz plane to 0 a unit away.
     Planar,
-    /// One random value around each of `crackle`'s points.
+    /// One random value, mostly near a half, around each of `crackle`'s points.
     Plates,
     /// Unit cushions, shaped by the two inner heights of a Bézier curve.
     Quilt([f32; 2]),

@@ -87,7 +87,7 @@ pub struct Ink {
     pub filter: f32,
     /// The share that passes unchanged.
     pub transmit: f32,
-    /// Multiplies the colour. Where it is clear, so is the ink.
+    /// Multiplies the colour. What it lacks of being opaque adds to `transmit`.
     pub decal: Option<Decal>,
 }
 

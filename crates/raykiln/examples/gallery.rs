@@ -8,7 +8,7 @@ use std::path::Path;
 
 use raykiln::Antialias;
 
-const SECTIONS: [(&str, &[&str]); 5] = [
+const SECTIONS: [(&str, &[&str]); 6] = [
     ("Showpiece", &["showpiece.toml"]),
     (
         "Clipping",
@@ -25,6 +25,7 @@ const SECTIONS: [(&str, &[&str]); 5] = [
     ),
     ("Glass", &["glass-ball.toml", "fuzzy-glass.toml"]),
     ("Textures", &["still-life.toml", "paints.phong", "bumps.phong"]),
+    ("POV-Ray", &["helix.pov"]),
     ("Classic formats", &["mine.view", "cage.view", "planeTest.view", "letters.data"]),
 ];
 
@@ -52,5 +53,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The comment that a scene starts with.
 fn caption(scene: &str) -> String {
-    scene.lines().map_while(|line| line.strip_prefix(['#', '%'])).map(str::trim).collect::<Vec<_>>().join(" ")
+    scene
+        .lines()
+        .map_while(|line| ["# ", "%", "//"].iter().find_map(|mark| line.strip_prefix(mark)))
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

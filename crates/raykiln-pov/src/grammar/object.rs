@@ -81,12 +81,16 @@ impl Parser<'_> {
         if word == "difference" {
             members.iter_mut().skip(1).for_each(|cutter| cutter.is_inverted ^= true);
         }
+        if matches!(word, "intersection" | "difference") {
+            // Only the whole can be hidden.
+            members.iter_mut().for_each(|member| member.look.traits.hidden = Default::default());
+        }
         let item = self.new_item(match word {
             "union" | "composite" => Form::Group(members),
             "merge" => Form::Solid(Operation::Union, members),
             _ => Form::Solid(Operation::Intersection, members),
         });
-        self.spend(item.body.form.members().len())?;
+        self.spend(4 * item.body.form.members().len())?;
         self.modifiers(item)
     }
 
@@ -138,11 +142,12 @@ impl Parser<'_> {
             item.clips
                 .push(self.new_item(Form::Shape(Shape::Box(room.grown(0.05 * room.reach().max_element())))));
         }
-        if cuts_away && item.look.outer.is_none() {
-            let first = item.members().next();
-            item.look.outer = first.and_then(|it| it.look.outer);
-        }
-        Ok(item)
+        self.spend(if cuts_away {
+            item.weight().saturating_mul(item.body.form.members().len() as u64 * 8) as usize
+        } else {
+            0
+        })?;
+        Ok(if cuts_away { cut_away(item) } else { item })
     }
 
     /// Objects in braces, or a word that stands for some others.
@@ -151,5 +156,40 @@ impl Parser<'_> {
         self.spend(others.len() * 100)?;
         let items = if self.eat_word(word)? { others.to_vec() } else { self.objects()? };
         self.expect('}').map(|()| items)
+    }
+}
+
+/// Gives cuts that have no texture that of what they cut. Each part of a union is cut by itself.
+fn cut_away(mut item: Item) -> Item {
+    let members: Vec<_> = item.members().collect();
+    let (Form::Solid(Operation::Intersection, _), [first, cutters @ ..], None) =
+        (&item.body.form, &members[..], &item.look.outer)
+    else {
+        return item;
+    };
+    if first.look.outer.is_some()
+        || !matches!(first.body.form, Form::Group(_) | Form::Solid(Operation::Union, _))
+        || first.is_inverted
+    {
+        item.look.outer =
+            std::iter::successors(Some(first.clone()), |it| it.members().next()).find_map(|it| it.look.outer);
+        return item;
+    }
+    let cut = |mut part: Item| {
+        part.clips.extend_from_slice(&first.clips);
+        let body = Rc::new(Form::Solid(Operation::Intersection, [&[part], cutters].concat()).into());
+        cut_away(Item {
+            body,
+            transform: DAffine3::IDENTITY,
+            look: Look::default(),
+            clips: Vec::new(),
+            is_inverted: false,
+            ..item.clone()
+        })
+    };
+    Item {
+        body: Rc::new(Form::Group(first.members().map(cut).collect()).into()),
+        transform: DAffine3::IDENTITY,
+        ..item
     }
 }

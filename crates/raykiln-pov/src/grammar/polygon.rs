@@ -33,7 +33,7 @@ impl Parser<'_> {
             })
             .collect();
         let mut triangulator = Triangulator::default();
-        for outer in (0..outlines.len()).filter(|&it| holders[it].len() % 2 == 0) {
+        for outer in (0..outlines.len()).filter(|&it| holders[it].len().is_multiple_of(2)) {
             let (mut corners, mut holes) = (outlines[outer].clone(), Vec::new());
             for (hole, holders_of_hole) in outlines.iter().zip(&holders) {
                 if holders_of_hole.len() == holders[outer].len() + 1 && holders_of_hole.contains(&outer) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use raykiln_scene::{Figure, Height, Recipe, Tilt, limits};
+use raykiln_scene::{Figure, Height, Ink, Recipe, Tilt, limits};
 
 use super::named;
 use crate::Parser;
@@ -67,6 +67,8 @@ impl Parser<'_> {
                 break;
             }
         }
+        let quick =
+            quick.or(pigment.plain().filter(|_| self.options.quality <= 5).map(|ink| Ink::plain(ink.color)));
         Ok(quick.map_or(pigment, |ink| Pigment::new(Kind::Leaf(ink))))
     }
 

@@ -41,8 +41,10 @@ fn unary(word: &str) -> Option<fn(f64) -> f64> {
     })
 }
 
+type Operator = fn(f64, f64) -> f64;
+
 /// An operator, and whether it takes any number of floats and not just two.
-fn binary(word: &str) -> Option<(fn(f64, f64) -> f64, bool)> {
+fn binary(word: &str) -> Option<(Operator, bool)> {
     Some(match word {
         "atan2" => (f64::atan2, false),
         "div" => (|a, b| (a / b).trunc(), false),

@@ -37,9 +37,13 @@ pub fn light(lamp: &Lamp, quality: u8) -> Light {
         }
     }
     if lamp.is_spot {
-        let outer = lamp.falloff.abs().min(90.0);
-        light.spot =
-            Some(Spot { direction, inner: lamp.radius.abs().min(outer), outer, tightness: lamp.tightness });
+        let inner = lamp.radius.abs().min(90.0);
+        light.spot = Some(Spot {
+            direction,
+            inner,
+            outer: lamp.falloff.abs().clamp(inner, 90.0),
+            tightness: lamp.tightness,
+        });
     }
     if lamp.fade_distance > 0.0 && lamp.fade_power > 0.0 {
         let quadratic = lamp.fade_distance.powf((-lamp.fade_power).into()).min(1e100);

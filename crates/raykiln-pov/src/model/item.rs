@@ -12,6 +12,9 @@ use super::{Interior, Texture};
 /// Combinations that are nested deeper than this, as a loop makes them, are opened out where they can be.
 const TALL: usize = 12;
 
+/// One with more members than this is left closed, since copying them at each step would take too long.
+const WIDE: usize = 512;
+
 #[derive(Clone)]
 pub struct Item {
     pub body: Rc<Body>,
@@ -219,7 +222,7 @@ impl Form {
                 && it.body.form.operation() == operation
                 && it.clips.is_empty()
                 && !it.is_inverted
-                && it.body.form.members().len() < 1 << 16
+                && it.body.form.members().len() < WIDE
         };
         if let Self::Group(members) | Self::Solid(_, members) = self
             && members.iter().any(opens)

@@ -159,7 +159,9 @@ fn first_option(line: &str) -> &str {
     let (is_switch, mut is_quoted, mut has_value) = (line.starts_with(['+', '-']), false, false);
     let starts_option = |rest: &str| {
         let word = rest.split_whitespace().next().unwrap_or_default();
-        word.contains('=') || (word.starts_with(['+', '-']) && word[1..].starts_with(char::is_alphabetic))
+        word == "#"
+            || word.contains('=')
+            || (word.starts_with(['+', '-']) && word[1..].starts_with(char::is_alphabetic))
     };
     let is_command =
         line.split('=').next().is_some_and(|key| key.trim().to_ascii_lowercase().ends_with("_command"));

@@ -130,7 +130,7 @@ fn keep_outstanding<S: Simd>(
         for x in (0..TILE).step_by(PIXELS) {
             let at = 4 * ((y + 1) * SPAN + x + 1);
             let own = Floats::from_slice(simd, &looks[at..][..LANES]);
-            let (mut contrast, mut noise) = (own - own, own - own);
+            let (mut contrast, mut noise) = (Floats::splat(simd, 0.0), Floats::splat(simd, 0.0));
             for step in [1, SPAN - 1, SPAN, SPAN + 1] {
                 let before = Floats::from_slice(simd, &looks[at - 4 * step..][..LANES]) - own;
                 let after = Floats::from_slice(simd, &looks[at + 4 * step..][..LANES]) - own;

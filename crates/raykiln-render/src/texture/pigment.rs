@@ -81,8 +81,9 @@ impl Inks {
                 }
                 let share = site.live.select(site.share, zero);
                 color = own.mul_add(share, color);
-                filter += share * opacity * ink.filter;
-                transmit += share * opacity.mul_add(ink.transmit - 1.0, 1.0);
+                let covered = opacity.simd_gt(0.0).select(share, zero);
+                filter += covered * ink.filter;
+                transmit += covered.mul_add(ink.transmit, share * (1.0 - opacity));
             },
         );
         let taken = if self.keeps_dark_filters { filter * color.x.max(color.y).max(color.z) } else { filter };

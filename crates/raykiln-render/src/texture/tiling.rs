@@ -14,8 +14,8 @@ pub fn bricks<S: Simd>(at: Vectors<S>, [length, height, depth, mortar]: [f32; 4]
     let shift = fraction(course.floor() * 0.5);
     let is_brick = (fraction(course) * height).simd_gt(mortar)
         & (fraction((at.x + mortar) / length + shift) * length).simd_gt(mortar)
-        & (fraction((at.z + mortar) / depth + shift) * depth).simd_gt(mortar);
-    is_brick.select(one, one - one)
+        & (fraction((at.z + mortar) / depth + shift + 0.5) * depth).simd_gt(mortar);
+    is_brick.select(one, Floats::splat(one.token(), 0.0))
 }
 
 /// 0, a half or 1 in hexagons with sides of 1, of which no two that touch are alike.
@@ -42,12 +42,12 @@ pub fn nearest_points<S: Simd>(at: Vectors<S>) -> (Vectors<S>, Floats<S>) {
         let random = lattice(cell, 1);
         let within = Vector::new(random, fraction(random * 256.0), fraction(random * 65536.0));
         let squared = (cell - at + within).length_squared();
-        value = squared.simd_lt(least.x).select(fraction(random * 4096.0), value);
+        value = squared.simd_lt(least.x).select(random, value);
         least = Vector::new(
             least.x.min(squared),
             least.y.min(squared.max(least.x)),
             least.z.min(squared.max(least.y)),
         );
     }
-    (Vector::new(least.x.sqrt(), least.y.sqrt(), least.z.sqrt()), value)
+    (Vector::new(least.x.sqrt(), least.y.sqrt(), least.z.sqrt()), (fraction(value * 16.0) - fraction(value * 4096.0)).mul_add(0.33, 0.5))
 }

@@ -30,7 +30,7 @@ pub use lamp::Lamp;
 pub use points::Points;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{Hits, Rays, Stack, Vector};
-use raykiln_scene::{Antialias, Optics, Pass, Settings};
+use raykiln_scene::{Antialias, Optics, Pass, Settings, limits};
 
 use self::coats::{Coat, each_coat};
 use self::deposit::deposit;
@@ -45,7 +45,7 @@ use self::shadows::Shadows;
 use self::surface::Surface;
 use crate::Prepared;
 use crate::eye::Eye;
-use crate::film::Rect;
+use crate::film::{Rect, TILE};
 use crate::prepare::Finishes;
 use crate::random::Samples;
 use crate::raster::{Bins, PacketExtents};
@@ -88,6 +88,8 @@ pub struct Tracer<'a, S: Simd> {
     queues: Vec<[Queue; 2]>,
     /// The weight of an eye ray in the current batch.
     sample_weight: f32,
+    /// The rays that the batch may still spawn.
+    allowance: i64,
     counts: RayCounts,
 }
 
@@ -130,6 +132,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             sky_up: scene.world.sky.up.normalize().as_vec3(),
             queues: Vec::new(),
             sample_weight: 1.0,
+            allowance: 0,
             counts: RayCounts::default(),
         }
     }
@@ -137,6 +140,11 @@ impl<'a, S: Simd> Tracer<'a, S> {
     /// Whether samples of one point differ at random.
     pub fn is_soft(&self) -> bool {
         self.scene.is_soft || self.eye.has_lens()
+    }
+
+    /// Whether rays have branched past the limit, so that the picture is not to be had.
+    pub fn is_overgrown(&self) -> bool {
+        self.allowance < 0
     }
 
     pub fn simd(&self) -> S {
@@ -150,6 +158,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
     /// Adds to each point's slot the mean of the light seen at the `pattern` of offsets from it,
     /// after it has had `taken` samples.
     pub fn add_mean(&mut self, points: &Points, pattern: &[Vec2], taken: usize, slots: &mut [Vec4]) {
+        if !self.is_overgrown() {
+            self.allowance = i64::from(limits::RAY_TREE) * (TILE * TILE * pattern.len()) as i64;
+        }
         self.sample_weight = (pattern.len() as f32).recip();
         self.follow_eye_rays(self.simd, points, pattern, taken, slots);
         let mut bounces = 0;
@@ -202,7 +213,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             }
         }
 
-        self.follow_bundle(simd, 0, slots);
+        self.advance(0, slots);
     }
 
     /// Follows every ray that paths of `bounces` have spawned.
@@ -210,6 +221,10 @@ impl<'a, S: Simd> Tracer<'a, S> {
     fn drain(&mut self, simd: S, bounces: usize, slots: &mut [Vec4]) {
         for kind in [Bounce::Reflect, Bounce::Refract] {
             let length = self.queues[bounces][kind as usize].take_length();
+            self.allowance -= length as i64;
+            if self.is_overgrown() {
+                continue;
+            }
             match kind {
                 Bounce::Reflect => self.counts.reflect += length as u64,
                 Bounce::Refract => self.counts.refract += length as u64,
@@ -221,7 +236,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
                     slots,
                 );
             }
-            self.follow_bundle(simd, bounces + 1, slots);
+            self.advance(bounces + 1, slots);
         }
     }
 
@@ -230,12 +245,23 @@ impl<'a, S: Simd> Tracer<'a, S> {
         (self.rays[self.packets % BUNDLE], self.paths[self.packets % BUNDLE]) = packet;
         self.packets += 1;
         if self.packets == BUNDLE {
-            self.follow_bundle(self.simd, bounces, slots);
+            self.advance(bounces, slots);
+        }
+    }
+
+    /// Follows the bundle. Emptying a full queue at once bounds the memory, however the tree of rays grows;
+    /// that recurses, so it is kept out of the large frame of `follow_bundle`.
+    #[inline(never)]
+    fn advance(&mut self, bounces: usize, slots: &mut [Vec4]) {
+        self.follow_bundle(self.simd, bounces, slots);
+        if self.queues.get(bounces).is_some_and(|queues| queues.iter().any(Queue::is_full)) {
+            self.drain(self.simd, bounces, slots);
         }
     }
 
     /// Takes the bundle to its next hits, adds the light there and queues what it spawns.
     #[simd]
+    #[inline(never)]
     fn follow_bundle(&mut self, simd: S, bounces: usize, slots: &mut [Vec4]) {
         let (scene, packets) = (self.scene, std::mem::take(&mut self.packets));
         if packets == 0 {
@@ -283,11 +309,6 @@ impl<'a, S: Simd> Tracer<'a, S> {
             }
         }
         (self.shadings, self.coats) = (shadings, coats);
-
-        // Emptying a full queue at once bounds the memory, however the tree of rays grows.
-        if self.queues.get(bounces).is_some_and(|queues| queues.iter().any(Queue::is_full)) {
-            self.drain(simd, bounces, slots);
-        }
     }
 
     /// Takes one packet through its medium to its hits, or to the sky.

@@ -16,6 +16,8 @@ pub mod limits {
     pub const SUBDIVISIONS: u32 = 6;
     /// Bounces after the eye ray.
     pub const DEPTH: u32 = 256;
+    /// Mirrored and refracted rays for each sample, on average over a tile of 32x32 pixels.
+    pub const RAY_TREE: u32 = 4096;
     /// Shapes and placements that a scene stores.
     pub const SHAPES: usize = 100_000_000;
     /// Objects within objects.

@@ -1,16 +1,22 @@
 //! Runs the commands in each `cases.json`. The pictures beside them come from an independent
-//! brute-force renderer in `f64`.
+//! brute-force renderer in `f64` or, for its own scenes, from POV-Ray 3.7.
 
 use std::fs;
 use std::path::Path;
 
-use raykiln::SimdLevel;
+use raykiln::{Color, SimdLevel};
 use serde_json::Value;
 
-use crate::support::{Folder, Outcome, cases, percent_off, program, read_picture};
+use crate::support::{Folder, Outcome, cases, percent_off, program};
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
     list.as_array().into_iter().flatten().map(|word| word.as_str().unwrap())
+}
+
+fn read_shrunk(path: &Path, shrink: u32) -> Vec<Color> {
+    let picture = image::open(path).unwrap();
+    let shrunk = picture.thumbnail_exact(picture.width() / shrink, picture.height() / shrink);
+    if shrink == 1 { picture } else { shrunk }.to_rgb32f().pixels().map(|pixel| pixel.0.into()).collect()
 }
 
 fn check(suite: &Path, case: &Value, level: SimdLevel) {
@@ -33,7 +39,8 @@ fn check(suite: &Path, case: &Value, level: SimdLevel) {
         return assert_eq!(fs::read(out).unwrap(), b"older", "{name}");
     }
     outcome.said();
-    let actual = read_picture(&out);
+    let shrink = case["shrink"].as_u64().unwrap_or(1) as u32;
+    let actual = read_shrunk(&out, shrink);
     assert!(
         case["reference"].is_string() || actual.iter().any(|&color| color != actual[0]),
         "{name} is blank"
@@ -47,7 +54,7 @@ fn check(suite: &Path, case: &Value, level: SimdLevel) {
         None => return,
     };
     let levels = case["levels"].as_f64().unwrap_or(4.0) as f32;
-    let off = percent_off(&actual, &read_picture(&reference), levels);
+    let off = percent_off(&actual, &read_shrunk(&reference, shrink), levels);
     assert!(f64::from(off) <= case["share"].as_f64().unwrap_or(0.2), "{name}: {off}% of the pixels are off");
 }
 
@@ -56,7 +63,10 @@ fn check_suite(name: &str) {
     let list: Vec<Value> = serde_json::from_slice(&fs::read(suite.join("cases.json")).unwrap()).unwrap();
     assert!(!list.is_empty());
     for level in SimdLevel::available() {
-        list.iter().for_each(|case| check(&suite, case, level));
+        // Only `render` takes a level.
+        let takes_level =
+            |case: &&Value| case["args"][0] == "render" || level.name() == SimdLevel::default().name();
+        list.iter().filter(takes_level).for_each(|case| check(&suite, case, level));
     }
 }
 
@@ -78,4 +88,9 @@ fn keller() {
 #[test]
 fn meshes() {
     check_suite("meshes");
+}
+
+#[test]
+fn pov() {
+    check_suite("pov");
 }

@@ -29,6 +29,7 @@ fn every_example_and_case_survives() {
         cases().join("classic"),
         cases().join("precision"),
         cases().join("native"),
+        cases().join("pov"),
     ];
     let paths =
         folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());

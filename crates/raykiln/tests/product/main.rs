@@ -13,6 +13,8 @@ mod lights;
 mod models;
 mod native;
 mod output;
+mod pov_command;
+mod pov_language;
 mod precision;
 mod readers;
 mod sampling;

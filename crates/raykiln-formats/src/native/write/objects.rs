@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use raykiln_scene::{Clip, Color, Cone, Instances, Mesh, Object, Operation, PerItem, Scene, Shape};
+use raykiln_scene::{Clip, Color, Cone, Instances, Material, Mesh, Object, Operation, PerItem, Scene, Shape};
 use serde_json::{Map, Value, json};
 
 use super::print::push_number;
@@ -20,14 +20,20 @@ const LONG_ARRAY: usize = 500;
 pub struct ObjectWriter<'a, 'b> {
     pub definitions: Map<String, Value>,
     names: HashMap<*const Object, String>,
+    materials: &'a [Material],
     /// Where tables go, if there are to be any.
     sidecars: Option<&'a mut Sidecars<'b>>,
 }
 
 impl<'a, 'b> ObjectWriter<'a, 'b> {
-    pub fn new(scene: &Scene, sidecars: &'a mut Sidecars<'b>) -> Self {
+    pub fn new(scene: &'a Scene, sidecars: &'a mut Sidecars<'b>) -> Self {
         let has_tables = sidecars.stem.is_some() && scene.census().total() > LARGE_SCENE;
-        Self { definitions: Map::new(), names: HashMap::new(), sidecars: has_tables.then_some(sidecars) }
+        Self {
+            definitions: Map::new(),
+            names: HashMap::new(),
+            materials: &scene.materials,
+            sidecars: has_tables.then_some(sidecars),
+        }
     }
 
     pub fn object(&mut self, object: &Object) -> Value {
@@ -37,8 +43,9 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
         };
         let mut table = json!({ "material": material.map(|id| material_name(id.0)) });
         // Placements come last in an object, so whatever must follow them needs another around it.
+        let is_patterned = material.is_some_and(|id| self.materials[id.0 as usize].has_patterns());
         let is_placed = !shape["placements"].is_null()
-            && (!object.clips.is_empty() || object.transform != DAffine3::IDENTITY);
+            && (is_patterned || !object.clips.is_empty() || object.transform != DAffine3::IDENTITY);
         let shape = if is_placed { json!({ "group": [shape] }) } else { shape };
         shape.as_object().into_iter().flatten().for_each(|(key, value)| table[key] = value.clone());
         if !object.clips.is_empty() {

@@ -1,0 +1,189 @@
+//! POV-Ray's language: what it computes, what it forgives and what it refuses.
+
+use std::fs;
+
+use raykiln::*;
+
+use crate::support::*;
+
+fn read(text: &str) -> Result<Loaded, Diagnostic> {
+    load_text("a.pov", text)
+}
+
+#[track_caller]
+fn pov(text: &str) -> Scene {
+    let mut scene = read(&format!("light_source {{ <2, 3, -1> rgb 1 }} {text}")).unwrap().scene;
+    (scene.settings.size, scene.settings.antialias) = (Size::new(80, 60), Antialias::Uniform(1));
+    scene
+}
+
+#[test]
+fn it_computes_what_pov_ray_does() {
+    let expected = fs::read_to_string(cases().join("pov/language.txt")).unwrap();
+    assert_eq!(load(cases().join("pov/language.pov")).unwrap().printed, expected);
+}
+
+#[test]
+fn it_forgives_what_exporters_write() {
+    let clean = pov("sphere { <0, 0, 4>, 1 pigment { rgbt <1, 0.5, 0, 0.2> } finish { phong 1 } no_shadow }");
+    for sloppy in [
+        "sphere { <0 0 4> 1 pigment { color color rgb <1, 0.5 0> transmit 0.2 } finish { phong 1, } no_shadow };",
+        "#macro A() no_shadow #end #macro B(C T) pigment { C transmit T } finish { phong 1 } #end
+         sphere { 4 * z, 1 B(rgb <1, .5, 0>, .2) A() }",
+        "#declare R = 0.5 #declare R = 2 * R #declare T = texture { pigment { rgbt <1, 0.5, 0, 0.2> } }
+         #macro Ball(U) #local V = texture { U finish { phong 1 } } sphere { 4 * z R texture { V } no_shadow } #end Ball(T)",
+        "/* a /* nested */ comment */ # default { finish { phong 1 } }\r\n\u{a0}sphere{z*4,1 pigment{red 1 green .5 transmit .2}no_shadow}\u{1a}",
+    ] {
+        assert_alike(&clean, &pov(sloppy));
+    }
+}
+
+#[test]
+fn a_missing_feature_is_refused_where_it_is_used_and_not_where_it_is_declared() {
+    let library = "#declare Word = text { ttf \"a.ttf\" \"}\" 1, 0 }\n#declare Noise = function { internal(76) }\n\
+        #declare Soap = texture { finish { irid { 1 } } } texture { pigment { rgbt 1 } }\n\
+        #declare Sign = union { sphere { 0, 1 } object { Word } }\n";
+    assert_eq!(read(&format!("{library}sphere {{ 0, 1 }}")).unwrap().scene.census().spheres, 1);
+    for (statement, column, feature) in [
+        ("object { Sign }", 10, "`text`, which `Sign` uses at"),
+        ("box { 0, 1 texture { Soap } }", 22, "`irid`"),
+        ("#declare A = Noise(1, 2, 3);", 14, "`internal`"),
+        ("global_settings { radiosity {} }", 19, "`radiosity`"),
+        ("camera { fisheye }", 10, "`fisheye`"),
+        ("box { 0, 1 interior { media {} } }", 23, "`media`"),
+        ("box { 0, 1 uv_mapping pigment { checker } }", 1, "`uv_mapping`"),
+    ] {
+        assert_fault(
+            read(&format!("{library}{statement}")),
+            (5, column),
+            &format!("does not support {feature}"),
+        );
+    }
+}
+
+#[test]
+fn mistakes_have_a_place_and_a_cause() {
+    for (text, column, cause) in [
+        ("sphere { 0, 1 pigmnet { rgb 1 } }", 15, "did you mean `pigment`"),
+        ("sphere { 0, Radius }", 13, "`Radius`"),
+        ("sphere { 0, 1", 14, "the file ends"),
+        ("sphere { 0, 1e999 }", 13, "finite"),
+        ("sphere { 0, sqrt(-1) }", 20, "not a number"),
+        ("#if (1) sphere { 0, 1 }", 24, "`#end`"),
+        ("#macro A(B) #end A(1, 2)", 18, "takes 1 argument"),
+        ("#declare A = array[2] #declare B = A[2];", 38, "outside"),
+        ("mesh2 { vertex_vectors { 1, x } face_indices { 1, <0, 0, 1> } }", 51, "outside"),
+        ("#include \"absent.inc\"", 10, "absent.inc"),
+        ("#error \"my own\"", 1, "my own"),
+    ] {
+        assert_fault(read(text), (1, column), cause);
+    }
+}
+
+#[test]
+fn a_scene_never_writes() {
+    let folder = Folder::with(&[("a.pov", "#fopen F \"b.txt\" write #write (F, 1)")]);
+    folder.run("povray a.pov").assert_refused(1, "never writes");
+    assert_eq!(folder.names(), ["a.pov"]);
+}
+
+#[test]
+fn runaways_stop_at_a_limit() {
+    let repeated =
+        |first: &str, step: &str| format!("#declare A = {first} #for (I, 1, 5000) #declare A = {step} #end");
+    for text in [
+        "#macro A() A() #end A()".into(),
+        "#macro A() #declare B = 1 + A(); #end A()".into(),
+        "#macro A() union { sphere { 0, 1 texture { checker texture { A() } } } } #end #macro B() object { B() } #end B()".into(),
+        "#include \"a.pov\"".into(),
+        "#while (1) sphere { 0, 1 } #end".into(),
+        "#for (I, 0, 1) #declare A = array[10000000] #declare I = 0; #end".into(),
+        format!("#declare A = {}1;", "(".repeat(5000)),
+        "union { ".repeat(5000),
+        repeated("\"a\"", "concat(A, A)"),
+        repeated("1;", "array[1] { A }"),
+        repeated("sphere { 0, 1 }", "union { A A }"),
+        repeated("sphere { 0, 1 }", "box { 0, 1 clipped_by { A } }"),
+        repeated("pigment { rgb 1 }", "pigment { bozo pigment_map { [0 A] [1 A] } }"),
+        repeated("texture {}", "texture { A } texture { pigment { rgbt 1 } }"),
+    ] {
+        let fault = read(&text).unwrap_err();
+        assert!(fault.message().contains("limit") && fault.position().is_some(), "{fault}");
+    }
+}
+
+#[test]
+fn a_union_that_a_loop_grows_is_not_too_deep() {
+    let grown = pov(
+        "#declare A = union {} #for (I, 1, 1000) #declare A = union { A sphere { <I / 250 - 2, 0, 5>, 0.1 } } #end A",
+    );
+    assert_eq!(grown.census().spheres, 1000);
+}
+
+#[test]
+fn loose_shapes_become_arrays_and_large_objects_are_shared() {
+    let scene = pov("#declare Row = union { #for (I, 1, 100) sphere { I * x, 1 } #end }
+        #for (I, 1, 500)
+          sphere { I, 1 pigment { rgb mod(I, 2) } } triangle { x, y, I * z }
+          object { Row translate I * y pigment { rgb mod(I, 2) } }
+        #end");
+    let Census { spheres, triangles, instances, .. } = scene.census();
+    assert_eq!((scene.objects.len(), spheres, triangles, instances), (3, 600, 500, 500));
+    assert!(scene.materials.len() < 5);
+}
+
+#[test]
+fn an_opaque_merge_has_no_inner_walls_for_an_eye_within() {
+    let room = |walls: &str| {
+        pov(&format!("{walls} pigment {{ checker translate 0.1 }} finish {{ ambient 0.5 }} }}"))
+    };
+    assert_alike(
+        &room("merge { box { -4, <4, 4, 3> } box { <-4, -4, 2>, <4, 4, 9> }"),
+        &room("box { -4, <4, 4, 9>"),
+    );
+}
+
+/// Whatever a cut or a slip leaves is refused or rendered, with no panic.
+#[test]
+fn damaged_scenes_do_no_harm() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let folder = Folder::with(&[]);
+    for name in ["patterns", "optics", "shapes", "language"] {
+        let text = fs::read_to_string(cases().join(format!("pov/{name}.pov")))
+            .unwrap()
+            .replace("#while (true)", "#while (Steps < 9)");
+        let words: Vec<_> = text.split(' ').collect();
+        for _ in 0..150 {
+            let mut damaged = words.clone();
+            damaged[random.usize(..words.len())] = words[random.usize(..words.len())];
+            fs::write(folder.path("a.pov"), damaged.join(" ")).unwrap();
+            let options = PovOptions {
+                size: Size::new(8, 8),
+                library: vec![cases().join("pov")],
+                ..PovOptions::default()
+            };
+            match load_pov(&folder.path("a.pov"), &options) {
+                Ok(Loaded { scene, .. }) => {
+                    assert!(colors(&draw(&scene).picture).iter().all(|it| it.is_finite()))
+                }
+                Err(fault) => assert!(fault.position().is_some(), "{fault}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn rays_that_multiply_without_end_are_refused() {
+    let shell = |radius| format!("sphere {{ 0, {radius} pigment {{ rgbt 0.9 }} finish {{ reflection 1 }} }}");
+    let scene = pov(&format!("global_settings {{ max_trace_level 256 }} {} {}", shell(1), shell(2)));
+    assert_eq!(render(&scene).unwrap_err(), RenderError::TooManyRays);
+}
+
+#[test]
+fn a_cut_can_take_the_textures_of_what_it_cuts() {
+    let ball = |x: i32| format!("sphere {{ <{x}, 0, 5>, 0.9 pigment {{ rgb <{x}, 1, 0> }} }}");
+    let whole =
+        format!("difference {{ union {{ {} {} }} plane {{ z, 5 }} cutaway_textures }}", ball(-1), ball(1));
+    let part = |x| format!("difference {{ {} plane {{ z, 5 pigment {{ rgb <{x}, 1, 0> }} }} }}", ball(x));
+    assert_alike(&pov(&whole), &pov(&(part(-1) + &part(1))));
+}
