@@ -1,9 +1,13 @@
-//! Picture files as textures.
+//! Reads picture files, whole or as textures.
 
 use std::io::Cursor;
+use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
-use raykiln_scene::{Image, Size};
+use raykiln_scene::{Image, Picture, Pixels, Size};
+
+use crate::Diagnostic;
+use crate::text::Bytes;
 
 /// What to take from a picture file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,6 +20,29 @@ pub enum Layer {
     Alpha(u8),
     /// Its alpha if it has any, and otherwise its colours.
     Mask,
+}
+
+/// Reads a picture file. Eight bits stay bytes. Any more become floats, which is also what EXR holds.
+pub fn load_picture(path: impl AsRef<Path>) -> Result<Picture, Diagnostic> {
+    let bytes = Bytes::read(path.as_ref())?;
+    let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(&bytes.path));
+    let mut reader = ImageReader::with_format(
+        Cursor::new(&*bytes),
+        format.map_err(|_| bytes.error("this is not a picture in a known format"))?,
+    );
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(4 * raykiln_scene::limits::PIXELS);
+    reader.limits(limits);
+    let picture = reader.decode().map_err(|error| bytes.error(error))?;
+    let (size, color) = (Size::new(picture.width(), picture.height()), picture.color());
+    let pixels = match (color.bytes_per_pixel() == color.channel_count(), color.has_alpha()) {
+        (true, false) => Pixels::Bytes(picture.into_rgb8().into_raw()),
+        (true, true) => Pixels::Bytes(picture.into_rgba8().into_raw()),
+        (false, false) => Pixels::Floats(picture.into_rgb32f().into_raw()),
+        (false, true) => Pixels::Floats(picture.into_rgba32f().into_raw()),
+    };
+    size.validate().map_err(|invalid| bytes.error(invalid))?;
+    Ok(Picture { size, has_alpha: color.has_alpha(), pixels })
 }
 
 /// Decodes a picture in the format that its first bytes show, or else in `format`.

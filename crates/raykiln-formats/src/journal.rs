@@ -19,6 +19,10 @@ pub struct Journal {
     pub files: Vec<PathBuf>,
     /// What may not be as its author meant.
     pub warnings: Vec<Diagnostic>,
+    /// Whether the file has no camera, so that one frames its objects.
+    pub is_framed: bool,
+    /// Whether it has no lights, so that the studio's are used.
+    pub is_in_studio: bool,
     /// What the scene asked to have printed.
     pub printed: String,
     images: HashMap<(PathBuf, Layer), Arc<Image>>,

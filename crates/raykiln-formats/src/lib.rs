@@ -13,12 +13,13 @@ mod output;
 mod text;
 mod tokens;
 
+pub use decode::load_picture;
 pub use diagnostic::{Diagnostic, Severity};
 pub use encode::ImageFormat;
 pub use format::Format;
 pub use load::{LoadOptions, Loaded};
-pub use native::{NativeFiles, Notation, save_scene, schema};
-pub use output::{Output, Staged, Writer, save};
+pub use native::{NativeFiles, Notation, camera_table, save_scene, schema};
+pub use output::{Output, Staged, Writer, save, save_new};
 
 /// What a reader in another crate needs.
 pub mod reading {

@@ -26,6 +26,10 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
     /// What may not be as its author meant.
     pub warnings: Vec<Diagnostic>,
+    /// Whether it has no camera of its own, so that one frames its objects.
+    pub is_framed: bool,
+    /// Whether its lights are [`Light::studio`](raykiln_scene::Light::studio)'s, which go with the camera.
+    pub is_in_studio: bool,
     /// What it asked to have printed.
     pub printed: String,
 }
@@ -69,7 +73,15 @@ pub fn load(
         }
     }?;
     scene.settings.size = options.size.unwrap_or(scene.settings.size);
-    Ok(Loaded { scene, format, files: journal.files, warnings: journal.warnings, printed: journal.printed })
+    Ok(Loaded {
+        scene,
+        format,
+        files: journal.files,
+        warnings: journal.warnings,
+        is_framed: journal.is_framed,
+        is_in_studio: journal.is_in_studio,
+        printed: journal.printed,
+    })
 }
 
 fn non_empty(bytes: Bytes) -> Result<Bytes> {
@@ -82,7 +94,9 @@ fn read_model(bytes: Bytes, format: Format, size: Option<Size>, journal: &mut Jo
     let mut model = Model::new(&mut materials, &mut textures, journal, Encoding::Srgb);
     let group = Object::new(Shape::Group(model.read(bytes, format)?));
     let clay = model.add_material(Material { color: CLAY, ..Material::default() });
-    let staged = native::stage(vec![group.with_material(clay)], model.camera, model::up(format), size);
+    let camera = model.camera;
+    (journal.is_framed, journal.is_in_studio) = (camera.is_none(), true);
+    let staged = native::stage(vec![group.with_material(clay)], camera, model::up(format), size);
 
     Ok(Scene { materials, textures, ..staged })
 }

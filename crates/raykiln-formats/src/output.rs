@@ -15,6 +15,24 @@ pub fn save(picture: &Picture, path: impl AsRef<Path>) -> Result<(), Diagnostic>
     Output::check(path.as_ref())?.stage(|writer| format.encode(picture, writer))?.commit()
 }
 
+/// Writes a picture as [`save`] does, but never over a file: where the name is taken, it adds a number.
+/// Returns the path that it used.
+pub fn save_new(picture: &Picture, path: impl AsRef<Path>) -> Result<PathBuf, Diagnostic> {
+    let (path, format) = (path.as_ref(), ImageFormat::of(path.as_ref())?);
+    let mut file = write_beside(path, |writer| format.encode(picture, writer))
+        .map_err(|error| Diagnostic::new(path, error))?;
+    let (stem, mut name, mut number) = (path.file_stem().unwrap_or_default().display(), path.to_owned(), 1);
+    loop {
+        match file.persist_noclobber(&name) {
+            Ok(_) => return Ok(name),
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => file = failure.file,
+            Err(failure) => return Err(Diagnostic::new(&name, failure.error)),
+        }
+        number += 1;
+        name = path.with_file_name(format!("{stem}-{number}.{}", format.extension()));
+    }
+}
+
 /// Somewhere to write that seems to be writable.
 #[derive(Clone, Debug)]
 pub struct Output {

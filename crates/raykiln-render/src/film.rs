@@ -96,6 +96,22 @@ fn to_levels<S: Simd>(light: Floats<S>, encoding: Encoding) -> Words<S> {
     value.mul_add(255.0, 0.5).to_int::<i32x16<S>>().bitcast()
 }
 
+/// Turns light into what a picture holds, but for the encoding.
+#[inline(always)]
+pub fn finish<S: Simd>(simd: S, light: &mut TileLight, settings: &Settings) {
+    if settings.transparent {
+        light.as_flattened_mut().iter_mut().for_each(|pixel| *pixel = straight_alpha(*pixel));
+    }
+    if settings.gamma != 1.0 {
+        for light in bytemuck::cast_slice_mut::<_, [f32; LANES]>(light.as_flattened_mut()) {
+            let value = Floats::load_array(simd, *light);
+            *light = are_alphas(simd)
+                .select(value, lanes::pow(value, Floats::splat(simd, settings.gamma)))
+                .to_array();
+        }
+    }
+}
+
 /// The colour of what covers a pixel, and how much of it that covers.
 fn straight_alpha(light: Vec4) -> Vec4 {
     // A highlight on clear glass adds light and hides nothing, which only more alpha can show.
@@ -149,17 +165,7 @@ impl<C: Channel> Strip<'_, C> {
     /// Stores one of its tiles.
     #[simd]
     pub fn develop<S: Simd>(&mut self, simd: S, tile: Rect, light: &mut TileLight, settings: &Settings) {
-        if settings.transparent {
-            light.as_flattened_mut().iter_mut().for_each(|pixel| *pixel = straight_alpha(*pixel));
-        }
-        if settings.gamma != 1.0 {
-            for light in bytemuck::cast_slice_mut::<_, [f32; LANES]>(light.as_flattened_mut()) {
-                let value = Floats::load_array(simd, *light);
-                *light = are_alphas(simd)
-                    .select(value, lanes::pow(value, Floats::splat(simd, settings.gamma)))
-                    .to_array();
-            }
-        }
+        finish(simd, light, settings);
         let (left, count) = ((tile.left - self.rect.left) as usize, channel_count(settings));
         for (row, light) in self.rows.iter_mut().zip(light) {
             C::develop(simd, light, settings, &mut row[count * left..][..count * tile.width]);

@@ -2,10 +2,12 @@
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Simd, dispatch};
-use raykiln_scene::{Antialias, Camera, Engine, Invalid, Pass, Picture, Pixels, Settings, Size, limits};
+use raykiln_scene::{
+    Antialias, Camera, Engine, Invalid, Light, Pass, Picture, Pixels, Settings, Size, limits,
+};
 use rayon::prelude::*;
 
 use crate::eye::Eye;
@@ -13,7 +15,7 @@ use crate::film::{Channel, Strip, channel_count, strips};
 use crate::pass::viewable;
 use crate::raster::Bins;
 use crate::sample::Sampler;
-use crate::trace::Tracer;
+use crate::trace::{Lamp, Tracer};
 use crate::{Prepared, RayCounts, SimdLevel};
 
 /// How a render runs and what it returns. It uses the threads of the current rayon pool.
@@ -23,6 +25,10 @@ pub struct Options<'a> {
     pub simd: SimdLevel,
     /// Whether to return [`Pixels::Floats`] and not bytes.
     pub floats: bool,
+    /// Lights in place of the scene's own.
+    pub lights: Option<&'a [Light]>,
+    /// Cancels the render when another thread sets it, even within a tile.
+    pub stop: Option<&'a AtomicBool>,
     /// Called from the rendering threads as work gets done. `Break` cancels the render.
     pub on_progress: Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>,
 }
@@ -64,7 +70,10 @@ pub enum RenderError {
         limits::RAY_TREE
     )]
     TooManyRays,
-    /// [`Options::on_progress`] asked to stop.
+    /// A pixel was asked about that the picture does not have.
+    #[error("there is no pixel {},{} in a picture of {}; they are counted from 0", .0[0], .0[1], .1)]
+    OutsidePicture([u32; 2], Size),
+    /// [`Options::stop`] or [`Options::on_progress`] asked to stop.
     #[error("the render was cancelled")]
     Cancelled,
 }
@@ -77,21 +86,11 @@ impl Prepared {
         settings: &Settings,
         options: &Options,
     ) -> Result<Rendered, RenderError> {
-        camera.validate()?;
-        settings.validate()?;
-        let settings = &match settings.pass {
-            Pass::Color => *settings,
-            _ => Settings { antialias: Antialias::Uniform(1), transparent: false, gamma: 1.0, ..*settings },
+        let job = Job {
+            view: View::new(self, camera, settings, options.lights)?,
+            options,
+            done: AtomicU64::new(0),
         };
-        let camera =
-            &if settings.pass == Pass::Color { *camera } else { Camera { lens_radius: 0.0, ..*camera } };
-        if self.needs_hierarchy(camera, settings) && !self.geometry.has_hierarchy() {
-            return Err(RenderError::NoHierarchy);
-        }
-        let eye = Eye::new(camera, settings.size, &self.space);
-        let bins = (settings.engine == Engine::Raster && !eye.has_lens())
-            .then(|| Bins::new(&self.geometry, &eye, settings));
-        let job = Job { scene: self, eye, bins, settings, options, done: AtomicU64::new(0) };
         match (options.floats, settings.pass) {
             (true, _) => job.run(Pixels::Floats),
             (false, Pass::Color) => job.run(Pixels::Bytes),
@@ -108,7 +107,7 @@ impl Prepared {
 
     /// Whether a render would send any ray that the z-buffer cannot answer.
     pub fn needs_hierarchy(&self, camera: &Camera, settings: &Settings) -> bool {
-        let has_shadows = (settings.shadows && !self.lamps.is_empty()) || self.world.occlusion > 0.0;
+        let has_shadows = settings.shadows || self.world.occlusion > 0.0;
         let has_bounces = self.finishes.has_glass || (self.finishes.has_mirrors && settings.depth > 0);
         let is_shaded_by_rays =
             settings.pass == Pass::Color && (has_shadows || has_bounces || camera.lens_radius > 0.0);
@@ -119,22 +118,58 @@ impl Prepared {
     }
 }
 
+/// What all the threads of a render share.
+pub(crate) struct View<'a> {
+    pub scene: &'a Prepared,
+    pub eye: Eye,
+    pub lamps: Vec<Lamp>,
+    pub bins: Option<Bins>,
+    pub settings: Settings,
+}
+
+impl<'a> View<'a> {
+    pub fn new(
+        scene: &'a Prepared,
+        camera: &Camera,
+        settings: &Settings,
+        lights: Option<&[Light]>,
+    ) -> Result<Self, RenderError> {
+        camera.validate()?;
+        settings.validate()?;
+        lights.into_iter().flatten().try_for_each(Light::validate)?;
+        let lamps =
+            lights.unwrap_or(&scene.lights).iter().map(|light| Lamp::new(light, &scene.space)).collect();
+        let (mut camera, mut settings) = (*camera, *settings);
+        if settings.pass != Pass::Color {
+            (camera.lens_radius, settings) = (
+                0.0,
+                Settings { antialias: Antialias::Uniform(1), transparent: false, gamma: 1.0, ..settings },
+            );
+        }
+        if scene.needs_hierarchy(&camera, &settings) && !scene.geometry.has_hierarchy() {
+            return Err(RenderError::NoHierarchy);
+        }
+        let eye = Eye::new(&camera, settings.size, &scene.space);
+        let bins = (settings.engine == Engine::Raster && !eye.has_lens())
+            .then(|| Bins::new(&scene.geometry, &eye, &settings));
+        Ok(Self { scene, eye, lamps, bins, settings })
+    }
+}
+
 struct Job<'a> {
-    scene: &'a Prepared,
-    eye: Eye,
-    bins: Option<Bins>,
-    settings: &'a Settings,
+    view: View<'a>,
     options: &'a Options<'a>,
     done: AtomicU64,
 }
 
 impl Job<'_> {
     fn run<C: Channel>(&self, pixels: impl FnOnce(Vec<C>) -> Pixels) -> Result<Rendered, RenderError> {
-        let (size, threads) = (self.settings.size, rayon::current_num_threads());
-        let mut channels = bytemuck::try_zeroed_vec(channel_count(self.settings) * size.area() as usize)
-            .map_err(|()| RenderError::OutOfMemory(size))?;
+        let (size, threads) = (self.view.settings.size, rayon::current_num_threads());
+        let mut channels =
+            bytemuck::try_zeroed_vec(channel_count(&self.view.settings) * size.area() as usize)
+                .map_err(|()| RenderError::OutOfMemory(size))?;
         // Emptied by whichever thread fails or is told to cancel, which stops the rest.
-        let queue = Mutex::new(Some(strips(&mut channels, self.settings, threads)));
+        let queue = Mutex::new(Some(strips(&mut channels, &self.view.settings, threads)));
         let next = || queue.lock().ok()?.as_mut()?.next();
         let rays = (0..threads).into_par_iter().map(|_| {
             let work = dispatch!(self.options.simd.level, simd => self.work(simd, &next));
@@ -143,7 +178,7 @@ impl Job<'_> {
         let rays = rays.try_reduce(RayCounts::default, |a, b| Ok(a + b))?;
         drop(queue);
         Ok(Rendered {
-            picture: Picture { size, has_alpha: self.settings.transparent, pixels: pixels(channels) },
+            picture: Picture { size, has_alpha: self.view.settings.transparent, pixels: pixels(channels) },
             rays,
         })
     }
@@ -154,16 +189,18 @@ impl Job<'_> {
         simd: S,
         next: &dyn Fn() -> Option<Strip<'p, C>>,
     ) -> Result<RayCounts, RenderError> {
-        let mut tracer = Tracer::new(simd, self.scene, &self.eye, self.bins.as_ref(), self.settings);
-        let mut sampler = Sampler::new(self.settings, tracer.is_soft());
+        let mut tracer = Tracer::new(simd, &self.view, self.options.stop);
+        let mut sampler = Sampler::new(&self.view.settings, tracer.is_soft());
         while let Some(mut strip) = next() {
             for tile in strip.tiles() {
                 tracer.tile = tile;
-                strip.develop(simd, tile, sampler.tile(&mut tracer, tile), self.settings);
+                strip.develop(simd, tile, sampler.tile(&mut tracer, tile), &self.view.settings);
                 if tracer.is_overgrown() {
                     return Err(RenderError::TooManyRays);
                 }
-                if self.report(tile.area()).is_break() {
+                if self.options.stop.is_some_and(|stop| stop.load(Relaxed))
+                    || self.report(tile.area()).is_break()
+                {
                     return Err(RenderError::Cancelled);
                 }
             }
@@ -174,6 +211,6 @@ impl Job<'_> {
     fn report(&self, pixels: usize) -> ControlFlow<()> {
         let Some(on_progress) = self.options.on_progress else { return ControlFlow::Continue(()) };
         let done = self.done.fetch_add(pixels as u64, Relaxed) + pixels as u64;
-        on_progress(Progress { done, total: self.settings.size.area() })
+        on_progress(Progress { done, total: self.view.settings.size.area() })
     }
 }

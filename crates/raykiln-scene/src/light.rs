@@ -1,8 +1,8 @@
 //! Light sources.
 
-use glam::DVec3;
+use glam::{DMat3, DVec3, dvec3};
 
-use crate::Color;
+use crate::{Camera, Color};
 
 /// A source of light. One with a size is the mean of point lights spread over it, and so casts soft
 /// shadows. Lights themselves are not seen.
@@ -42,7 +42,20 @@ impl Light {
         Self { emitter, color, falloff: Falloff::NONE, spot: None, shadow: Shadow::Sampled }
     }
 
-    /// Such a light at a point.
+    /// A warm, soft key light over the viewer's left shoulder, and a faint cool one from the view.
+    pub fn studio(camera: &Camera) -> Vec<Self> {
+        let axes =
+            DMat3::from_cols(camera.right.normalize(), camera.up.normalize(), camera.forward.normalize());
+        let sun = |direction, spread, color| {
+            Self::new(Emitter::Distant { direction: axes * direction, spread }, color)
+        };
+        vec![
+            sun(dvec3(0.75, -0.8, 0.7), 5.0, Color::new(0.95, 0.9, 0.82)),
+            sun(dvec3(-0.12, 0.0, 1.0), 0.0, Color::new(0.13, 0.15, 0.18)),
+        ]
+    }
+
+    /// A light of no size, which shines every way and does not dim with distance.
     pub fn point(position: DVec3, color: Color) -> Self {
         Self::new(Emitter::Sphere { center: position, radius: 0.0 }, color)
     }

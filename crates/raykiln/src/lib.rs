@@ -27,14 +27,16 @@
 //! For many views of one scene, progress, cancelling or floating-point pixels, use [`Prepared`]. All
 //! work runs on the current [rayon](https://docs.rs/rayon) pool.
 
+mod compare;
 mod load;
 
+pub use compare::Comparison;
 /// Vectors and matrices.
 pub use glam;
 pub use load::{load, load_pov, load_with};
 pub use raykiln_formats::{
     Diagnostic, Format, ImageFormat, LoadOptions, Loaded, NativeFiles, Notation, Output, Severity, Staged,
-    Writer, save, save_scene, schema,
+    Writer, camera_table, load_picture, save, save_new, save_scene, schema,
 };
 pub use raykiln_pov::{Gamma, Job as PovJob, PovOptions};
 pub use raykiln_render::*;

@@ -10,7 +10,7 @@ mod write;
 
 pub(crate) use file::json_error;
 pub(crate) use read::{read, stage};
-pub use write::{NativeFiles, save_scene};
+pub use write::{NativeFiles, camera_table, save_scene};
 
 /// The version of the format that this release reads and writes.
 const VERSION: u32 = 1;

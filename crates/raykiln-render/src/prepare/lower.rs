@@ -13,7 +13,7 @@ use raykiln_scene::{
 
 use super::dresser::{Dresser, Wearer};
 use super::finish::{Finishes, Tags};
-use super::{Degenerate, WorkingSpace, shapes};
+use super::{Degenerate, Origin, WorkingSpace, shapes};
 use crate::texture::Placed;
 
 /// Instances that come to no more shapes than this are copied out.
@@ -28,8 +28,8 @@ struct Heritage {
 }
 
 pub struct Lowering<'a> {
-    /// For each label, whether that object is a mesh.
-    pub are_meshes: Vec<bool>,
+    /// The object behind each label.
+    pub origins: Vec<Origin>,
     dresser: Dresser<'a>,
     /// Whether each shared object holds a painted mesh with no material.
     needs_tag: HashMap<*const Object, bool>,
@@ -47,7 +47,7 @@ impl<'s> Lowering<'s> {
         Self {
             finishes: Finishes::new(scene, space.unit),
             degenerate: None,
-            are_meshes: Vec::new(),
+            origins: Vec::new(),
             dresser: Dresser::new(scene),
             needs_tag: HashMap::new(),
             survey,
@@ -124,8 +124,9 @@ impl<'s> Lowering<'s> {
     }
 
     fn label(&mut self, builder: &mut Builder, object: &Object) {
-        builder.label = self.are_meshes.len() as u32;
-        self.are_meshes.push(matches!(object.shape, Shape::Mesh(_)));
+        builder.label = self.origins.len() as u32;
+        self.origins
+            .push(Origin { is_mesh: matches!(object.shape, Shape::Mesh(_)), source: object.source.clone() });
     }
 
     fn add_instances(
@@ -244,12 +245,11 @@ impl<'s> Lowering<'s> {
     fn shared_geometry(&mut self, object: &Arc<Object>, tag: Tag) -> (Arc<Geometry>, WorkingSpace) {
         let key = (Arc::as_ptr(object), tag);
         if !self.geometries.contains_key(&key) {
-            let (space, labels) =
-                (WorkingSpace::for_bounds(self.survey.bounds(object)), self.are_meshes.len());
+            let (space, labels) = (WorkingSpace::for_bounds(self.survey.bounds(object)), self.origins.len());
             let mut geometry = self.gather(std::slice::from_ref(object), &space, tag).finish();
             geometry.has_patterns = self.finishes.has_patterns();
             // Only the outermost objects are numbered.
-            self.are_meshes.truncate(labels);
+            self.origins.truncate(labels);
             self.geometries.insert(key, (Arc::new(geometry), space));
         }
         self.geometries[&key].clone()

@@ -14,12 +14,11 @@ use std::sync::Arc;
 pub use facets::Facet;
 pub use finish::{Finish, Finishes, Patterns};
 use raykiln_kernel::Geometry;
-use raykiln_scene::{Invalid, Scene, Survey, World};
+use raykiln_scene::{Invalid, Light, Scene, Source, Survey, World};
 pub use space::WorkingSpace;
 
 pub use self::lower::Lowering;
 use crate::texture::Placed;
-use crate::trace::Lamp;
 
 /// A scene made ready for rays. It is immutable, and can be drawn from any number of cameras.
 #[derive(Debug)]
@@ -27,14 +26,19 @@ pub struct Prepared {
     pub(crate) space: WorkingSpace,
     pub(crate) geometry: Geometry,
     pub(crate) finishes: Finishes,
-    pub(crate) lamps: Vec<Lamp>,
+    pub(crate) lights: Vec<Light>,
     pub(crate) world: World,
     pub(crate) dome: Vec<Placed>,
-    /// Whether any light or material needs random numbers.
-    pub(crate) is_soft: bool,
-    /// For each of the geometry's labels, whether that object is a mesh.
-    pub(crate) are_meshes: Vec<bool>,
+
+    /// The object behind each of the geometry's labels.
+    pub(crate) origins: Vec<Origin>,
     degenerate: Option<Degenerate>,
+}
+
+#[derive(Debug)]
+pub struct Origin {
+    pub is_mesh: bool,
+    pub source: Source,
 }
 
 /// The shapes that were left out for having no surface, such as spheres of radius 0.
@@ -63,11 +67,11 @@ impl Prepared {
         let geometry = lowering
             .gather(&scene.objects, &space, lowering.finishes.default_tag())
             .finish_without_hierarchy();
-        let lamps: Vec<_> = scene.lights.iter().map(|light| Lamp::new(light, &space)).collect();
+
         let (world, dome) = (scene.world.clone(), lowering.dome(&scene.world.dome));
-        let Lowering { finishes, degenerate, are_meshes, .. } = lowering;
-        let is_soft = finishes.has_blur || scene.world.occlusion > 0.0 || lamps.iter().any(Lamp::is_soft);
-        Ok(Self { space, geometry, finishes, lamps, world, dome, is_soft, are_meshes, degenerate })
+        let Lowering { finishes, degenerate, origins, .. } = lowering;
+
+        Ok(Self { space, geometry, finishes, lights: scene.lights.clone(), world, dome, origins, degenerate })
     }
 
     /// Does the rest.

@@ -32,6 +32,8 @@ pub struct Adaptive {
     /// The pixels in the current round, and the mean of its samples in each.
     chosen: Vec<(usize, usize)>,
     fresh: Vec<Vec4>,
+    /// For each round after the first, a bit for each pixel that was in it.
+    history: Vec<[u32; TILE]>,
 }
 
 impl Adaptive {
@@ -52,7 +54,13 @@ impl Adaptive {
             looks: pixels,
             chosen: Vec::new(),
             fresh: Vec::new(),
+            history: Vec::new(),
         }
+    }
+
+    /// The samples that a pixel of the latest tile took.
+    pub fn offsets_of(&self, (x, y): (usize, usize)) -> Vec<Vec2> {
+        self.rounds[..=self.history.iter().filter(|rows| rows[y] >> x & 1 == 1).count()].concat()
     }
 
     pub fn tile<S: Simd>(
@@ -66,6 +74,7 @@ impl Adaptive {
             Rect { left: tile.left - 1, top: tile.top - 1, width: tile.width + 2, height: tile.height + 2 };
         points.set_grid(tracer.simd(), area, SPAN);
         self.means.fill(Vec4::ZERO);
+        self.history.clear();
         tracer.add_mean(points, &self.rounds[0], 0, &mut self.means);
 
         let (mut taken, mut is_chosen) = (self.rounds[0].len(), [u32::MAX >> (TILE - tile.width); TILE]);
@@ -92,6 +101,7 @@ impl Adaptive {
             if self.chosen.is_empty() {
                 break;
             }
+            self.history.push(is_chosen);
             points.clear();
             self.chosen.iter().enumerate().for_each(|(slot, &(x, y))| points.push(area.corner(x, y), slot));
             self.fresh.clear();

@@ -23,6 +23,16 @@ fn appearance<S: Simd, F: SimdFloat<S, Element = f32>>(light: F, encoding: Encod
     if encoding == Encoding::Srgb { light.sqrt() } else { light }
 }
 
+/// Where one sample of a pixel was taken, and its share.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// The point that its random numbers go by, and its number among the samples there.
+    pub corner: Vec2,
+    pub index: usize,
+    pub offset: Vec2,
+    pub weight: f32,
+}
+
 enum Method {
     Uniform(Vec<Vec2>),
     Adaptive(Adaptive),
@@ -48,6 +58,33 @@ impl Sampler {
             Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times, encoding)),
         };
         Self { method, points: Points::default(), light: Box::new([[Vec4::ZERO; TILE]; TILE]) }
+    }
+
+    /// The same as [`Sampler::tile`], with the samples that one of its pixels took.
+    pub fn tile_watching<S: Simd>(
+        &mut self,
+        tracer: &mut Tracer<S>,
+        tile: Rect,
+        pixel: (usize, usize),
+    ) -> (TileLight, Vec<Place>) {
+        if let Method::Subdivide(subdivider) = &mut self.method {
+            subdivider.watched = Some((pixel, Vec::new()));
+        }
+        let (light, corner) = (*self.tile(tracer, tile), tile.corner(pixel.0, pixel.1));
+        let offsets = match &mut self.method {
+            Method::Uniform(pattern) => pattern.clone(),
+            Method::Adaptive(adaptive) => adaptive.offsets_of(pixel),
+            Method::Subdivide(subdivider) => return (light, subdivider.watched.take().unwrap_or_default().1),
+        };
+        let weight = (offsets.len() as f32).recip();
+        (
+            light,
+            offsets
+                .into_iter()
+                .enumerate()
+                .map(|(index, offset)| Place { corner, index, offset, weight })
+                .collect(),
+        )
     }
 
     /// The light in each pixel of a tile.

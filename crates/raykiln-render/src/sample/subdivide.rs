@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4, vec2};
 use raykiln_scene::Encoding;
 
-use super::{CONTRAST, appearance};
+use super::{CONTRAST, Place, appearance};
 use crate::film::{Rect, TILE, TileLight};
 use crate::trace::{Points, Tracer};
 
@@ -32,11 +32,19 @@ pub struct Subdivider {
     encoding: Encoding,
     pending: Vec<Square>,
     samples: Vec<Vec4>,
+    /// A pixel whose samples are wanted, and those so far.
+    pub watched: Option<((usize, usize), Vec<Place>)>,
 }
 
 impl Subdivider {
     pub fn new(times: u32, encoding: Encoding) -> Self {
-        Self { smallest_side: 0.5_f32.powi(times as i32), encoding, pending: Vec::new(), samples: Vec::new() }
+        Self {
+            smallest_side: 0.5_f32.powi(times as i32),
+            encoding,
+            pending: Vec::new(),
+            samples: Vec::new(),
+            watched: None,
+        }
     }
 
     pub fn tile<S: Simd>(
@@ -86,7 +94,18 @@ impl Subdivider {
         if square.side > self.smallest_side && (most - least).simd_gt(CONTRAST).any_true() {
             self.pending.push(square);
         } else {
-            light[y][x] += (a + b + c + d) * (square.side * square.side / 4.0);
+            let weight = square.side * square.side / 4.0;
+            light[y][x] += (a + b + c + d) * weight;
+            if let Some((_, places)) = self.watched.as_mut().filter(|it| it.0 == square.pixel) {
+                for corner in
+                    [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|it| square.top_left + it * square.side)
+                {
+                    match places.iter_mut().find(|place| place.corner == corner) {
+                        Some(place) => place.weight += weight,
+                        None => places.push(Place { corner, index: 0, offset: Vec2::ZERO, weight }),
+                    }
+                }
+            }
         }
     }
 }

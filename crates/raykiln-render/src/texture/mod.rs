@@ -135,7 +135,7 @@ impl Placed {
     }
 }
 
-fn get<S: Simd>(vectors: &Vectors<S>, lane: usize) -> Vec3 {
+pub fn get<S: Simd>(vectors: &Vectors<S>, lane: usize) -> Vec3 {
     Vec3::new(vectors.x[lane], vectors.y[lane], vectors.z[lane])
 }
 

@@ -49,5 +49,8 @@ pub fn nearest_points<S: Simd>(at: Vectors<S>) -> (Vectors<S>, Floats<S>) {
             least.z.min(squared.max(least.y)),
         );
     }
-    (Vector::new(least.x.sqrt(), least.y.sqrt(), least.z.sqrt()), (fraction(value * 16.0) - fraction(value * 4096.0)).mul_add(0.33, 0.5))
+    (
+        Vector::new(least.x.sqrt(), least.y.sqrt(), least.z.sqrt()),
+        (fraction(value * 16.0) - fraction(value * 4096.0)).mul_add(0.33, 0.5),
+    )
 }

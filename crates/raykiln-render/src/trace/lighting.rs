@@ -18,7 +18,7 @@ impl<S: Simd> Tracer<'_, S> {
     /// Gives each surface the light of every lamp that it sees.
     #[simd]
     pub(super) fn illuminate(&mut self, simd: S, shadings: &mut [Shading<S>], bounces: usize) {
-        for (index, lamp) in self.scene.lamps.iter().enumerate() {
+        for (index, lamp) in self.lamps.iter().enumerate() {
             for (rays, Shading { surface, packet, .. }) in self.shadows.rays.iter_mut().zip(&*shadings) {
                 let part = if lamp.is_soft() {
                     Some(self.paths[*packet].samples.in_square(Choice::Lamp(bounces, index)))
@@ -32,12 +32,18 @@ impl<S: Simd> Tracer<'_, S> {
                     rays.origin = surface.above_facets(cosine);
                 }
             }
+            if self.observer.is_some() {
+                self.observe_aim(shadings);
+            }
             let is_filtered = self.settings.shadows
                 && match lamp.shadow {
                     Shadow::Sampled => self.cast_shadows(simd, shadings),
                     Shadow::Probed { .. } => self.probe(simd, lamp, shadings),
                     Shadow::Fill => false,
                 };
+            if self.observer.is_some() {
+                self.observe_shadows(shadings, is_filtered);
+            }
             for (at, (rays, shading)) in self.shadows.rays.iter().zip(&mut *shadings).enumerate() {
                 if rays.live.any_true() {
                     let light = lamp.light_along(rays);

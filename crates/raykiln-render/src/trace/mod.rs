@@ -12,6 +12,7 @@ mod holes;
 mod lamp;
 mod lighting;
 mod media;
+mod observer;
 mod palette;
 mod passes;
 mod patterns;
@@ -21,6 +22,8 @@ mod scatter;
 mod shading;
 mod shadows;
 mod surface;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use counts::RayCounts;
 use fearless_simd::prelude::*;
@@ -37,6 +40,7 @@ use self::deposit::deposit;
 use self::holes::pass_holes;
 
 use self::media::Media;
+use self::observer::Observer;
 use self::palette::Palette;
 use self::points::{SampleRun, Spread};
 use self::queue::{DIRECT, Paths, Queue};
@@ -44,11 +48,13 @@ use self::shading::Shading;
 use self::shadows::Shadows;
 use self::surface::Surface;
 use crate::Prepared;
+use crate::explain::RayKind;
 use crate::eye::Eye;
 use crate::film::{Rect, TILE};
 use crate::prepare::Finishes;
 use crate::random::Samples;
 use crate::raster::{Bins, PacketExtents};
+use crate::render::View;
 
 /// The packets in a bundle.
 const BUNDLE: usize = 16;
@@ -65,6 +71,8 @@ pub struct Tracer<'a, S: Simd> {
     simd: S,
     scene: &'a Prepared,
     eye: &'a Eye,
+    lamps: &'a [Lamp],
+    is_soft: bool,
     settings: &'a Settings,
     /// For the z-buffer: its bins, the tile in hand, and where the bundle's eye rays are.
     bins: Option<&'a Bins>,
@@ -91,16 +99,14 @@ pub struct Tracer<'a, S: Simd> {
     /// The rays that the batch may still spawn.
     allowance: i64,
     counts: RayCounts,
+    stop: Option<&'a AtomicBool>,
+    observer: Option<Box<Observer>>,
 }
 
 impl<'a, S: Simd> Tracer<'a, S> {
-    pub fn new(
-        simd: S,
-        scene: &'a Prepared,
-        eye: &'a Eye,
-        bins: Option<&'a Bins>,
-        settings: &'a Settings,
-    ) -> Self {
+    /// Once `stop` is set, it traces nothing more.
+    pub fn new(simd: S, view: &'a View, stop: Option<&'a AtomicBool>) -> Self {
+        let (scene, eye, bins, settings) = (view.scene, &view.eye, view.bins.as_ref(), &view.settings);
         let (zero, word) = (Vector::uniform(Floats::splat(simd, 0.0)), Words::splat(simd, 0));
         let (none, mut stack) = (Rays::new(zero, zero, Mask::splat(simd, false)), scene.geometry.stack());
         let keeps_fog_out = settings.optics == Optics::Tinted && !scene.world.fogs.is_empty();
@@ -113,6 +119,11 @@ impl<'a, S: Simd> Tracer<'a, S> {
             eye,
             settings,
             bins,
+            lamps: &view.lamps,
+            is_soft: scene.finishes.has_blur
+                || scene.world.occlusion > 0.0
+                || eye.has_lens()
+                || view.lamps.iter().any(Lamp::is_soft),
             tile: Rect::default(),
             extents: PacketExtents::default(),
             coats: Vec::new(),
@@ -134,12 +145,14 @@ impl<'a, S: Simd> Tracer<'a, S> {
             sample_weight: 1.0,
             allowance: 0,
             counts: RayCounts::default(),
+            stop,
+            observer: None,
         }
     }
 
     /// Whether samples of one point differ at random.
     pub fn is_soft(&self) -> bool {
-        self.scene.is_soft || self.eye.has_lens()
+        self.is_soft
     }
 
     /// Whether rays have branched past the limit, so that the picture is not to be had.
@@ -253,6 +266,12 @@ impl<'a, S: Simd> Tracer<'a, S> {
     /// that recurses, so it is kept out of the large frame of `follow_bundle`.
     #[inline(never)]
     fn advance(&mut self, bounces: usize, slots: &mut [Vec4]) {
+        if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
+            self.packets = 0;
+        }
+        if let Some(observer) = self.observer.as_mut().filter(|_| bounces == 0 && self.packets > 0) {
+            observer.spawn(RayKind::Eye, &self.rays[0], self.rays[0].live, &mut self.paths[0]);
+        }
         self.follow_bundle(self.simd, bounces, slots);
         if self.queues.get(bounces).is_some_and(|queues| queues.iter().any(Queue::is_full)) {
             self.drain(self.simd, bounces, slots);
@@ -304,6 +323,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
             let (paths, coat) = (&self.paths[shading.packet], shading.coat.map(|at| &coats[at]));
             let light = shading.light(coat, scene.world.ambient) * paths.weight;
             deposit(paths, shading.surface.live, light, Floats::splat(simd, 0.0), slots);
+            if self.observer.is_some() {
+                self.observe_hits(shading, coat);
+            }
             if may_scatter {
                 self.scatter(shading, coat, bounces, slots);
             }

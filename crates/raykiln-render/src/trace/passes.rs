@@ -32,8 +32,11 @@ impl<S: Simd> Tracer<'_, S> {
                 }
                 _ => lanes::each(hits.mask).for_each(|lane| {
                     let (label, item) = self.scene.geometry.origin(hits.primitive[lane]);
-                    let channel =
-                        if self.scene.are_meshes[label as usize] { &mut values.z } else { &mut values.y };
+                    let channel = if self.scene.origins[label as usize].is_mesh {
+                        &mut values.z
+                    } else {
+                        &mut values.y
+                    };
                     (channel[lane], values.x[lane]) = ((item + 1) as f32, (label + 1) as f32);
                 }),
             }

@@ -12,6 +12,7 @@ use super::queue::{BOUNCE, DIRECT, Paths, Queue};
 use super::shading::Shading;
 use super::surface::fresnel;
 use super::{Bounce, Tracer};
+use crate::explain::RayKind;
 use crate::random::{Choice, Samples};
 
 /// Rays that carry less than this share of their sample are cut off, so that a deep limit costs only
@@ -81,7 +82,7 @@ impl<S: Simd> Tracer<'_, S> {
             let slot =
                 (is_tinted & ratio.simd_eq(1.0) & has_bounces_left).select(paths.slot, paths.slot + BOUNCE);
             let onward = Paths { weight: paths.weight * transmit * (1.0 - reflected), slot, medium, ..paths };
-            self.send(Bounce::Refract, surfaces, surface.rays_through(direction, is_clear), &onward, slots);
+            self.send(Bounce::Refract, surfaces, surface.rays_through(direction, is_clear), onward, slots);
         }
         let direction = stray(
             surface.mirrored,
@@ -90,7 +91,7 @@ impl<S: Simd> Tracer<'_, S> {
             Choice::Fuzz(surfaces),
         );
         let back = Paths { weight: paths.weight * reflect, slot: (paths.slot + BOUNCE) & !DIRECT, ..paths };
-        self.send(Bounce::Reflect, surfaces, surface.rays_back(direction, surface.live), &back, slots);
+        self.send(Bounce::Reflect, surfaces, surface.rays_back(direction, surface.live), back, slots);
     }
 
     /// Queues the rays that are worth following, and cuts off the rest.
@@ -100,7 +101,7 @@ impl<S: Simd> Tracer<'_, S> {
         kind: Bounce,
         surfaces: usize,
         mut rays: Rays<Floats<S>>,
-        paths: &Paths<S>,
+        mut paths: Paths<S>,
         slots: &mut [Vec4],
     ) {
         let strength = paths.weight.magnitude();
@@ -113,16 +114,24 @@ impl<S: Simd> Tracer<'_, S> {
         };
         let goes_on =
             strength.simd_gt(least) & (paths.slot & !DIRECT).simd_lt((self.settings.depth + 1) * BOUNCE);
+        if let Some(observer) = &mut self.observer {
+            observer.spawn(
+                if matches!(kind, Bounce::Reflect) { RayKind::Reflected } else { RayKind::Refracted },
+                &rays,
+                goes_on,
+                &mut paths,
+            );
+        }
         let cut_off = rays.live & strength.simd_gt(0.0) & !goes_on;
         if self.settings.optics == Optics::Full && cut_off.any_true() {
-            self.see_sky(paths, rays.direction, cut_off, slots);
+            self.see_sky(&paths, rays.direction, cut_off, slots);
         }
         rays.live &= goes_on;
         if rays.live.any_true() {
             if self.queues.len() == surfaces {
                 self.queues.push([Queue::new(), Queue::new()]);
             }
-            self.queues[surfaces][kind as usize].push(&rays, paths);
+            self.queues[surfaces][kind as usize].push(&rays, &paths);
         }
     }
 }

@@ -92,32 +92,41 @@ impl<'a, S: Simd> Shading<'a, S> {
     }
 
     #[inline(always)]
-    fn body(&self, coat: Option<&Coat<S>>) -> Vectors<S> {
+    pub fn body(&self, coat: Option<&Coat<S>>) -> Vectors<S> {
         match coat {
             Some(coat) => coat.paint.color,
             None => self.palette.color(|it| it.material.color),
         }
     }
 
-    /// The light that leaves the surface, but for what further rays will bring.
+    /// The ambient, diffuse, specular and emitted light.
     #[inline(always)]
-    pub fn light(&self, coat: Option<&Coat<S>>, ambient: Color) -> Vectors<S> {
-        let (palette, color) = (&self.palette, self.body(coat));
-        let ambient = palette.color(|it| it.material.ambient * ambient) * self.openness;
-        let mut light = color * self.diffuse.mul_add(palette.number(|it| it.material.diffuse), ambient);
+    pub fn terms(&self, coat: Option<&Coat<S>>, ambient: Color) -> [Vectors<S>; 4] {
+        let (palette, color, black) =
+            (&self.palette, self.body(coat), Vector::splat(self.openness.token(), Color::ZERO));
+        let (mut body, mut specular, mut emission) = (color, black, black);
         if let Some(sheen) = self.sheen() {
-            light = light * (1.0 - sheen);
+            body = body * (1.0 - sheen);
         }
         if let Some(Coat { paint, .. }) = coat {
-            light = light.mul_add(paint.cover, paint.emission);
+            (body, emission) = (body * paint.cover, paint.emission);
         } else if palette.any(|it| it.material.emission != Color::ZERO) {
-            light += palette.color(|it| it.material.emission);
+            emission = palette.color(|it| it.material.emission);
         }
         if self.is_shiny {
             let highlights =
                 if self.is_elaborate { self.specular + self.metallic * color } else { self.specular };
-            light += palette.color(|it| it.material.specular) * highlights;
+            specular = palette.color(|it| it.material.specular) * highlights;
         }
+        let ambient = palette.color(|it| it.material.ambient * ambient) * self.openness;
+        [body * ambient, body * self.diffuse * palette.number(|it| it.material.diffuse), specular, emission]
+    }
+
+    /// The light that leaves the surface, but for what further rays will bring.
+    #[inline(always)]
+    pub fn light(&self, coat: Option<&Coat<S>>, ambient: Color) -> Vectors<S> {
+        let [ambient, diffuse, specular, emission] = self.terms(coat, ambient);
+        let light = (ambient + diffuse) + (specular + emission);
         match coat {
             Some(coat) => light * coat.weight,
             None => light,

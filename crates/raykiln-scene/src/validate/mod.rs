@@ -174,7 +174,8 @@ impl World {
 }
 
 impl Light {
-    fn validate(&self) -> Result<(), Invalid> {
+    /// Checks that every number is in range.
+    pub fn validate(&self) -> Result<(), Invalid> {
         let is_placed = match self.emitter {
             Emitter::Sphere { center, radius } => is_point(&center) && is_length(radius),
             Emitter::Rectangle { center, edges } => is_point(&center) && edges.iter().all(is_point),

@@ -3,9 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, Subcommand, value_parser};
-use raykiln::{Engine, Format, Pass, PovJob, Settings, SimdLevel, Size, limits};
+use raykiln::glam::DVec3;
+use raykiln::{Camera, Engine, Format, Pass, PovJob, Settings, SimdLevel, Size, limits};
+
+use crate::values::{engine_name, named, parse_pixel, parse_size, parse_tolerance, pass_name};
 
 /// A fast ray tracer: a text scene goes in, and a picture comes out.
 #[derive(Parser)]
@@ -21,6 +24,17 @@ pub enum Command {
     #[command(after_help = "Examples:\n  raykiln render scene.toml\n  \
         raykiln render balls.nff --size 1920x1080 --adaptive -o balls.jpg")]
     Render(RenderArgs),
+    /// Show a scene in a window, and again whenever it is saved
+    #[command(
+        after_help = "Drag to orbit, right-drag to pan, and use the wheel to zoom. Press H for the keys."
+    )]
+    View(PictureArgs),
+    /// Show why a pixel has its colour
+    #[command(after_help = "Example:\n  raykiln explain scene.toml --pixel 400,300")]
+    Explain(ExplainArgs),
+    /// Measure how two pictures differ; exit 0 within the tolerance, 1 beyond it and 2 on trouble
+    #[command(after_help = "Example:\n  raykiln compare answer.png mine.png --tolerance 2 -o difference.png")]
+    Compare(CompareArgs),
     /// Render as the CS510 lab's program does
     Cs510(Cs510Args),
     /// Render as Keller's Phong shader does
@@ -35,7 +49,7 @@ pub enum Command {
     Schema,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct InputArgs {
     /// The scene file, or `-` for standard input. A CS510 pair goes in either order, or as just one
     #[arg(value_name = "INPUT", required = true, num_args = 1..=2)]
@@ -54,11 +68,27 @@ pub struct InputArgs {
 #[derive(Args, Default)]
 pub struct RenderArgs {
     #[command(flatten)]
-    pub input: InputArgs,
+    pub picture: PictureArgs,
     /// The picture: .png, .ppm, .tif, .jpg, .tga, .bmp or .exr, or `-` for PNG on standard output
     /// [default: the input's stem plus .png, in the current folder]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
+    /// Write a buffer in place of the colours: exact in EXR, and fit to look at in other formats
+    #[arg(long, value_parser = named(vec![Pass::Depth, Pass::Normal, Pass::Id], pass_name))]
+    pub pass: Option<Pass>,
+    /// Write the time of each phase and the ray counts, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+    /// Print only warnings and errors
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+/// What decides a picture, for every command that makes one.
+#[derive(Args, Clone, Default)]
+pub struct PictureArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
     /// The picture's size in pixels [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<Size>,
@@ -80,32 +110,34 @@ pub struct RenderArgs {
     /// How first hits are found [default: raster for Keller's files, else trace]
     #[arg(long, value_parser = named(vec![Engine::Raster, Engine::Trace], engine_name))]
     pub engine: Option<Engine>,
-    /// Write a buffer in place of the colours: exact in EXR, and fit to look at in other formats
-    #[arg(long, value_parser = named(vec![Pass::Depth, Pass::Normal, Pass::Id], pass_name))]
-    pub pass: Option<Pass>,
     /// Threads to work on [default: one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// The vector instructions to use, of those that this CPU has [default: the fastest]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = named(SimdLevel::available(), SimdLevel::name))]
     pub simd: Option<SimdLevel>,
-    /// Write the time of each phase and the ray counts, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub stats: Option<PathBuf>,
-    /// Print only warnings and errors
-    #[arg(short, long)]
-    pub quiet: bool,
     /// Whether `size` shows more or less of a Keller scene's plane, and does not scale it.
     #[arg(skip)]
     pub is_window: bool,
 }
 
-impl RenderArgs {
+impl PictureArgs {
+    /// The scene's camera or, for Keller's window, one with a unit a pixel and the origin at its lower left.
+    pub fn camera(&self, scene: Camera, size: Size) -> Camera {
+        let [x, y] = [size.width, size.height].map(|pixels| f64::from(pixels) / 2.0);
+        let window = Camera {
+            position: DVec3::new(x, y, scene.position.z),
+            right: DVec3::X * x,
+            up: DVec3::Y * y,
+            ..scene
+        };
+        if self.is_window { window } else { scene }
+    }
+
     /// The scene's settings, overridden by those given here.
     pub fn settings(&self, scene: Settings) -> Settings {
         Settings {
             engine: self.engine.unwrap_or(scene.engine),
-            pass: self.pass.unwrap_or(scene.pass),
             antialias: scene.antialias.overridden(self.samples, self.adaptive.then_some(true)),
             depth: self.depth.unwrap_or(scene.depth),
             shadows: self.shadows.unwrap_or(scene.shadows),
@@ -113,6 +145,35 @@ impl RenderArgs {
             ..scene
         }
     }
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    #[command(flatten)]
+    pub picture: PictureArgs,
+    /// The pixel's column and row, from 0 at the top left
+    #[arg(long, value_name = "X,Y", value_parser = parse_pixel)]
+    pub pixel: [u32; 2],
+    /// Show the rays of every sample, and not just of that nearest the pixel's centre
+    #[arg(long)]
+    pub all: bool,
+    /// Print JSON, which has every sample
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// One picture
+    pub a: PathBuf,
+    /// The other
+    pub b: PathBuf,
+    /// Write a heat map of the errors
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// The error that any channel may have, in levels of 255
+    #[arg(long, value_name = "N", default_value = "0", value_parser = parse_tolerance)]
+    pub tolerance: f32,
 }
 
 #[derive(Args)]
@@ -139,7 +200,11 @@ impl From<Cs510Args> for RenderArgs {
     fn from(Cs510Args { view, scene, out }: Cs510Args) -> Self {
         let input =
             InputArgs { paths: vec![view, scene], format: Some(Format::Cs510), ..InputArgs::default() };
-        Self { input, output: Some(out), ..Self::default() }
+        Self {
+            picture: PictureArgs { input, ..PictureArgs::default() },
+            output: Some(out),
+            ..Self::default()
+        }
     }
 }
 
@@ -155,7 +220,7 @@ pub struct PhongArgs {
     /// Its height alone; also -sy
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     sy: Option<u32>,
-    /// The picture [default: the file's stem plus .png]
+    /// Write a picture, in place of opening a window
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
     /// The data file
@@ -166,7 +231,13 @@ impl From<PhongArgs> for RenderArgs {
     fn from(PhongArgs { side, sx, sy, output, file }: PhongArgs) -> Self {
         let [width, height] = [sx, sy].map(|own| own.or(side).unwrap_or(512));
         let input = InputArgs { paths: vec![file], format: Some(Format::Keller), ..InputArgs::default() };
-        Self { input, output, size: Some(Size::new(width, height)), is_window: true, ..Self::default() }
+        let picture = PictureArgs {
+            input,
+            size: Some(Size::new(width, height)),
+            is_window: true,
+            ..PictureArgs::default()
+        };
+        Self { picture, output, ..Self::default() }
     }
 }
 
@@ -210,36 +281,4 @@ pub fn words() -> Vec<OsString> {
         }
     }
     words
-}
-
-fn engine_name(engine: Engine) -> &'static str {
-    if engine == Engine::Raster { "raster" } else { "trace" }
-}
-
-fn pass_name(pass: Pass) -> &'static str {
-    match pass {
-        Pass::Color => "color",
-        Pass::Depth => "depth",
-        Pass::Normal => "normal",
-        Pass::Id => "id",
-    }
-}
-
-fn parse_size(text: &str) -> Result<Size, String> {
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
-    let (width, height) = sides.ok_or("expected a width and a height, such as 1920x1080")?;
-    let size = Size::new(width, height);
-    size.validate().map(|()| size).map_err(|invalid| invalid.to_string())
-}
-
-/// Parses one of some choices by its name.
-fn named<T: Copy + Send + Sync + 'static>(
-    choices: Vec<T>,
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(move |word| {
-        choices.iter().copied().find(|&it| name(it).eq_ignore_ascii_case(&word)).ok_or("no such choice")
-    })
 }

@@ -3,7 +3,14 @@
 use raykiln::{Color, Diagnostic, LoadOptions, Loaded, Prepared, Size, World};
 
 use crate::args::InputArgs;
-use crate::console;
+use crate::{Failure, console};
+
+/// `joins` makes this thread one of them.
+pub fn start_threads(count: Option<u16>, joins: bool) -> Result<(), Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0).into());
+    let pool = if joins { pool.use_current_thread() } else { pool };
+    pool.build_global().map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))
+}
 
 pub fn load(args: &InputArgs, size: Option<Size>) -> Result<Loaded, Diagnostic> {
     let options = LoadOptions {

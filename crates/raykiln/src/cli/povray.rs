@@ -2,7 +2,7 @@
 
 use raykiln::PovJob;
 
-use crate::args::{InputArgs, PovrayArgs, RenderArgs};
+use crate::args::{InputArgs, PictureArgs, PovrayArgs, RenderArgs};
 use crate::{Failure, check, console, render};
 
 pub fn run(args: &PovrayArgs) -> Result<(), Failure> {
@@ -11,7 +11,11 @@ pub fn run(args: &PovrayArgs) -> Result<(), Failure> {
     let (output, threads) = (job.output.clone(), job.threads);
     let input = InputArgs { paths: vec![job.input.clone()], job: Some(job), ..InputArgs::default() };
     if output.is_some() {
-        render::run(&RenderArgs { input, output, threads, ..RenderArgs::default() })
+        render::run(&RenderArgs {
+            picture: PictureArgs { input, threads, ..PictureArgs::default() },
+            output,
+            ..RenderArgs::default()
+        })
     } else {
         check::run(&input)
     }

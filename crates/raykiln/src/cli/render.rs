@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 
 use std::time::Instant;
 
-use raykiln::glam::DVec3;
 use raykiln::{
     Camera, Diagnostic, Engine, ImageFormat, Options, Output, Pass, Prepared, RayCounts, Rendered, Settings,
-    Size,
 };
 
 use crate::args::RenderArgs;
@@ -18,8 +16,10 @@ use crate::{Failure, input};
 
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let mut clock = Clock::start();
-    let output = Output::check(&args.output.clone().unwrap_or_else(|| default_output(&args.input.paths[0])))?;
+    let output =
+        Output::check(&args.output.clone().unwrap_or_else(|| default_output(&args.picture.input.paths[0])))?;
     let format = args
+        .picture
         .input
         .job
         .as_ref()
@@ -27,20 +27,20 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
         .or_else(|error| output.file().map_or(Ok(ImageFormat::Png), |_| Err(error)))?;
     let stats = args.stats.as_deref().map(Output::check).transpose()?;
     let outputs: Vec<_> = [&output].into_iter().chain(&stats).collect();
-    if let Some(picture) = args.input.paths.get(1).filter(|path| ImageFormat::of(path).is_ok()) {
+    if let Some(picture) = args.picture.input.paths.get(1).filter(|path| ImageFormat::of(path).is_ok()) {
         return Err(Diagnostic::new(
             picture,
             "this is given as an input; to name the picture, put `-o` before it",
         )
         .into());
     }
-    start_threads(args.threads)?;
+    input::start_threads(args.picture.threads, true)?;
 
-    let loaded = input::load(&args.input, args.size)?;
+    let loaded = input::load(&args.picture.input, args.picture.size)?;
     files::refuse_clashes(&outputs, &loaded.files)?;
-    let settings = args.settings(loaded.scene.settings);
-    let camera =
-        if args.is_window { window(loaded.scene.camera, settings.size) } else { loaded.scene.camera };
+    let settings =
+        Settings { pass: args.pass.unwrap_or(Pass::Color), ..args.picture.settings(loaded.scene.settings) };
+    let camera = args.picture.camera(loaded.scene.camera, settings.size);
     if settings.engine == Engine::Raster && camera.lens_radius > 0.0 && settings.pass == Pass::Color {
         console::warning("the rays of a lens share no origin, so they are traced");
     }
@@ -75,21 +75,10 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     Ok(())
 }
 
-fn default_output(input: &Path) -> PathBuf {
+pub fn default_output(input: &Path) -> PathBuf {
     let mut name = input.file_stem().filter(|&stem| stem != "-").unwrap_or("stdin".as_ref()).to_owned();
     name.push(".png");
     name.into()
-}
-
-/// Keller's window: one unit a pixel, with the origin at its lower left.
-fn window(camera: Camera, size: Size) -> Camera {
-    let [x, y] = [size.width, size.height].map(|pixels| f64::from(pixels) / 2.0);
-    Camera { position: DVec3::new(x, y, camera.position.z), right: DVec3::X * x, up: DVec3::Y * y, ..camera }
-}
-
-fn start_threads(count: Option<u16>) -> Result<(), Failure> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0).into()).use_current_thread();
-    pool.build_global().map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))
 }
 
 fn trace(
@@ -105,7 +94,12 @@ fn trace(
         ControlFlow::Continue(())
     };
     let on_progress = bar.is_some().then_some(&show as _);
-    let options = Options { simd: args.simd.unwrap_or_default(), floats: format.holds_floats(), on_progress };
+    let options = Options {
+        simd: args.picture.simd.unwrap_or_default(),
+        floats: format.holds_floats(),
+        on_progress,
+        ..Options::default()
+    };
     Ok(scene.render(camera, settings, &options)?)
 }
 

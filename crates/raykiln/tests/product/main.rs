@@ -5,8 +5,11 @@ mod cases;
 mod color;
 mod command;
 mod convert;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod desktop;
 mod docs;
 mod engines;
+mod explain;
 mod glass;
 mod instances;
 mod lights;
@@ -22,3 +25,5 @@ mod shading;
 mod solids;
 mod support;
 mod textures;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod viewer;

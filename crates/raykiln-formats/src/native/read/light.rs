@@ -1,35 +1,20 @@
 //! Lights.
 
-use glam::{DMat3, DVec3, dvec3};
-use raykiln_scene::{Camera, Color, Emitter, Encoding, Falloff, Light, Shadow, Spot, limits};
+use glam::DVec3;
+use raykiln_scene::{Color, Emitter, Encoding, Falloff, Light, Shadow, Spot, limits};
 
 use super::shape::direction;
 use crate::native::file::{At, File};
 use crate::native::spec;
 use crate::tokens::Result;
 
-pub fn read(files: &[File], camera: &Camera, encoding: Encoding) -> Result<Vec<Light>> {
-    if files.iter().all(|file| file.document.light.is_none()) {
-        return Ok(studio(camera));
-    }
+pub fn read(files: &[File], encoding: Encoding) -> Result<Vec<Light>> {
     let given = files
         .iter()
         .flat_map(|file| file.document.light.iter().flatten().enumerate().map(move |it| (file, it)));
     given
         .map(|(file, (index, light))| read_one(light, encoding, file.root().key("light").index(index)))
         .collect()
-}
-
-/// A warm, soft key light over the viewer's left shoulder, and a faint cool one from the view.
-pub fn studio(camera: &Camera) -> Vec<Light> {
-    let axes = DMat3::from_cols(camera.right.normalize(), camera.up.normalize(), camera.forward.normalize());
-    let sun = |direction, spread, color| {
-        Light::new(Emitter::Distant { direction: axes * direction, spread }, color)
-    };
-    vec![
-        sun(dvec3(0.75, -0.8, 0.7), 5.0, Color::new(0.95, 0.9, 0.82)),
-        sun(dvec3(-0.12, 0.0, 1.0), 0.0, Color::new(0.13, 0.15, 0.18)),
-    ]
 }
 
 fn read_one(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {

@@ -15,7 +15,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use glam::DVec3;
-use raykiln_scene::{Camera, Object, Scene, Settings, Size, limits};
+use raykiln_scene::{Camera, Light, Object, Scene, Settings, Size, limits};
 
 use self::object::Objects;
 use self::texture::TextureReader;
@@ -36,6 +36,8 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
     includes.add(text.into_owned())?;
     let files = includes.files;
 
+    journal.is_framed = files.iter().all(|file| file.document.camera.is_none());
+    journal.is_in_studio = files.iter().all(|file| file.document.light.is_none());
     let settings = surroundings::settings(&files)?;
     let mut contents = Objects::read(&files, settings.encoding, journal)?;
     let (camera, up) = camera::read(
@@ -51,7 +53,13 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
         up,
         &mut TextureReader { textures, journal, encoding, materials: &|_| None },
     )?;
-    Ok(Scene { lights: light::read(&files, &camera, encoding)?, world, camera, settings, ..contents })
+    Ok(Scene {
+        lights: if journal.is_in_studio { Light::studio(&camera) } else { light::read(&files, encoding)? },
+        world,
+        camera,
+        settings,
+        ..contents
+    })
 }
 
 /// Some objects with all the defaults of a native scene around them.
@@ -59,7 +67,7 @@ pub fn stage(objects: Vec<Object>, camera: Option<Camera>, up: DVec3, size: Opti
     let camera =
         camera.unwrap_or_else(|| camera::framing(&objects, up, size.unwrap_or(Settings::default().size)));
     Scene {
-        lights: light::studio(&camera),
+        lights: Light::studio(&camera),
         world: surroundings::default_world(up),
         camera,
         objects,

@@ -12,7 +12,7 @@ use std::io;
 use std::path::Path;
 
 use glam::{DAffine3, DVec3};
-use raykiln_scene::{Color, Scene};
+use raykiln_scene::{Camera, Color, Scene, Size};
 use serde_json::{Value, json};
 
 use self::objects::ObjectWriter;
@@ -76,6 +76,11 @@ pub fn save_scene(scene: &Scene, path: impl AsRef<Path>) -> Result<(), Diagnosti
     sidecars.chain([(path.to_owned(), files.scene.into())]).try_for_each(|(path, bytes)| {
         Output::check(&path)?.stage(|writer| writer.write_all(&bytes))?.commit()
     })
+}
+
+/// The `camera` table of a native scene that shows this view at this size.
+pub fn camera_table(camera: &Camera, size: Size) -> String {
+    print::document(&json!({ "camera": setup::camera(camera, size) }), Notation::Toml).trim().to_owned()
 }
 
 fn material_name(index: u32) -> String {

@@ -83,4 +83,4 @@ Say("inside", <inside(Dented, <10, 0, 0>), inside(Dented, <10, 1.8, 0>), inside(
   #read (Data, Label, Number, Vector)
   Say(Label, Vector * Number)
 #end
-sphere { 3 * z, 1 }
+background { rgb 1 } sphere { 3 * z, 1 }

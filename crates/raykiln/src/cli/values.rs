@@ -1,0 +1,46 @@
+//! The kinds of value that options take.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use raykiln::{Engine, Pass, Size};
+
+pub fn engine_name(engine: Engine) -> &'static str {
+    if engine == Engine::Raster { "raster" } else { "trace" }
+}
+
+pub fn pass_name(pass: Pass) -> &'static str {
+    match pass {
+        Pass::Color => "color",
+        Pass::Depth => "depth",
+        Pass::Normal => "normal",
+        Pass::Id => "id",
+    }
+}
+
+pub fn parse_size(text: &str) -> Result<Size, String> {
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    let (width, height) = sides.ok_or("expected a width and a height, such as 1920x1080")?;
+    let size = Size::new(width, height);
+    size.validate().map(|()| size).map_err(|invalid| invalid.to_string())
+}
+
+/// Parses one of some choices by its name.
+pub fn named<T: Copy + Send + Sync + 'static>(
+    choices: Vec<T>,
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(move |word| {
+        choices.iter().copied().find(|&it| name(it).eq_ignore_ascii_case(&word)).ok_or("no such choice")
+    })
+}
+
+pub fn parse_pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    let place =
+        text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    place.ok_or("expected a column and a row, such as 400,300")
+}
+
+pub fn parse_tolerance(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|it: &f32| it.is_finite() && *it >= 0.0).ok_or("expected a number, 0 or more")
+}
