@@ -5,7 +5,7 @@ use std::path::Path;
 
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::codecs::{
-    bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, png, tga::TgaEncoder, tiff::TiffEncoder,
+    bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, tga::TgaEncoder, tiff::TiffEncoder,
 };
 use image::{ExtendedColorType, ImageEncoder, ImageError};
 use raykiln_scene::{Picture, Pixels};
@@ -106,13 +106,7 @@ impl ImageFormat {
         }
         let (width, height) = (picture.size.width, picture.size.height);
         let result = match self {
-            // The default compression would take longer than most renders.
-            Self::Png => png::PngEncoder::new_with_quality(
-                writer,
-                png::CompressionType::Fast,
-                png::FilterType::Adaptive,
-            )
-            .write_image(bytes, width, height, color),
+            Self::Png => return write_png(png_encoder(picture, writer), bytes),
             Self::Ppm => PnmEncoder::new(writer)
                 .with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary))
                 .write_image(bytes, width, height, color),
@@ -125,8 +119,25 @@ impl ImageFormat {
             Self::Bmp => BmpEncoder::new(&mut { writer }).write_image(bytes, width, height, color),
             Self::Exr => OpenExrEncoder::new(writer).write_image(bytes, width, height, color),
         };
-        result.map_err(
-            |error| if let ImageError::IoError(error) = error { error } else { io::Error::other(error) },
-        )
+        result.map_err(io_error)
     }
+}
+
+pub(crate) fn io_error(error: ImageError) -> io::Error {
+    if let ImageError::IoError(error) = error { error } else { io::Error::other(error) }
+}
+
+pub(crate) fn png_encoder<W: Write>(picture: &Picture, writer: W) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(writer, picture.size.width, picture.size.height);
+    encoder.set_color(if picture.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+    // The default compression would take longer than most renders.
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Adaptive);
+    encoder
+}
+
+pub(crate) fn write_png(encoder: png::Encoder<impl Write>, bytes: &[u8]) -> io::Result<()> {
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(bytes)?;
+    Ok(writer.finish()?)
 }

@@ -12,6 +12,17 @@ use crate::Diagnostic;
 use crate::decode::{Layer, decode};
 use crate::text::Bytes;
 
+/// Rows of numbers in memory, which a native scene names as it would a file of them.
+#[derive(Clone, Debug)]
+pub struct Array {
+    /// That name.
+    pub name: String,
+    /// The numbers in a row.
+    pub width: std::num::NonZeroUsize,
+    /// All of them, row by row.
+    pub numbers: Arc<Vec<f64>>,
+}
+
 /// What reading a scene gathers besides the scene.
 #[derive(Default)]
 pub struct Journal {
@@ -25,6 +36,10 @@ pub struct Journal {
     pub is_in_studio: bool,
     /// What the scene asked to have printed.
     pub printed: String,
+    /// Whether it asked which frame this is.
+    pub reads_clock: bool,
+    pub(crate) animation: Option<crate::Animation>,
+    pub(crate) arrays: Vec<Array>,
     images: HashMap<(PathBuf, Layer), Arc<Image>>,
 }
 

@@ -5,11 +5,14 @@ mod decode;
 mod diagnostic;
 mod encode;
 mod format;
+mod frame;
 mod journal;
 mod load;
 mod model;
+mod movie;
 mod native;
 mod output;
+mod part;
 mod text;
 mod tokens;
 
@@ -17,9 +20,13 @@ pub use decode::load_picture;
 pub use diagnostic::{Diagnostic, Severity};
 pub use encode::ImageFormat;
 pub use format::Format;
+pub use frame::Frame;
+pub use journal::Array;
 pub use load::{LoadOptions, Loaded};
-pub use native::{NativeFiles, Notation, camera_table, save_scene, schema};
+pub use movie::MovieFormat;
+pub use native::{Animation, NativeFiles, Notation, Pose, camera_table, read_camera, save_scene, schema};
 pub use output::{Output, Staged, Writer, save, save_new};
+pub use part::{Label, merge};
 
 /// What a reader in another crate needs.
 pub mod reading {

@@ -10,7 +10,7 @@ use crate::journal::Journal;
 use crate::model::{self, Model};
 use crate::text::{Bytes, Text};
 use crate::tokens::{Result, Syntax, Tokens};
-use crate::{Diagnostic, Format, native};
+use crate::{Animation, Array, Diagnostic, Format, Frame, native};
 
 /// The colour of a model that has none. Grey would be lost against the sky.
 const CLAY: Color = Color::new(0.72, 0.42, 0.22);
@@ -32,6 +32,10 @@ pub struct Loaded {
     pub is_in_studio: bool,
     /// What it asked to have printed.
     pub printed: String,
+    /// How it moves, if it has keys. The scene is that of frame 1.
+    pub animation: Option<Animation>,
+    /// Whether it asked which frame this is, so that each must be read anew.
+    pub reads_clock: bool,
 }
 
 /// What a caller may know beforehand.
@@ -45,6 +49,12 @@ pub struct LoadOptions<'a> {
     pub size: Option<Size>,
     /// More folders for a POV-Ray scene's includes.
     pub library: &'a [PathBuf],
+    /// The frame that a POV-Ray scene is read for.
+    pub frame: Option<Frame>,
+    /// The file's text, in place of reading it.
+    pub text: Option<&'a str>,
+    /// Arrays that a native scene may name.
+    pub arrays: &'a [Array],
 }
 
 /// Reads the scene or the model in a file of any format. `read_pov` reads that of POV-Ray.
@@ -53,10 +63,12 @@ pub fn load(
     options: &LoadOptions,
     read_pov: impl FnOnce(&Text, &mut Journal) -> Result<Scene>,
 ) -> Result<Loaded> {
-    let bytes = non_empty(Bytes::read(path)?)?;
+    let bytes =
+        non_empty(options.text.map_or_else(|| Bytes::read(path), |text| Ok(Bytes::of_text(path, text)))?)?;
     let format = options.format.map_or_else(|| Format::detect(&bytes), Ok)?;
     let mut journal = Journal::default();
     journal.files.push(path.to_owned());
+    journal.arrays = options.arrays.to_vec();
     let mut scene = match (format, options.twin) {
         (Format::Cs510, twin) => read_cs510(&bytes.decode(), twin, &mut journal),
         (_, Some(twin)) => Err(Diagnostic::new(
@@ -81,6 +93,8 @@ pub fn load(
         is_framed: journal.is_framed,
         is_in_studio: journal.is_in_studio,
         printed: journal.printed,
+        animation: journal.animation,
+        reads_clock: journal.reads_clock,
     })
 }
 

@@ -25,6 +25,10 @@ impl std::ops::Deref for Bytes {
 }
 
 impl Bytes {
+    pub(crate) fn of_text(path: &Path, text: &str) -> Self {
+        Self { path: path.into(), bytes: text.into() }
+    }
+
     /// The bytes alone.
     pub fn into_vec(self) -> Vec<u8> {
         self.bytes
@@ -65,6 +69,7 @@ impl Bytes {
 }
 
 /// The text of a file.
+#[derive(Debug)]
 pub struct Text<'a> {
     /// The file.
     pub path: Arc<Path>,

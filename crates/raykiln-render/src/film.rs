@@ -5,10 +5,10 @@ use fearless_simd::{i32x16, u8x64};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4};
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
-use raykiln_scene::{Encoding, Settings};
+use raykiln_scene::{Encoding, Settings, Shard};
 
 /// The side of a tile in pixels. Its rays and its light stay in the nearest cache.
-pub const TILE: usize = 32;
+pub const TILE: usize = Shard::SQUARE as usize;
 
 /// The light of a tile, row by row: red, green, blue, and the share of the pixel that is see-through.
 /// Only the part within the picture means anything.

@@ -19,7 +19,7 @@ mod trace;
 
 pub use explain::{Explanation, Hit, Ray, RayKind, Sample, Terms, Visibility};
 pub use level::SimdLevel;
-pub use prepare::{Degenerate, Prepared};
+pub use prepare::{Degenerate, Prepared, Rig};
 pub use probe::Probe;
 pub use render::{Options, Progress, RenderError, Rendered};
 pub use trace::RayCounts;

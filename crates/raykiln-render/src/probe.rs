@@ -7,7 +7,7 @@ use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Geometry, Hits, Rays, Vector, Volume};
 use raykiln_scene::{Bounds, Invalid, Scene, Survey};
 
-use crate::prepare::{Lowering, WorkingSpace};
+use crate::prepare::{Lowering, Store, WorkingSpace};
 
 /// A ray that starts on a surface must not find it again. In working units, that is well past rounding.
 const CLEARANCE: f64 = 2e-5;
@@ -28,8 +28,9 @@ impl Probe {
         let bounds =
             scene.objects.iter().map(|object| survey.bounds(object)).fold(Bounds::EMPTY, Bounds::union);
         let space = WorkingSpace::for_bounds(bounds);
-        let mut lowering = Lowering::new(scene, &space, survey);
-        let geometry = lowering.gather(&scene.objects, &space, lowering.finishes.default_tag()).finish();
+        let mut store = Store::new(scene, &space, survey);
+        let mut lowering = Lowering::new(scene, &mut store);
+        let geometry = lowering.gather_all(&space).finish();
         Ok(Self { volume: lowering.inside(&scene.objects, &space), space, geometry })
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Simd, dispatch};
 use raykiln_scene::{
-    Antialias, Camera, Engine, Invalid, Light, Pass, Picture, Pixels, Settings, Size, limits,
+    Antialias, Camera, Engine, Invalid, Light, Pass, Picture, Pixels, Settings, Shard, Size, limits,
 };
 use rayon::prelude::*;
 
@@ -27,6 +27,8 @@ pub struct Options<'a> {
     pub floats: bool,
     /// Lights in place of the scene's own.
     pub lights: Option<&'a [Light]>,
+    /// Draws only this share of the pixels, exactly as a whole render would. The rest mean nothing.
+    pub shard: Option<Shard>,
     /// Cancels the render when another thread sets it, even within a tile.
     pub stop: Option<&'a AtomicBool>,
     /// Called from the rendering threads as work gets done. `Break` cancels the render.
@@ -86,6 +88,9 @@ impl Prepared {
         settings: &Settings,
         options: &Options,
     ) -> Result<Rendered, RenderError> {
+        // The greys of a depth picture depend on all of its pixels.
+        let shard = options.shard.filter(|_| options.floats || settings.pass != Pass::Depth);
+        let options = &Options { shard, ..*options };
         let job = Job {
             view: View::new(self, camera, settings, options.lights)?,
             options,
@@ -193,8 +198,13 @@ impl Job<'_> {
         let mut sampler = Sampler::new(&self.view.settings, tracer.is_soft());
         while let Some(mut strip) = next() {
             for tile in strip.tiles() {
-                tracer.tile = tile;
-                strip.develop(simd, tile, sampler.tile(&mut tracer, tile), &self.view.settings);
+                let is_ours = |shard: Shard| {
+                    shard.has_pixel(self.view.settings.size, tile.left as u32, tile.top as u32)
+                };
+                if self.options.shard.is_none_or(is_ours) {
+                    tracer.tile = tile;
+                    strip.develop(simd, tile, sampler.tile(&mut tracer, tile), &self.view.settings);
+                }
                 if tracer.is_overgrown() {
                     return Err(RenderError::TooManyRays);
                 }

@@ -1,6 +1,6 @@
 //! The point of view, and how its frame fits a picture.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use crate::Size;
 
@@ -69,6 +69,13 @@ impl Camera {
         let half_height = forward.length() * (fov.to_radians() / 2.0).tan();
         let [right, up] = Self::axes(forward, up).map(|axis| axis * half_height);
         Self::new(from, forward, right, up)
+    }
+
+    /// The same camera, moved and turned.
+    #[must_use]
+    pub fn moved(self, motion: DAffine3) -> Self {
+        let [forward, right, up] = [self.forward, self.right, self.up].map(|it| motion.matrix3 * it);
+        Self { position: motion.transform_point3(self.position), forward, right, up, ..self }
     }
 
     /// Whether `up` tells which way is up for a camera that looks along `forward`.

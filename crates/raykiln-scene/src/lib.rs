@@ -14,6 +14,7 @@ mod picture;
 mod recipe;
 mod settings;
 mod shape;
+mod shard;
 mod smooth;
 mod survey;
 mod texture;
@@ -32,6 +33,7 @@ pub use picture::{Picture, Pixels};
 pub use recipe::{Decal, Height, Ink, Pigment, Recipe, Tilt};
 pub use settings::{Antialias, Encoding, Engine, Optics, Pass, Settings, Size};
 pub use shape::{Cone, Instances, Operation, Plane, Quadric, Ring, Shape, Sphere, Torus};
+pub use shard::Shard;
 pub use survey::Survey;
 pub use texture::{
     Bump, BumpKind, Grain, Image, ImageMap, Mapping, Pattern, Solid, Texture, TextureId, Wrap,

@@ -1,6 +1,6 @@
 //! Light sources.
 
-use glam::{DMat3, DVec3, dvec3};
+use glam::{DAffine3, DMat3, DVec3, dvec3};
 
 use crate::{Camera, Color};
 
@@ -53,6 +53,23 @@ impl Light {
             sun(dvec3(0.75, -0.8, 0.7), 5.0, Color::new(0.95, 0.9, 0.82)),
             sun(dvec3(-0.12, 0.0, 1.0), 0.0, Color::new(0.13, 0.15, 0.18)),
         ]
+    }
+
+    /// The same light, moved and turned.
+    #[must_use]
+    pub fn moved(self, motion: DAffine3) -> Self {
+        let (point, turn) = (|it| motion.transform_point3(it), |it| motion.transform_vector3(it));
+        let emitter = match self.emitter {
+            Emitter::Sphere { center, radius } => Emitter::Sphere { center: point(center), radius },
+            Emitter::Rectangle { center, edges } => {
+                Emitter::Rectangle { center: point(center), edges: edges.map(turn) }
+            }
+            Emitter::Parallel { position, direction } => {
+                Emitter::Parallel { position: point(position), direction: turn(direction) }
+            }
+            Emitter::Distant { direction, spread } => Emitter::Distant { direction: turn(direction), spread },
+        };
+        Self { emitter, spot: self.spot.map(|spot| Spot { direction: turn(spot.direction), ..spot }), ..self }
     }
 
     /// A light of no size, which shines every way and does not dim with distance.

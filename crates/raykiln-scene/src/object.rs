@@ -41,6 +41,15 @@ impl Object {
         Self { material: PerItem::All(material), ..self }
     }
 
+    /// The objects that it holds directly: its members, and then its clips.
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let members = match &mut self.shape {
+            Shape::Group(members) | Shape::Solid(_, members) => &mut members[..],
+            _ => &mut [],
+        };
+        members.iter_mut().chain(self.clips.iter_mut().map(|clip| &mut clip.solid))
+    }
+
     /// Applies `transform` after any that the object already has.
     #[must_use]
     pub fn transformed(self, transform: DAffine3) -> Self {

@@ -13,7 +13,7 @@ const ITEMS_PER_TASK: usize = 1024;
 
 /// Measures valid objects, and each shared one only once. Planes and open quadrics have no box, and are
 /// passed over unless a clip or an intersection gives them one.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Survey {
     shared: HashMap<usize, Bounds>,
 }

@@ -27,16 +27,28 @@
 //! For many views of one scene, progress, cancelling or floating-point pixels, use [`Prepared`]. All
 //! work runs on the current [rayon](https://docs.rs/rayon) pool.
 
+// The program uses the library as any other would.
+#[cfg(feature = "cli")]
+extern crate self as raykiln;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod compare;
+mod film;
 mod load;
+mod orbit;
 
 pub use compare::Comparison;
+pub use film::{Film, Shot};
 /// Vectors and matrices.
 pub use glam;
 pub use load::{load, load_pov, load_with};
+pub use orbit::Orbit;
 pub use raykiln_formats::{
-    Diagnostic, Format, ImageFormat, LoadOptions, Loaded, NativeFiles, Notation, Output, Severity, Staged,
-    Writer, camera_table, load_picture, save, save_new, save_scene, schema,
+    Animation, Array, Diagnostic, Format, Frame, ImageFormat, Label, LoadOptions, Loaded, MovieFormat,
+    NativeFiles, Notation, Output, Pose, Severity, Staged, Writer, camera_table, load_picture, merge, save,
+    save_new, save_scene, schema,
 };
 pub use raykiln_pov::{Gamma, Job as PovJob, PovOptions};
 pub use raykiln_render::*;

@@ -17,8 +17,12 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded, Diagnostic> {
 /// As [`load`], with options.
 pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded, Diagnostic> {
     let usual = PovOptions::default();
-    let pov =
-        PovOptions { size: options.size.unwrap_or(usual.size), library: options.library.to_vec(), ..usual };
+    let pov = PovOptions {
+        size: options.size.unwrap_or(usual.size),
+        library: options.library.to_vec(),
+        frame: options.frame,
+        ..usual
+    };
     let mut loaded = read(path, options, &pov)?;
     let (camera, size) = (&mut loaded.scene.camera, &mut loaded.scene.settings.size);
     let aspect = camera.right.length() / camera.up.length();

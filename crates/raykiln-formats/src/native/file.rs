@@ -16,6 +16,7 @@ use crate::Diagnostic;
 use crate::diagnostic::{did_you_mean, one_of};
 use crate::text::Text;
 
+#[derive(Debug)]
 pub struct File {
     text: Text<'static>,
     notation: Notation,

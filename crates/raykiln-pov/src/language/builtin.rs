@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::time::SystemTime;
 
 use glam::{DQuat, DVec3};
+use raykiln_formats::Frame;
 
 use super::{Result, Terms, Token, Value};
 use crate::Parser;
@@ -60,6 +61,24 @@ fn binary(word: &str) -> Option<(Operator, bool)> {
 }
 
 impl<'a> Parser<'a> {
+    /// Where the scene is in its film. All but the clock are 0 for a single picture.
+    fn time(&self, word: &str) -> Option<f64> {
+        let frame = self.options.frame;
+        let of_frame: fn(Frame) -> f64 = match word {
+            "clock" => Frame::clock,
+            "clock_on" => |_| 1.0,
+            "clock_delta" => Frame::tick,
+            "initial_clock" => |frame| frame.clocks[0],
+            "final_clock" => |frame| frame.clocks[1],
+            "frame_number" => |frame| frame.number.into(),
+            "initial_frame" => |frame| frame.ends[0].into(),
+            "final_frame" => |frame| frame.ends[1].into(),
+            _ => return None,
+        };
+
+        Some(frame.map_or(if word == "clock" { self.options.clock } else { 0.0 }, of_frame))
+    }
+
     fn constant(&self, word: &str) -> Option<Terms> {
         let number = match word {
             "x" => return Some(DVec3::X.into()),
@@ -72,10 +91,7 @@ impl<'a> Parser<'a> {
             "tau" => std::f64::consts::TAU,
             "true" | "yes" | "on" => 1.0,
             "false" | "no" | "off" => 0.0,
-            // There is one frame.
-            "clock_on" | "clock_delta" | "initial_clock" | "final_clock" => 0.0,
-            "frame_number" | "initial_frame" | "final_frame" => 0.0,
-            "clock" => self.options.clock,
+
             "image_width" => self.options.size.width.into(),
             "image_height" => self.options.size.height.into(),
             "version" => self.globals.version,
@@ -83,7 +99,7 @@ impl<'a> Parser<'a> {
                 SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() / 86_400.0
                     - DAYS_BEFORE_EPOCH
             }
-            _ => return None,
+            _ => self.time(word)?,
         };
         Some(number.into())
     }
@@ -99,6 +115,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn builtin(&mut self, word: &str) -> Result<Terms> {
+        self.files.journal.reads_clock |= self.time(word).is_some();
         if let Some(constant) = self.constant(word) {
             return Ok(constant);
         }

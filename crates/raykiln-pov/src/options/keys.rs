@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use raykiln_formats::reading::did_you_mean;
 use raykiln_formats::{Diagnostic, ImageFormat};
 
+use super::frames::Frames;
 use super::{Gamma, Job, PovOptions};
 
-/// Keys that cannot change a single picture here.
+/// Keys that cannot change a picture here.
 const IDLE: &str = "all_console antialias_gamma antialias_threshold append_file bounding bounding_method \
-    bounding_threshold bsp_baseaccesscost bsp_childaccesscost bsp_isectcost bsp_maxdepth bsp_misschance \
-    buffer_output buffer_size compression continue_trace create_continue_trace_log cyclic_animation debug_console \
-    display display_gamma dither dither_method draw_vistas fatal_console field_render final_clock frame_step \
-    high_reproducibility initial_clock initial_frame jitter jitter_amount light_buffer max_image_buffer_memory \
-    odd_field palette pause_when_done preview_end_size preview_start_size radiosity radiosity_vain_pretrace \
-    remove_bounds render_block_size render_block_step render_console render_pattern split_unions \
-    statistic_console subset_end_frame subset_start_frame test_abort test_abort_count verbose video_mode \
-    vista_buffer warning_console warning_level";
+    bounding_threshold bsp_baseaccesscost bsp_childaccesscost bsp_isectcost bsp_maxdepth \
+    bsp_misschance buffer_output buffer_size compression continue_trace \
+    create_continue_trace_log debug_console display display_gamma dither dither_method \
+    draw_vistas fatal_console high_reproducibility jitter jitter_amount light_buffer \
+    max_image_buffer_memory odd_field palette pause_when_done preview_end_size \
+    preview_start_size radiosity radiosity_vain_pretrace remove_bounds render_block_size \
+    render_block_step render_console render_pattern split_unions statistic_console \
+    test_abort test_abort_count verbose video_mode vista_buffer warning_console \
+    warning_level";
 
 const COMMON: &str = "Antialias Antialias_Depth Clock Declare Height Input_File_Name Library_Path Output_Alpha \
     Output_File_Name Output_File_Type Output_to_File Quality Sampling_Method Width Work_Threads";
@@ -34,6 +36,7 @@ pub struct Request {
     is_antialiased: bool,
     is_recursive: bool,
     depth: u32,
+    frames: Frames,
 }
 
 impl Default for Request {
@@ -51,6 +54,7 @@ impl Default for Request {
             is_antialiased: false,
             is_recursive: false,
             depth: 3,
+            frames: Frames::default(),
         }
     }
 }
@@ -123,9 +127,15 @@ impl Request {
                 let (name, value) = value.split_once('=').ok_or("expected `Declare=Name=Number`")?;
                 options.declared.push((name.trim().into(), number(value.trim())?));
             }
-            "final_frame" if number(value)? > 1.0 => {
-                return Err("raykiln does not support animation by `Final_Frame`".into());
-            }
+            "initial_frame" => self.frames.ends[0] = number(value)?,
+            "final_frame" => self.frames.ends[1] = number(value)?,
+            "initial_clock" => self.frames.clocks[0] = number(value)?,
+            "final_clock" => self.frames.clocks[1] = number(value)?,
+            "subset_start_frame" => self.frames.subset[0] = Some(number(value)?),
+            "subset_end_frame" => self.frames.subset[1] = Some(number(value)?),
+            "frame_step" => self.frames.step = number(value)?,
+            "cyclic_animation" => self.frames.is_cyclic = flag(value)?,
+            "field_render" => self.frames.has_fields = flag(value)?,
             "start_row" | "start_column" if ![0.0, 1.0].contains(&number(value)?) => {
                 return Err(partial(key));
             }
@@ -138,7 +148,7 @@ impl Request {
             "grayscale_output" if flag(value)? => {
                 return Err("raykiln does not support `Grayscale_Output`".into());
             }
-            "bits_per_color" | "bits_per_colour" | "final_frame" | "grayscale_output" => {}
+            "bits_per_color" | "bits_per_colour" | "grayscale_output" => {}
             "start_row" | "start_column" | "end_row" | "end_column" => {}
             lower if lower.ends_with("_command") => {
                 return Ok((!value.is_empty()).then_some("raykiln never runs a command"));
@@ -186,8 +196,21 @@ impl Request {
         if format.holds_floats() {
             self.options.file_gamma = Gamma::Power(1.0);
         }
+        let (first, frames) = self.frames.resolve().map_err(|cause| Diagnostic::new(&input, cause))?;
+        self.options.frame = first;
+        let digits = (self.frames.ends[1] as u32).to_string().len();
         let Self { options, files, warnings, threads, .. } = self;
-        Ok(Job { input, output: self.writes.then_some(output), format, threads, options, files, warnings })
+        Ok(Job {
+            input,
+            output: self.writes.then_some(output),
+            format,
+            frames,
+            digits,
+            threads,
+            options,
+            files,
+            warnings,
+        })
     }
 }
 

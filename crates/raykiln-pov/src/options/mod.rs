@@ -1,11 +1,12 @@
 //! What POV-Ray takes on its command line and in `.ini` files.
 
+mod frames;
 mod keys;
 mod syntax;
 
 use std::path::PathBuf;
 
-use raykiln_formats::{Diagnostic, ImageFormat};
+use raykiln_formats::{Diagnostic, Frame, ImageFormat};
 use raykiln_scene::Size;
 
 /// What some values mean as light.
@@ -44,8 +45,10 @@ pub struct PovOptions {
     pub quality: u8,
     /// What the picture's values will mean.
     pub file_gamma: Gamma,
-    /// The value of `clock`.
+    /// The value of `clock` in a single picture.
     pub clock: f64,
+    /// The frame, if it is one of a film.
+    pub frame: Option<Frame>,
     /// The language's version until the scene sets one.
     pub version: Option<f64>,
     /// Floats that are declared before the scene.
@@ -66,6 +69,7 @@ impl Default for PovOptions {
             quality: 9,
             file_gamma: Gamma::Srgb,
             clock: 0.0,
+            frame: None,
             version: None,
             declared: Vec::new(),
             header: None,
@@ -84,6 +88,10 @@ pub struct Job {
     pub output: Option<PathBuf>,
     /// The picture's format.
     pub format: ImageFormat,
+    /// The frames that are wanted, if it is a film. The options are those of its first.
+    pub frames: Vec<u32>,
+    /// The least digits of the number that each adds to the stem of `output`.
+    pub digits: usize,
     /// The threads to work on.
     pub threads: Option<u16>,
     /// How the scene is read.

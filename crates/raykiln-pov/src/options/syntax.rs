@@ -16,6 +16,7 @@ const SWITCHES: &[(&str, &str, &str)] = &[
     ("A", "Antialias", "Antialias_Threshold"),
     ("AM", "", "Sampling_Method"),
     ("EC", "", "End_Column"),
+    ("EF", "", "Subset_End_Frame"),
     ("ER", "", "End_Row"),
     ("F", "Output_to_File", "Output_File_Type"),
     ("GI", "", "Create_Ini"),
@@ -23,22 +24,28 @@ const SWITCHES: &[(&str, &str, &str)] = &[
     ("HI", "", "Include_Header"),
     ("I", "", "Input_File_Name"),
     ("K", "", "Clock"),
+    ("KC", "Cyclic_Animation", ""),
+    ("KF", "", "Final_Clock"),
     ("KFF", "", "Final_Frame"),
+    ("KFI", "", "Initial_Frame"),
+    ("KI", "", "Initial_Clock"),
     ("L", "", "Library_Path"),
     ("MV", "", "Version"),
     ("O", "", "Output_File_Name"),
     ("Q", "", "Quality"),
     ("R", "", "Antialias_Depth"),
     ("SC", "", "Start_Column"),
+    ("SF", "", "Subset_Start_Frame"),
     ("SR", "", "Start_Row"),
+    ("STP", "", "Frame_Step"),
     ("UA", "Output_Alpha", ""),
+    ("UF", "Field_Render", ""),
     ("W", "", "Width"),
     ("WT", "", "Work_Threads"),
 ];
 
-/// Those that cannot change a single picture here: display, pause, messages, bounding and the like.
-const IDLE_SWITCHES: &str =
-    "AG B C D EF EP G HR J KC KF KFI KI MB MI P RF RP RS RVP SF SP STP SU TH UD UF UL UO UR UV V WL X";
+/// Those that cannot change a picture here: display, pause, messages, bounding and the like.
+const IDLE_SWITCHES: &str = "AG B C D EP G HR J MB MI P RF RP RS RVP SP SU TH UD UL UO UR UV V WL X";
 
 impl Job {
     /// Reads a command line as POV-Ray does: first any `povray.ini`, and then each word in turn.

@@ -12,10 +12,12 @@ use super::fitting::{self, Fitted};
 use super::{Finishes, Patterns};
 use crate::texture::{Inks, MipMap, Placed, Print, Source};
 
+/// By the picture's address, its encoding and, for a decal, the bits of its gamma.
+pub type MipMaps = HashMap<(usize, Encoding, Option<u32>), Arc<MipMap>>;
+
 pub struct Dresser<'a> {
-    scene: &'a Scene,
-    /// By the picture's address, its encoding and, for a decal, the bits of its gamma.
-    mip_maps: HashMap<(usize, Encoding, Option<u32>), Arc<MipMap>>,
+    pub scene: &'a Scene,
+    pub mip_maps: &'a mut MipMaps,
 }
 
 /// An object that is being dressed.
@@ -25,11 +27,7 @@ pub struct Wearer<'a> {
     pub finishes: &'a mut Finishes,
 }
 
-impl<'a> Dresser<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, mip_maps: HashMap::new() }
-    }
-
+impl Dresser<'_> {
     /// The index of a finish for a material. `transform` takes the object's coordinates to those of the
     /// points that will be looked up.
     pub fn dress(&mut self, id: MaterialId, transform: DAffine3, wearer: &mut Wearer) -> u32 {

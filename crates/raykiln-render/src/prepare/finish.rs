@@ -66,7 +66,7 @@ impl Patterns {
 }
 
 /// What the tags of hits lead to. The first finishes are the scene's materials, and then the default.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Finishes {
     pub all: Vec<Finish>,
     pub facets: Vec<Facet>,

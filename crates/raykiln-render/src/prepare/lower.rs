@@ -11,7 +11,7 @@ use raykiln_scene::{
     Instances, MaterialId, Object, Operation, PerItem, Scene, Shape, Source, Sphere, Survey, TextureId,
 };
 
-use super::dresser::{Dresser, Wearer};
+use super::dresser::{Dresser, MipMaps, Wearer};
 use super::finish::{Finishes, Tags};
 use super::{Degenerate, Origin, WorkingSpace, shapes};
 use crate::texture::Placed;
@@ -27,37 +27,56 @@ struct Heritage {
     tag: Tag,
 }
 
-pub struct Lowering<'a> {
-    /// The object behind each label.
-    pub origins: Vec<Origin>,
-    dresser: Dresser<'a>,
-    /// Whether each shared object holds a painted mesh with no material.
-    needs_tag: HashMap<*const Object, bool>,
+/// What is made once, and serves any later lowering of the same materials and shared objects. The
+/// objects are known by their addresses.
+#[derive(Clone)]
+pub struct Store {
     pub finishes: Finishes,
-    pub degenerate: Option<Degenerate>,
     survey: Survey,
-
-    /// The objects that instances share, each lowered once in a working space of its own.
-    geometries: HashMap<(*const Object, Tag), (Arc<Geometry>, WorkingSpace)>,
-    volumes: HashMap<*const Object, (Arc<Volume>, WorkingSpace)>,
+    mip_maps: MipMaps,
+    /// Whether each shared object holds a painted mesh with no material.
+    needs_tag: HashMap<usize, bool>,
+    /// Each shared object, lowered in a working space of its own.
+    geometries: HashMap<(usize, Tag), (Arc<Geometry>, WorkingSpace)>,
+    volumes: HashMap<usize, (Arc<Volume>, WorkingSpace)>,
 }
 
-impl<'s> Lowering<'s> {
-    pub fn new(scene: &'s Scene, space: &WorkingSpace, survey: Survey) -> Self {
+impl Store {
+    pub fn new(scene: &Scene, space: &WorkingSpace, survey: Survey) -> Self {
         Self {
             finishes: Finishes::new(scene, space.unit),
-            degenerate: None,
-            origins: Vec::new(),
-            dresser: Dresser::new(scene),
-            needs_tag: HashMap::new(),
             survey,
-
+            mip_maps: HashMap::new(),
+            needs_tag: HashMap::new(),
             geometries: HashMap::new(),
             volumes: HashMap::new(),
         }
     }
+}
 
-    pub fn gather(&mut self, objects: &[Object], space: &WorkingSpace, tag: Tag) -> Builder {
+fn address(object: &Object) -> usize {
+    std::ptr::from_ref(object).addr()
+}
+
+pub struct Lowering<'a> {
+    scene: &'a Scene,
+    store: &'a mut Store,
+    /// The object behind each label.
+    pub origins: Vec<Origin>,
+    pub degenerate: Option<Degenerate>,
+}
+
+impl<'s> Lowering<'s> {
+    pub fn new(scene: &'s Scene, store: &'s mut Store) -> Self {
+        Self { scene, store, origins: Vec::new(), degenerate: None }
+    }
+
+    /// All of the scene's objects.
+    pub fn gather_all(&mut self, space: &WorkingSpace) -> Builder {
+        self.gather(&self.scene.objects, space, self.store.finishes.default_tag())
+    }
+
+    fn gather(&mut self, objects: &[Object], space: &WorkingSpace, tag: Tag) -> Builder {
         let (mut builder, trim) = (Builder::with_capacity(shapes::capacity(objects)), Trim::default());
         for object in objects {
             self.add(&mut builder, object, Heritage { transform: space.working_from_scene(), tag }, &trim);
@@ -68,8 +87,10 @@ impl<'s> Lowering<'s> {
     /// The textures of the sky, which lie on the unit sphere.
     pub fn dome(&mut self, textures: &[TextureId]) -> Vec<Placed> {
         let object = &Object::new(Sphere { center: DVec3::ZERO, radius: 1.0 });
-        let mut wearer = Wearer { object, survey: &mut self.survey, finishes: &mut self.finishes };
-        textures.iter().map(|&id| self.dresser.place(id, DAffine3::IDENTITY, &mut wearer)).collect()
+        let Store { finishes, survey, mip_maps, .. } = self.store;
+        let (mut dresser, mut wearer) =
+            (Dresser { scene: self.scene, mip_maps }, Wearer { object, survey, finishes });
+        textures.iter().map(|&id| dresser.place(id, DAffine3::IDENTITY, &mut wearer)).collect()
     }
 
     /// What is inside any of some solids.
@@ -114,7 +135,7 @@ impl<'s> Lowering<'s> {
                 if let Shape::Mesh(mesh) = shape
                     && mesh.is_painted()
                 {
-                    self.finishes.add_facets(mesh, &transform, &mut tags);
+                    self.store.finishes.add_facets(mesh, &transform, &mut tags);
                 }
                 self.label(builder, object);
                 builder.trimmed(&trim, |builder| shapes::add_surfaces(builder, shape, transform, &tags))
@@ -161,7 +182,7 @@ impl<'s> Lowering<'s> {
     }
 
     fn needs_tag(&mut self, object: &Object) -> bool {
-        if let Some(&known) = self.needs_tag.get(&std::ptr::from_ref(object)) {
+        if let Some(&known) = self.store.needs_tag.get(&address(object)) {
             return known;
         }
         let needs_tag = object.material == PerItem::Unset
@@ -170,7 +191,7 @@ impl<'s> Lowering<'s> {
                 Shape::Instances(instances) => self.needs_tag(&instances.object),
                 shape => shape.members().iter().any(|member| self.needs_tag(member)),
             };
-        self.needs_tag.insert(object, needs_tag);
+        self.store.needs_tag.insert(address(object), needs_tag);
         needs_tag
     }
 
@@ -225,8 +246,10 @@ impl<'s> Lowering<'s> {
         transform: DAffine3,
         inherited: Tag,
     ) -> Tags<'a> {
-        self.finishes.tags(ids, inherited, |finishes, id| {
-            self.dresser.dress(id, transform, &mut Wearer { object, survey: &mut self.survey, finishes })
+        let Store { finishes, survey, mip_maps, .. } = self.store;
+        let mut dresser = Dresser { scene: self.scene, mip_maps };
+        finishes.tags(ids, inherited, |finishes, id| {
+            dresser.dress(id, transform, &mut Wearer { object, survey, finishes })
         })
     }
 
@@ -243,26 +266,27 @@ impl<'s> Lowering<'s> {
     }
 
     fn shared_geometry(&mut self, object: &Arc<Object>, tag: Tag) -> (Arc<Geometry>, WorkingSpace) {
-        let key = (Arc::as_ptr(object), tag);
-        if !self.geometries.contains_key(&key) {
-            let (space, labels) = (WorkingSpace::for_bounds(self.survey.bounds(object)), self.origins.len());
+        let key = (address(object), tag);
+        if !self.store.geometries.contains_key(&key) {
+            let (space, labels) =
+                (WorkingSpace::for_bounds(self.store.survey.bounds(object)), self.origins.len());
             let mut geometry = self.gather(std::slice::from_ref(object), &space, tag).finish();
-            geometry.has_patterns = self.finishes.has_patterns();
+            geometry.has_patterns = self.store.finishes.has_patterns();
             // Only the outermost objects are numbered.
             self.origins.truncate(labels);
-            self.geometries.insert(key, (Arc::new(geometry), space));
+            self.store.geometries.insert(key, (Arc::new(geometry), space));
         }
-        self.geometries[&key].clone()
+        self.store.geometries[&key].clone()
     }
 
     fn shared_volume(&mut self, object: &Arc<Object>) -> (Arc<Volume>, WorkingSpace) {
-        if !self.volumes.contains_key(&Arc::as_ptr(object)) {
-            let space = WorkingSpace::for_bounds(self.survey.bounds(object));
+        if !self.store.volumes.contains_key(&address(object)) {
+            let space = WorkingSpace::for_bounds(self.store.survey.bounds(object));
             let volume =
                 self.volume(object, Heritage { transform: space.working_from_scene(), tag: INHERIT });
-            self.volumes.insert(Arc::as_ptr(object), (Arc::new(volume), space));
+            self.store.volumes.insert(address(object), (Arc::new(volume), space));
         }
-        self.volumes[&Arc::as_ptr(object)].clone()
+        self.store.volumes[&address(object)].clone()
     }
 
     fn note(&mut self, skipped: Skipped, source: &Source) {

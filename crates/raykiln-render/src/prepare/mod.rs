@@ -5,6 +5,7 @@ mod facets;
 mod finish;
 mod fitting;
 mod lower;
+mod rig;
 mod shapes;
 mod space;
 
@@ -17,7 +18,8 @@ use raykiln_kernel::Geometry;
 use raykiln_scene::{Invalid, Light, Scene, Source, Survey, World};
 pub use space::WorkingSpace;
 
-pub use self::lower::Lowering;
+pub use self::lower::{Lowering, Store};
+pub use self::rig::Rig;
 use crate::texture::Placed;
 
 /// A scene made ready for rays. It is immutable, and can be drawn from any number of cameras.
@@ -60,18 +62,24 @@ impl Prepared {
 
     /// Does only what the raster engine needs. See [`Prepared::needs_hierarchy`].
     pub fn without_hierarchy(scene: &Scene) -> Result<Self, Invalid> {
+        let (space, store) = Self::begin(scene)?;
+        Ok(Self::lower(scene, space, store))
+    }
+
+    fn begin(scene: &Scene) -> Result<(WorkingSpace, Store), Invalid> {
         scene.validate()?;
         let mut survey = Survey::default();
         let space = WorkingSpace::for_scene(scene, &mut survey);
-        let mut lowering = Lowering::new(scene, &space, survey);
-        let geometry = lowering
-            .gather(&scene.objects, &space, lowering.finishes.default_tag())
-            .finish_without_hierarchy();
+        Ok((space, Store::new(scene, &space, survey)))
+    }
 
-        let (world, dome) = (scene.world.clone(), lowering.dome(&scene.world.dome));
-        let Lowering { finishes, degenerate, origins, .. } = lowering;
-
-        Ok(Self { space, geometry, finishes, lights: scene.lights.clone(), world, dome, origins, degenerate })
+    fn lower(scene: &Scene, space: WorkingSpace, mut store: Store) -> Self {
+        let mut lowering = Lowering::new(scene, &mut store);
+        let geometry = lowering.gather_all(&space).finish_without_hierarchy();
+        let (lights, world, dome) =
+            (scene.lights.clone(), scene.world.clone(), lowering.dome(&scene.world.dome));
+        let Lowering { degenerate, origins, .. } = lowering;
+        Self { space, geometry, finishes: store.finishes, lights, world, dome, origins, degenerate }
     }
 
     /// Does the rest.

@@ -6,6 +6,8 @@ use crate::*;
 
 /// The most that a scene may ask for.
 pub mod limits {
+    /// The highest number of a frame.
+    pub const FRAME: u32 = 1_000_000;
     /// Pixels along either side of a picture: the most that every format holds.
     pub const SIDE: u32 = 65_500;
     /// Pixels in a picture.

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, Subcommand, value_parser};
 use raykiln::glam::DVec3;
-use raykiln::{Camera, Engine, Format, Pass, PovJob, Settings, SimdLevel, Size, limits};
+use raykiln::{Camera, Engine, Format, Pass, PovJob, Settings, Shard, SimdLevel, Size, limits};
 
-use crate::values::{engine_name, named, parse_pixel, parse_size, parse_tolerance, pass_name};
+use crate::cli::values::{
+    engine_name, named, parse_frames, parse_pixel, parse_rate, parse_size, parse_tolerance, pass_name,
+};
 
 /// A fast ray tracer: a text scene goes in, and a picture comes out.
 #[derive(Parser)]
@@ -22,7 +24,9 @@ pub struct Program {
 pub enum Command {
     /// Render a scene to a picture
     #[command(after_help = "Examples:\n  raykiln render scene.toml\n  \
-        raykiln render balls.nff --size 1920x1080 --adaptive -o balls.jpg")]
+        raykiln render balls.nff --size 1920x1080 --adaptive -o balls.jpg\n  \
+        raykiln render model.stl --turntable -o spin.gif\n  \
+        raykiln render scene.toml --frames 1..500 --shard 3/8 --resume -o 'frame-####.png'")]
     Render(RenderArgs),
     /// Show a scene in a window, and again whenever it is saved
     #[command(
@@ -35,6 +39,9 @@ pub enum Command {
     /// Measure how two pictures differ; exit 0 within the tolerance, 1 beyond it and 2 on trouble
     #[command(after_help = "Example:\n  raykiln compare answer.png mine.png --tolerance 2 -o difference.png")]
     Compare(CompareArgs),
+    /// Join the parts of a picture that `render --shard` made
+    #[command(after_help = "Example:\n  raykiln merge part-*.png -o picture.png")]
+    Merge(MergeArgs),
     /// Render as the CS510 lab's program does
     Cs510(Cs510Args),
     /// Render as Keller's Phong shader does
@@ -69,7 +76,8 @@ pub struct InputArgs {
 pub struct RenderArgs {
     #[command(flatten)]
     pub picture: PictureArgs,
-    /// The picture: .png, .ppm, .tif, .jpg, .tga, .bmp or .exr, or `-` for PNG on standard output
+    /// The picture: .png, .ppm, .tif, .jpg, .tga, .bmp or .exr, or `-` for PNG on standard output.
+    /// A film: .gif or .apng, or a name with #### for the number of each frame
     /// [default: the input's stem plus .png, in the current folder]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
@@ -82,6 +90,38 @@ pub struct RenderArgs {
     /// Print only warnings and errors
     #[arg(short, long)]
     pub quiet: bool,
+    /// Render only share K of N, from 1: of the frames, or of a picture that `merge` will join
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub film: FilmArgs,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Films")]
+pub struct FilmArgs {
+    /// The first and last frames, or one [default: up to the scene's last key]
+    #[arg(long, value_name = "A..B", value_parser = parse_frames)]
+    pub frames: Option<[u32; 2]>,
+    /// Turn the scene once over those frames, or over 100
+    #[arg(long)]
+    pub turntable: bool,
+    /// Skip the frames whose pictures are finished
+    #[arg(long)]
+    pub resume: bool,
+    /// Frames a second, in a GIF or an APNG [default: 25]
+    #[arg(long, value_name = "N", value_parser = parse_rate)]
+    pub fps: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// All the parts, in any order
+    #[arg(value_name = "PART", required = true)]
+    pub parts: Vec<PathBuf>,
+    /// The picture
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
 }
 
 /// What decides a picture, for every command that makes one.
@@ -254,8 +294,7 @@ pub struct PovrayArgs {
 
 /// The program's arguments, with a command supplied if its own name is one. The flags of `phong` have one
 /// dash, which its manual prints as an en dash.
-pub fn words() -> Vec<OsString> {
-    let mut words: Vec<_> = std::env::args_os().collect();
+pub fn normalized(mut words: Vec<OsString>) -> Vec<OsString> {
     let own_name = words
         .first()
         .and_then(|name| Path::new(name).file_stem())

@@ -2,9 +2,9 @@
 
 use raykiln::{Census, Loaded};
 
-use crate::args::InputArgs;
-use crate::console::{self, counted};
-use crate::{Failure, input};
+use crate::cli::args::InputArgs;
+use crate::cli::console::{self, counted};
+use crate::cli::{Failure, input};
 
 pub fn run(args: &InputArgs) -> Result<(), Failure> {
     let loaded = input::load(args, None)?;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use raykiln::{Comparison, Diagnostic, ImageFormat, Output, load_picture};
 
-use crate::args::CompareArgs;
-use crate::{Failure, console, files};
+use crate::cli::args::CompareArgs;
+use crate::cli::{Failure, console, files};
 
 /// Returns whether the pictures agree within the tolerance.
 pub fn run(CompareArgs { a, b, output, tolerance }: &CompareArgs) -> Result<bool, Failure> {
@@ -28,8 +28,7 @@ pub fn run(CompareArgs { a, b, output, tolerance }: &CompareArgs) -> Result<bool
         .into());
     };
     if let Some(output) = &output {
-        let format = ImageFormat::of(output.path())
-            .or_else(|error| output.file().map_or(Ok(ImageFormat::Png), |_| Err(error)))?;
+        let format = files::format_of(output)?;
         files::write(&[(output, &|writer| format.encode(&comparison.heat_map(*tolerance), writer))])?;
     }
 

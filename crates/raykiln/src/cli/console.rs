@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
-use raykiln::{Diagnostic, Progress};
+use raykiln::Diagnostic;
 
 /// Work that ends sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -48,16 +48,16 @@ pub struct LateBar {
 
 impl LateBar {
     /// `None` unless someone is watching.
-    pub fn new(pixels: u64) -> Option<Self> {
+    pub fn new(length: u64) -> Option<Self> {
         let style = std::io::stderr()
             .is_terminal()
             .then(|| ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left"))?;
-        Some(Self { bar: ProgressBar::new(pixels).with_style(style.ok()?), started: Instant::now() })
+        Some(Self { bar: ProgressBar::new(length).with_style(style.ok()?), started: Instant::now() })
     }
 
-    pub fn show(&self, progress: Progress) {
+    pub fn show(&self, done: u64) {
         if self.started.elapsed() > PATIENCE {
-            self.bar.set_position(progress.done);
+            self.bar.set_position(done);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use raykiln::{Diagnostic, NativeFiles, Notation, Output, Writer};
 
-use crate::args::ConvertArgs;
-use crate::console::{self, counted};
-use crate::files::{self, Contents};
-use crate::{Failure, input};
+use crate::cli::args::ConvertArgs;
+use crate::cli::console::{self, counted};
+use crate::cli::files::{self, Contents};
+use crate::cli::{Failure, input};
 
 pub fn run(args: &ConvertArgs) -> Result<(), Failure> {
     let output = Output::check(&args.output)?;
@@ -13,6 +13,12 @@ pub fn run(args: &ConvertArgs) -> Result<(), Failure> {
         .or_else(|error| output.file().map_or(Ok(Notation::Toml), |_| Err(error)))?;
     let loaded = input::load(&args.input, None)?;
     files::refuse_clashes(&[&output], &loaded.files)?;
+
+    if loaded.animation.is_some() {
+        console::report(
+            &Diagnostic::new(&loaded.files[0], "`keys` are not converted; this is frame 1").into_warning(),
+        );
+    }
 
     let stem = output.file().and(args.output.file_stem()).map(|stem| stem.to_string_lossy());
     let NativeFiles { scene, sidecars } = NativeFiles::new(&loaded.scene, notation, stem.as_deref())

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use raykiln::glam::{DVec3, Vec2, Vec3};
 use raykiln::{Explanation, Hit, Options, Output, Ray, RayKind, Sample, Terms, Visibility};
 
-use crate::args::ExplainArgs;
-use crate::console::counted;
-use crate::{Failure, files, input};
+use crate::cli::args::ExplainArgs;
+use crate::cli::console::counted;
+use crate::cli::{Failure, files, input};
 
 pub fn run(ExplainArgs { picture, pixel, all, json }: &ExplainArgs) -> Result<(), Failure> {
     input::start_threads(picture.threads, true)?;

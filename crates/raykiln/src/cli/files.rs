@@ -4,12 +4,20 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use raykiln::{Diagnostic, Output, Staged, Writer};
+use raykiln::{Diagnostic, ImageFormat, Output, Staged, Writer};
 
-use crate::Failure;
+use crate::cli::Failure;
 
 /// Writes the contents of one file.
 pub type Contents<'a> = &'a dyn Fn(&mut dyn Writer) -> io::Result<()>;
+
+/// Set by Ctrl-C, once any file has been begun.
+pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// The format that an output's extension names. A stream with none gets PNG.
+pub fn format_of(output: &Output) -> Result<ImageFormat, Diagnostic> {
+    ImageFormat::of(output.path()).or_else(|error| output.file().map_or(Ok(ImageFormat::Png), |_| Err(error)))
+}
 
 /// Refuses to write over an input, or to write two things to one place.
 pub fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Diagnostic> {
@@ -27,7 +35,6 @@ pub fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Dia
 /// Writes each file in turn, and replaces older ones only once all are written.
 pub fn write(files: &[(&Output, Contents)]) -> Result<(), Failure> {
     // Until here Ctrl-C just ends the program. From here it must let the staged files be removed.
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     if files.iter().all(|(output, _)| output.file().is_some()) {
         _ = ctrlc::try_set_handler(|| INTERRUPTED.store(true, Relaxed));
     }

@@ -1,9 +1,9 @@
 //! Reading and preparing a scene, with their warnings, for every command.
 
-use raykiln::{Color, Diagnostic, LoadOptions, Loaded, Prepared, Size, World};
+use raykiln::{Color, Diagnostic, Frame, LoadOptions, Loaded, PovOptions, Prepared, Size, World};
 
-use crate::args::InputArgs;
-use crate::{Failure, console};
+use crate::cli::args::InputArgs;
+use crate::cli::{Failure, console};
 
 /// `joins` makes this thread one of them.
 pub fn start_threads(count: Option<u16>, joins: bool) -> Result<(), Failure> {
@@ -13,14 +13,24 @@ pub fn start_threads(count: Option<u16>, joins: bool) -> Result<(), Failure> {
 }
 
 pub fn load(args: &InputArgs, size: Option<Size>) -> Result<Loaded, Diagnostic> {
+    load_frame(args, size, None)
+}
+
+pub fn load_frame(args: &InputArgs, size: Option<Size>, frame: Option<Frame>) -> Result<Loaded, Diagnostic> {
+    let twin = args.paths.get(1).map(AsRef::as_ref);
     let options = LoadOptions {
-        twin: args.paths.get(1).map(AsRef::as_ref),
+        twin,
         format: args.format,
         size,
         library: &args.library,
+        frame,
+        ..LoadOptions::default()
     };
     let mut loaded = match &args.job {
-        Some(job) => raykiln::load_pov(&job.input, &job.options)?,
+        Some(job) => raykiln::load_pov(
+            &job.input,
+            &PovOptions { frame: frame.or(job.options.frame), ..job.options.clone() },
+        )?,
         None => raykiln::load_with(&args.paths[0], &options)?,
     };
     loaded.files.extend(args.job.iter().flat_map(|job| job.files.clone()));
@@ -32,15 +42,24 @@ pub fn load(args: &InputArgs, size: Option<Size>) -> Result<Loaded, Diagnostic> 
 }
 
 pub fn prepare(loaded: &Loaded) -> Result<Prepared, Diagnostic> {
-    let file = &loaded.files[0];
-    let prepared =
-        Prepared::without_hierarchy(&loaded.scene).map_err(|invalid| Diagnostic::new(file, invalid))?;
+    let prepared = Prepared::without_hierarchy(&loaded.scene)
+        .map_err(|invalid| Diagnostic::new(&loaded.files[0], invalid))?;
+    warn_if_degenerate(&prepared);
+    warn_if_blank(loaded);
+    Ok(prepared)
+}
+
+pub fn warn_if_degenerate(prepared: &Prepared) {
     if let Some(degenerate) = prepared.degenerate() {
         let first =
             degenerate.first.as_ref().map(|(file, line)| format!(", the first at {}:{line}", file.display()));
         let shapes = console::counted(degenerate.count, "degenerate shape");
         console::warning(&format!("skipped {shapes}{}", first.unwrap_or_default()));
     }
+}
+
+pub fn warn_if_blank(loaded: &Loaded) {
+    let file = &loaded.files[0];
     if loaded.scene.objects.is_empty() {
         console::report(&Diagnostic::new(file, "the scene has no shapes").into_warning());
     }
@@ -50,5 +69,4 @@ pub fn prepare(loaded: &Loaded) -> Result<Prepared, Diagnostic> {
             &Diagnostic::new(file, "the scene has no light, so its picture is black").into_warning(),
         );
     }
-    Ok(prepared)
 }

@@ -2,8 +2,8 @@
 
 use raykiln::PovJob;
 
-use crate::args::{InputArgs, PictureArgs, PovrayArgs, RenderArgs};
-use crate::{Failure, check, console, render};
+use crate::cli::args::{InputArgs, PictureArgs, PovrayArgs, RenderArgs};
+use crate::cli::{Failure, check, console, render};
 
 pub fn run(args: &PovrayArgs) -> Result<(), Failure> {
     let job = PovJob::from_words(&args.words)?;

@@ -3,31 +3,31 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use std::time::Instant;
-
 use raykiln::{
-    Camera, Diagnostic, Engine, ImageFormat, Options, Output, Pass, Prepared, RayCounts, Rendered, Settings,
+    Diagnostic, Engine, ImageFormat, Loaded, MovieFormat, Options, Output, Pass, Progress, Settings,
 };
 
-use crate::args::RenderArgs;
-use crate::console::{self, LateBar};
-use crate::files::{self, Contents};
-use crate::{Failure, input};
+use crate::cli::args::RenderArgs;
+use crate::cli::console::{self, LateBar};
+use crate::cli::files::{self, Contents};
+use crate::cli::tally::{Phase, Tally};
+use crate::cli::{Failure, film, input, parts};
+
+/// A command's options, and where its work goes.
+pub struct Order<'a> {
+    pub args: &'a RenderArgs,
+    pub output: Output,
+    pub stats: Option<Output>,
+}
 
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
-    let mut clock = Clock::start();
-    let output =
-        Output::check(&args.output.clone().unwrap_or_else(|| default_output(&args.picture.input.paths[0])))?;
-    let format = args
-        .picture
-        .input
-        .job
-        .as_ref()
-        .map_or_else(|| ImageFormat::of(output.path()), |job| Ok(job.format))
-        .or_else(|error| output.file().map_or(Ok(ImageFormat::Png), |_| Err(error)))?;
-    let stats = args.stats.as_deref().map(Output::check).transpose()?;
-    let outputs: Vec<_> = [&output].into_iter().chain(&stats).collect();
-    if let Some(picture) = args.picture.input.paths.get(1).filter(|path| ImageFormat::of(path).is_ok()) {
+    let (mut tally, input) = (Tally::start(), &args.picture.input);
+    let output = Output::check(&args.output.clone().unwrap_or_else(|| default_output(&input.paths[0])))?;
+    let order = Order { args, output, stats: args.stats.as_deref().map(Output::check).transpose()? };
+    if args.shard.is_none() && MovieFormat::of(order.output.path()).is_none() {
+        order.format()?;
+    }
+    if let Some(picture) = input.paths.get(1).filter(|path| ImageFormat::of(path).is_ok()) {
         return Err(Diagnostic::new(
             picture,
             "this is given as an input; to name the picture, put `-o` before it",
@@ -36,90 +36,113 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     }
     input::start_threads(args.picture.threads, true)?;
 
-    let loaded = input::load(&args.picture.input, args.picture.size)?;
-    files::refuse_clashes(&outputs, &loaded.files)?;
-    let settings =
-        Settings { pass: args.pass.unwrap_or(Pass::Color), ..args.picture.settings(loaded.scene.settings) };
-    let camera = args.picture.camera(loaded.scene.camera, settings.size);
-    if settings.engine == Engine::Raster && camera.lens_radius > 0.0 && settings.pass == Pass::Color {
+    let loaded = input::load_frame(input, args.picture.size, film::first_asked(args))?;
+    files::refuse_clashes(&order.outputs(), &loaded.files)?;
+    let camera = loaded.scene.camera;
+    if order.settings(loaded.scene.settings).engine == Engine::Raster
+        && camera.lens_radius > 0.0
+        && args.pass.is_none()
+    {
         console::warning("the rays of a lens share no origin, so they are traced");
     }
-    if settings.transparent && !format.holds_alpha() {
-        return Err(Diagnostic::new(
-            output.path(),
-            "this format cannot be transparent; use PNG, TIFF, TGA or EXR",
-        )
-        .into());
+    tally.lap(Phase::Read);
+    match film::first_frame(&order, &loaded) {
+        Some(first) => film::run(&order, loaded, first, tally),
+        None if args.film.resume => Err(Failure::Other("`--resume` is for a film; give `--frames`".into())),
+        None => still(&order, loaded, tally),
     }
-    let read = clock.lap();
+}
+
+fn still(
+    order @ Order { args, output, .. }: &Order,
+    loaded: Loaded,
+    mut tally: Tally,
+) -> Result<(), Failure> {
+    let settings = order.settings(loaded.scene.settings);
+    let camera = args.picture.camera(loaded.scene.camera, settings.size);
+    let format = if args.shard.is_some() { parts::format_of(output.path())? } else { order.format()? };
+    order.refuse_lost_alpha(&settings, format)?;
+    let label = args.shard.map(|shard| parts::label(shard, &loaded, &camera, &settings)).transpose()?;
 
     let mut prepared = input::prepare(&loaded)?;
     // The hierarchy can then have the memory that the scene had.
     drop(loaded);
     prepared.build_hierarchy_for(&camera, &settings);
-    let build = clock.lap();
+    tally.lap(Phase::Build);
 
-    let Rendered { picture, rays } = trace(&prepared, &camera, &settings, format, args)?;
-    let render = clock.lap();
+    let bar = order.bar(settings.size.area());
+    let show = |progress: Progress| {
+        bar.iter().for_each(|bar| bar.show(progress.done));
+        ControlFlow::Continue(())
+    };
+    let options =
+        Options { shard: args.shard, on_progress: bar.is_some().then_some(&show), ..order.options(format) };
+    let raykiln::Rendered { picture, rays } = prepared.render(&camera, &settings, &options)?;
+    drop(bar);
+    tally.rays = rays;
+    tally.lap(Phase::Render);
 
-    let seconds = || [read, build, render, clock.0.elapsed().as_secs_f64()];
-    let write_picture: Contents = &|writer| format.encode(&picture, writer);
-    let write_stats: Contents = &|writer| writeln!(writer, "{:#}", statistics(seconds(), rays));
-    files::write(&Vec::from_iter(outputs.iter().copied().zip([write_picture, write_stats])))?;
-
-    if !args.quiet {
-        let (path, rays) = (output.path().display(), indicatif::HumanCount(rays.total()));
-        let line = format!("{path}: {}, {rays} rays, {:.3} s", picture.size, seconds().iter().sum::<f64>());
-        console::say(&line, outputs.iter().any(|output| output.file().is_none()));
-    }
+    let write_picture: Contents = &|writer| match label {
+        Some(label) => label.encode(&picture, writer),
+        None => format.encode(&picture, writer),
+    };
+    files::write(&Vec::from_iter(
+        order.outputs().into_iter().zip([write_picture, &|writer| tally.write_json(writer)]),
+    ))?;
+    let part = args.shard.map(|shard| format!("part {shard} of ")).unwrap_or_default();
+    order.say(&format!("{}: {part}{}, {}", output.path().display(), picture.size, tally.summary()));
     Ok(())
+}
+
+impl Order<'_> {
+    pub fn format(&self) -> Result<ImageFormat, Diagnostic> {
+        self.args
+            .picture
+            .input
+            .job
+            .as_ref()
+            .map_or_else(|| files::format_of(&self.output), |job| Ok(job.format))
+    }
+
+    fn outputs(&self) -> Vec<&Output> {
+        [&self.output].into_iter().chain(&self.stats).collect()
+    }
+
+    pub fn settings(&self, scene: Settings) -> Settings {
+        Settings { pass: self.args.pass.unwrap_or(Pass::Color), ..self.args.picture.settings(scene) }
+    }
+
+    pub fn options(&self, format: ImageFormat) -> Options<'static> {
+        Options {
+            simd: self.args.picture.simd.unwrap_or_default(),
+            floats: format.holds_floats(),
+            ..Options::default()
+        }
+    }
+
+    pub fn refuse_lost_alpha(&self, settings: &Settings, format: ImageFormat) -> Result<(), Diagnostic> {
+        if settings.transparent && !format.holds_alpha() {
+            return Err(Diagnostic::new(
+                self.output.path(),
+                "this format cannot be transparent; use PNG, TIFF, TGA or EXR",
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn bar(&self, length: u64) -> Option<LateBar> {
+        if self.args.quiet { None } else { LateBar::new(length) }
+    }
+
+    pub fn say(&self, line: &str) {
+        if !self.args.quiet {
+            console::say(line, self.outputs().iter().any(|output| output.file().is_none()));
+        }
+    }
 }
 
 pub fn default_output(input: &Path) -> PathBuf {
     let mut name = input.file_stem().filter(|&stem| stem != "-").unwrap_or("stdin".as_ref()).to_owned();
     name.push(".png");
     name.into()
-}
-
-fn trace(
-    scene: &Prepared,
-    camera: &Camera,
-    settings: &Settings,
-    format: ImageFormat,
-    args: &RenderArgs,
-) -> Result<Rendered, Failure> {
-    let bar = if args.quiet { None } else { LateBar::new(settings.size.area()) };
-    let show = |progress| {
-        bar.iter().for_each(|bar| bar.show(progress));
-        ControlFlow::Continue(())
-    };
-    let on_progress = bar.is_some().then_some(&show as _);
-    let options = Options {
-        simd: args.picture.simd.unwrap_or_default(),
-        floats: format.holds_floats(),
-        on_progress,
-        ..Options::default()
-    };
-    Ok(scene.render(camera, settings, &options)?)
-}
-
-fn statistics([read, build, render, write]: [f64; 4], rays: RayCounts) -> serde_json::Value {
-    let RayCounts { eye, eye_hit, reflect, refract, shadow } = rays;
-    serde_json::json!({
-        "seconds": { "read": read, "build": build, "render": render, "write": write },
-        "rays": { "eye": eye, "eye_hit": eye_hit, "reflect": reflect, "refract": refract, "shadow": shadow },
-    })
-}
-
-struct Clock(Instant);
-
-impl Clock {
-    fn start() -> Self {
-        Self(Instant::now())
-    }
-
-    /// The seconds since the last lap.
-    fn lap(&mut self) -> f64 {
-        std::mem::replace(&mut self.0, Instant::now()).elapsed().as_secs_f64()
-    }
 }

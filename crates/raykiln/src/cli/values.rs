@@ -1,7 +1,7 @@
 //! The kinds of value that options take.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use raykiln::{Engine, Pass, Size};
+use raykiln::{Engine, Pass, Size, limits};
 
 pub fn engine_name(engine: Engine) -> &'static str {
     if engine == Engine::Raster { "raster" } else { "trace" }
@@ -43,4 +43,21 @@ pub fn parse_pixel(text: &str) -> Result<[u32; 2], &'static str> {
 
 pub fn parse_tolerance(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|it: &f32| it.is_finite() && *it >= 0.0).ok_or("expected a number, 0 or more")
+}
+
+pub fn parse_frames(text: &str) -> Result<[u32; 2], String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let ends = first
+        .trim()
+        .parse()
+        .ok()
+        .zip(last.trim().parse().ok())
+        .filter(|(first, last)| first <= last && *last <= limits::FRAME);
+    ends.map(Into::into).ok_or_else(|| {
+        format!("expected a frame, or a first and a last such as 1..100, up to {}", limits::FRAME)
+    })
+}
+
+pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it| (0.01..=600.0).contains(it)).ok_or("expected a number from 0.01 to 600")
 }

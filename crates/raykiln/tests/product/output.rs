@@ -30,7 +30,7 @@ fn the_extension_decides_the_format() {
 fn a_bad_output_is_reported_before_the_scene_is_even_read() {
     let folder = Folder::with(&[]);
     fs::create_dir(folder.path("folder.png")).unwrap();
-    folder.run("render absent.nff -o a.gif").assert_refused(1, "a.gif: the extension");
+    folder.run("render absent.nff -o a.webp").assert_refused(1, "a.webp: the extension");
     folder.run("render absent.nff -o folder.png").assert_refused(1, "folder.png: is a directory");
     folder.run("render absent.nff -o nowhere/a.png").assert_refused(1, "nowhere/a.png");
     folder.run("render absent.nff --stats nowhere/s.json").assert_refused(1, "nowhere/s.json");

@@ -1,12 +1,16 @@
 //! The camera, which frames the objects wherever the file leaves it to.
 
+use std::path::Path;
+
 use glam::{DQuat, DVec3, dvec3};
 use raykiln_scene::{Bounds, Camera, Framing, Object, Projection, Shape, Size, Survey};
 
+use super::keys;
 use crate::Diagnostic;
 use crate::diagnostic::{NO_DIRECTION, NO_UP};
 use crate::native::file::{At, File};
 use crate::native::spec::{self, vector_or};
+use crate::text::Text;
 use crate::tokens::Result;
 
 const FOV: f64 = 40.0;
@@ -19,17 +23,63 @@ const UNIT: Bounds = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE };
 /// How much wider than the objects the default view is.
 const MARGIN: f64 = 1.1;
 
-/// The last file's camera, and which way is up. `size` is the scene's, and `shown` the picture's.
+/// The last camera that a file gives, and that file.
+pub fn chosen(files: &[File]) -> (&File, Option<&spec::Camera>) {
+    let file = files.iter().rfind(|file| file.document.camera.is_some()).unwrap_or(&files[files.len() - 1]);
+    (file, file.document.camera.as_ref())
+}
+
+/// The camera at a frame, and which way is up. The sizes are the scene's and the picture's.
 pub fn read(
     files: &[File],
+    frame: u32,
     objects: &[Object],
-    size: Size,
-    shown: Size,
+    sizes: [Size; 2],
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Camera, DVec3)> {
-    let file = files.iter().rfind(|file| file.document.camera.is_some()).unwrap_or(&files[files.len() - 1]);
-    let (given, root) = (file.document.camera.clone().unwrap_or_default(), file.root());
-    let at = root.key("camera");
+    let (file, given) = chosen(files);
+    let (now, root) = (given.map(|it| keys::camera(it, frame)).unwrap_or_default(), file.root());
+    let is_adrift =
+        given.is_some_and(|it| it.keys.is_some()) && now.from.and(now.at).is_none() && now.frame.is_none();
+    root.key("camera")
+        .refuse(&[("keys", is_adrift)], "needs both `from` and `at`, in the camera or in a key")?;
+    resolve(&now, objects, sizes, root.key("camera"), warnings)
+}
+
+/// Reads a `camera` table in JSON. What it leaves out is as in `usual`, which looks at `target` with `up`
+/// upright.
+pub fn read_camera(json: &str, usual: &Camera, [target, up]: [DVec3; 2], size: Size) -> Result<Camera> {
+    let text = format!("{{\"camera\": {json}}}").into();
+    let file = File::parse(Text { path: Path::new("<camera>").into(), text })?;
+    let mut given = file.document.camera.clone().unwrap_or_default();
+    let is_parallel = usual.projection == Projection::Orthographic;
+    given.from.get_or_insert(usual.position.into());
+    if is_parallel {
+        given.projection.get_or_insert(spec::Projection::Orthographic);
+    }
+    let is_aimed = given.frame.is_none();
+    if is_aimed {
+        given.at.get_or_insert(target.into());
+        given.up.get_or_insert(up.into());
+    }
+    if is_aimed && given.fov.is_none() && given.height.is_none() {
+        given.height = is_parallel.then_some(spec::Positive(2.0 * usual.up.length()));
+        given.fov = (!is_parallel)
+            .then_some(spec::Angle(2.0 * usual.up.length().atan2(usual.forward.length()).to_degrees()));
+    }
+    let (camera, _) = resolve(&given, &[], [size; 2], file.root().key("camera"), &mut Vec::new())?;
+    // A left-handed scene stays so from every side.
+    let is_mirrored = is_aimed && usual.forward.cross(usual.up).dot(usual.right) < 0.0;
+    Ok(Camera { right: if is_mirrored { -camera.right } else { camera.right }, ..camera })
+}
+
+fn resolve(
+    given: &spec::Camera,
+    objects: &[Object],
+    [size, shown]: [Size; 2],
+    at: At,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Camera, DVec3)> {
     let projection = given.projection.map_or(Projection::Perspective, Into::into);
     let mut camera = match given.frame {
         Some(frame) => {
@@ -43,7 +93,7 @@ pub fn read(
             let [forward, right, up] = frame.0.map(DVec3::from);
             Camera::new(vector_or(given.from, DVec3::ZERO), forward, right, up)
         }
-        None => aim(&given, objects, if given.from.is_some() { size } else { shown }, at, warnings)?,
+        None => aim(given, objects, if given.from.is_some() { size } else { shown }, at, warnings)?,
     };
     if let Some(focus) = given.focus {
         let scale = focus.0 / camera.forward.length();

@@ -3,21 +3,28 @@
 use glam::DVec3;
 use raykiln_scene::{Color, Emitter, Encoding, Falloff, Light, Shadow, Spot, limits};
 
+use super::keys;
 use super::shape::direction;
 use crate::native::file::{At, File};
 use crate::native::spec;
 use crate::tokens::Result;
 
-pub fn read(files: &[File], encoding: Encoding) -> Result<Vec<Light>> {
-    let given = files
-        .iter()
-        .flat_map(|file| file.document.light.iter().flatten().enumerate().map(move |it| (file, it)));
-    given
-        .map(|(file, (index, light))| read_one(light, encoding, file.root().key("light").index(index)))
-        .collect()
+/// Each light, with its file and its index there.
+pub fn listed(files: &[File]) -> impl Iterator<Item = (&File, usize, &spec::Light)> {
+    files.iter().flat_map(|file| {
+        file.document.light.iter().flatten().enumerate().map(move |(index, it)| (file, index, it))
+    })
 }
 
-fn read_one(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {
+pub fn read(files: &[File], encoding: Encoding, frame: u32) -> Result<Vec<Light>> {
+    let read = |(file, index, given): (&File, _, _)| {
+        let (given, color) = keys::light(given, encoding, frame);
+        read_one(&given, color, file.root().key("light").index(index))
+    };
+    listed(files).map(read).collect()
+}
+
+fn read_one(given: &spec::Light, color: Color, at: At) -> Result<Light> {
     let counts = given.shadow_rays.map(|it| it.0.map(|count| count.0));
     let in_range = counts.iter().flatten().all(|count| (1..=limits::SHADOW_RAYS.into()).contains(count));
     at.refuse(&[("shadow_rays", !in_range)], &format!("run from 1 to {}", limits::SHADOW_RAYS))?;
@@ -26,12 +33,10 @@ fn read_one(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {
         Some([first, then]) => Shadow::Probed { first: first as u16, then: then as u16 },
         None => Shadow::Sampled,
     };
-    Ok(Light { shadow, ..read_source(given, encoding, at)? })
+    Ok(Light { shadow, ..read_source(given, color, at)? })
 }
 
-fn read_source(given: &spec::Light, encoding: Encoding, at: At) -> Result<Light> {
-    let color = given.color.as_ref().map_or(Color::ONE, |it| it.light(encoding))
-        * given.intensity.map_or(1.0, |it| it.0);
+fn read_source(given: &spec::Light, color: Color, at: At) -> Result<Light> {
     let shape_keys = [
         ("angle", given.angle.is_some()),
         ("softness", given.softness.is_some()),

@@ -1,6 +1,8 @@
 //! Gives native files their meaning, and settles every default.
 
+mod animation;
 mod camera;
+mod keys;
 mod light;
 mod material;
 mod object;
@@ -17,6 +19,9 @@ use std::path::PathBuf;
 use glam::DVec3;
 use raykiln_scene::{Camera, Light, Object, Scene, Settings, Size, limits};
 
+pub use self::animation::{Animation, Pose};
+pub use self::camera::read_camera;
+use self::keys::FIRST_FRAME;
 use self::object::Objects;
 use self::texture::TextureReader;
 use super::file::File;
@@ -39,27 +44,22 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
     journal.is_framed = files.iter().all(|file| file.document.camera.is_none());
     journal.is_in_studio = files.iter().all(|file| file.document.light.is_none());
     let settings = surroundings::settings(&files)?;
-    let mut contents = Objects::read(&files, settings.encoding, journal)?;
-    let (camera, up) = camera::read(
-        &files,
-        &contents.objects,
-        settings.size,
-        size.unwrap_or(settings.size),
-        &mut journal.warnings,
-    )?;
+    let (mut contents, movers) = Objects::read(&files, settings.encoding, journal)?;
+    let sizes = [settings.size, size.unwrap_or(settings.size)];
+    let (camera, up) = camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut journal.warnings)?;
     let (textures, encoding) = (&mut contents.textures, settings.encoding);
     let world = surroundings::world(
         &files,
         up,
         &mut TextureReader { textures, journal, encoding, materials: &|_| None },
     )?;
-    Ok(Scene {
-        lights: if journal.is_in_studio { Light::studio(&camera) } else { light::read(&files, encoding)? },
-        world,
-        camera,
-        settings,
-        ..contents
-    })
+    let lights = if journal.is_in_studio {
+        Light::studio(&camera)
+    } else {
+        light::read(&files, encoding, FIRST_FRAME)?
+    };
+    journal.animation = Animation::new(files, settings, movers)?;
+    Ok(Scene { lights, world, camera, settings, ..contents })
 }
 
 /// Some objects with all the defaults of a native scene around them.

@@ -8,10 +8,12 @@ use glam::DAffine3;
 use indexmap::IndexMap;
 use raykiln_scene::{Clip, Encoding, Instances, Object, Operation, PerItem, Scene, Shape, limits};
 
+use super::animation::Mover;
+use super::keys::{self, FIRST_FRAME};
 use super::material::{Chosen, Materials};
 use super::shape::{self, Bulk};
 use super::table::{Columns, each_row};
-use super::transform::{placement, transform};
+use super::transform::placement;
 use crate::Format;
 use crate::diagnostic::did_you_mean;
 use crate::journal::Journal;
@@ -31,6 +33,8 @@ const PLACEMENTS: Columns = Columns {
 struct Context<'a> {
     material: Option<Chosen<'a>>,
     depth: usize,
+    /// Whether it is copied, by `use` or by `placements`.
+    is_shared: bool,
 }
 
 pub struct Objects<'a> {
@@ -42,11 +46,18 @@ pub struct Objects<'a> {
     journal: &'a mut Journal,
     /// Each model file, with or without its own materials.
     models: HashMap<(PathBuf, bool), Arc<Object>>,
+    /// The way to the object being read.
+    path: Vec<usize>,
+    movers: Vec<Mover>,
 }
 
 impl<'a> Objects<'a> {
-    /// A scene with only its objects, materials and textures.
-    pub fn read(files: &'a [File], encoding: Encoding, journal: &'a mut Journal) -> Result<Scene> {
+    /// A scene with only its objects, materials and textures; and which objects move.
+    pub fn read(
+        files: &'a [File],
+        encoding: Encoding,
+        journal: &'a mut Journal,
+    ) -> Result<(Scene, Vec<Mover>)> {
         let named = |file: &'a File| {
             file.document.define.iter().flatten().map(move |(name, given)| (name.as_str(), (file, given)))
         };
@@ -59,26 +70,60 @@ impl<'a> Objects<'a> {
             known_solids: HashSet::new(),
             journal,
             models: HashMap::new(),
+            path: Vec::new(),
+            movers: Vec::new(),
         };
         let mut objects = Vec::new();
         for file in files {
             let given = file.document.object.as_deref().unwrap_or_default();
-            objects.extend(reader.members(given, Context::default(), file.root().key("object"))?);
+            for (index, given) in given.iter().enumerate() {
+                reader.path = vec![objects.len()];
+                objects.push(reader.member(
+                    given,
+                    Context::default(),
+                    file.root().key("object").index(index),
+                )?);
+            }
         }
         // A mistake in a definition is a mistake even before anything uses it.
         for (name, (file, _)) in reader.defined.clone() {
             reader.shared(name, 0, file.root())?;
         }
-        Ok(Scene {
-            objects,
-            materials: reader.materials.all,
-            textures: reader.materials.textures,
-            ..Scene::default()
-        })
+        let Materials { all: materials, textures, .. } = reader.materials;
+        Ok((Scene { objects, materials, textures, ..Scene::default() }, reader.movers))
     }
 
     fn members(&mut self, given: &'a [spec::Object], context: Context<'a>, at: At) -> Result<Vec<Object>> {
-        given.iter().enumerate().map(|(index, given)| self.member(given, context, at.index(index))).collect()
+        let member =
+            |(index, given)| self.part(index, |reader| reader.member(given, context, at.index(index)));
+        given.iter().enumerate().map(member).collect()
+    }
+
+    /// Reads one of the parts of the object being read.
+    fn part<T>(&mut self, index: usize, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.path.push(index);
+        let part = read(self);
+        self.path.pop();
+        part
+    }
+
+    fn note_keys(&mut self, given: &spec::Object, context: Context, at: At) -> Result<()> {
+        if keys::frames(given.keys.as_deref(), at)?.is_empty() {
+            return Ok(());
+        }
+        at.refuse(&[("keys", context.is_shared)], "cannot move what `use` or `placements` copies; give them to the object with `use`, or to a `group` around the copies")?;
+        let spec::Object { matrix, scale, rotate, translate, keys, .. } = given;
+        let (matrix, scale, keys) = (matrix.clone(), scale.clone(), keys.clone());
+        let given = spec::Object {
+            matrix,
+            scale,
+            rotate: *rotate,
+            translate: *translate,
+            keys,
+            ..spec::Object::default()
+        };
+        self.movers.push(Mover { path: self.path.clone(), given });
+        Ok(())
     }
 
     fn member(&mut self, given: &'a spec::Object, context: Context<'a>, at: At) -> Result<Object> {
@@ -95,7 +140,9 @@ impl<'a> Objects<'a> {
             .as_ref()
             .map(|choice| self.materials.choose(choice, at.key("material"), self.journal))
             .transpose()?;
-        let context = Context { material: own.or(outer.material), depth: outer.depth + 1 };
+        let is_shared = outer.is_shared || given.placements.is_some();
+        let context = Context { material: own.or(outer.material), depth: outer.depth + 1, is_shared };
+        self.note_keys(given, context, at)?;
         let (shape, colors) = self.shape(given, context, at)?;
         let material = match self.materials.color(given.color.as_ref(), at)? {
             _ if !colors.is_empty() => PerItem::Each(
@@ -104,15 +151,13 @@ impl<'a> Objects<'a> {
             Some(color) => PerItem::All(self.materials.recolor(context.material, color)),
             None => own.map_or(PerItem::Unset, |own| PerItem::All(own.id)),
         };
-        let clips = given
-            .clip
-            .iter()
-            .flatten()
-            .enumerate()
-            .map(|(index, it)| self.clip(it, context, at.key("clip").index(index)));
+        let clips = given.clip.iter().flatten().enumerate().map(|(index, it)| {
+            self.part(shape.members().len() + index, |reader| {
+                reader.clip(it, context, at.key("clip").index(index))
+            })
+        });
         let clips = clips.collect::<Result<_>>()?;
-        let transform =
-            transform(given.matrix.as_deref(), given.scale.as_ref(), given.rotate, given.translate);
+        let transform = keys::object(given, FIRST_FRAME);
         let object = Object { shape, material, clips, transform, source: at.source() };
 
         let Some(rows) = &given.placements else { return Ok(object) };
@@ -276,7 +321,7 @@ impl<'a> Objects<'a> {
         self.shared.insert(name, None);
         let object = Arc::new(self.member(
             given,
-            Context { material: None, depth },
+            Context { material: None, depth, is_shared: true },
             file.root().key("define").key(name),
         )?);
         self.shared.insert(name, Some(Arc::clone(&object)));

@@ -1,6 +1,8 @@
-//! Rows of numbers, inline or in a text file beside the scene.
+//! Rows of numbers, inline, in a text file beside the scene, or in memory.
 
 use std::fmt::Display;
+
+use raykiln_scene::limits;
 
 use crate::journal::Journal;
 use crate::native::file::At;
@@ -47,6 +49,14 @@ pub fn each_row(
                 .map_err(|fault| at.index(index).error(fault))
         }),
         Rows::File(name) => {
+            if let Some(array) = journal.arrays.iter().find(|it| it.name == *name) {
+                return array.numbers.chunks(array.width.get()).enumerate().try_for_each(|(index, row)| {
+                    let stray = row.iter().find(|it| it.is_nan() || it.abs() > limits::COORDINATE);
+                    stray
+                        .map_or_else(|| take(row), |it| Err(format!("expected a finite number, found {it}")))
+                        .map_err(|fault| at.error(format_args!("row {index}: {fault}")))
+                });
+            }
             each_line(&journal.read(&at.file.beside(name)).map_err(|cause| at.error(cause))?, columns, take)
         }
     }

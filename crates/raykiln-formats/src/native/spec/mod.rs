@@ -1,6 +1,7 @@
 //! What a native file may hold. The comments on keys are also the descriptions in the JSON Schema.
 
 mod color;
+mod keys;
 mod object;
 mod recipe;
 mod texture;
@@ -9,6 +10,7 @@ mod words;
 
 pub use color::{Channels, Paint};
 use indexmap::IndexMap;
+pub use keys::*;
 pub use object::*;
 
 pub use recipe::*;
@@ -77,6 +79,8 @@ tables! {
         pub frame: Option<Exactly<Vector, 3>>,
         /// How the frame fits a picture. "height" by default.
         pub fit: Option<Fit>,
+        /// How it moves: its values at some frames, in order.
+        pub keys: Option<Vec<CameraKey>>,
     }
 
     /// How the picture is made.
@@ -194,6 +198,8 @@ tables! {
         /// Finds soft shadows with no noise: by the first count of rays from each hit, and by the second
         /// where those disagree.
         pub shadow_rays: Option<Exactly<Count, 2>>,
+        /// How it changes: its values at some frames, in order.
+        pub keys: Option<Vec<LightKey>>,
     }
 
     /// How a surface answers light.

@@ -1,7 +1,7 @@
 //! Objects and their shapes.
 
 use super::values::either;
-use super::{Exactly, Length, Material, Matrix, Number, Paint, Rows, Scale, Side, Vector, tables};
+use super::{Exactly, Length, Material, Matrix, Number, ObjectKey, Paint, Rows, Scale, Side, Vector, tables};
 
 tables! {
     /// One shape, with how it looks and where it goes.
@@ -76,6 +76,8 @@ tables! {
         /// Then makes a copy for each row: x, y, z; or with a scale; or with a scale and three angles; or
         /// the twelve numbers of a `matrix`. The copies share their geometry.
         pub placements: Option<Rows>,
+        /// How it moves: its `scale`, `rotate` and `translate` at some frames, in order.
+        pub keys: Option<Vec<ObjectKey>>,
     }
 
     /// A sphere.

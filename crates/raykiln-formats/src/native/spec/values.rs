@@ -135,6 +135,12 @@ impl From<Vector> for DVec3 {
     }
 }
 
+impl From<DVec3> for Vector {
+    fn from(vector: DVec3) -> Self {
+        Self(vector.to_array().map(Number))
+    }
+}
+
 /// A vector's value, or a default.
 pub fn vector_or(vector: Option<Vector>, default: DVec3) -> DVec3 {
     vector.map_or(default, DVec3::from)

@@ -4,7 +4,7 @@
 //! painter's renders each view ever finer, and the reader's loads the scene whenever it is saved.
 
 mod controls;
-mod orbit;
+
 mod painter;
 mod reader;
 mod screen;
@@ -21,8 +21,8 @@ use self::painter::Painter;
 use self::reader::{Reader, Stage};
 use self::screen::Screen;
 use self::session::Session;
-use crate::args::PictureArgs;
-use crate::{Failure, input};
+use crate::cli::args::PictureArgs;
+use crate::cli::{Failure, input};
 
 /// What the other threads tell the window's.
 enum News {

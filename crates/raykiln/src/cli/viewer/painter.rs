@@ -159,6 +159,7 @@ impl Brush {
                 camera,
                 settings,
                 &Options {
+                    shard: None,
                     simd: self.simd,
                     floats: false,
                     lights: view.lights.as_deref(),

@@ -8,13 +8,13 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
-use raykiln::{Camera, Diagnostic, Engine, Framing, Options, Pass, Prepared, Settings, Size};
+use raykiln::{Camera, Diagnostic, Orbit, Prepared, Settings};
 use winit::event_loop::EventLoopProxy;
 
 use super::News;
 use super::painter::Painter;
-use crate::args::PictureArgs;
-use crate::{Failure, console, input};
+use crate::cli::args::PictureArgs;
+use crate::cli::{Failure, console, input};
 
 /// A save is several events. It is over when there has been none for this long.
 const QUIET: Duration = Duration::from_millis(10);
@@ -104,7 +104,7 @@ impl Reader {
             scene.build_hierarchy();
             let camera = self.args.camera(loaded.scene.camera, settings.size);
             Ok(Box::new(Stage {
-                depth: middle_depth(&scene, &camera, &settings),
+                depth: Orbit::depth(&scene, &camera, &settings),
                 scene: Arc::new(scene),
                 is_framed: loaded.is_framed,
                 is_in_studio: loaded.is_in_studio,
@@ -115,19 +115,4 @@ impl Reader {
         self.is_broken = stage.is_err();
         stage.inspect_err(|fault| self.watch(fault.file()))
     }
-}
-
-/// The median depth over the middle half of the view.
-fn middle_depth(scene: &Prepared, camera: &Camera, settings: &Settings) -> Option<f64> {
-    let (size, [right, up]) = (Size::new(16, 16), camera.frame(settings.size).map(|it| it / 2.0));
-    let camera = Camera { right, up, framing: Framing::Stretched(size), ..*camera };
-    let settings = Settings { size, pass: Pass::Depth, engine: Engine::Trace, ..*settings };
-    let picture =
-        scene.render(&camera, &settings, &Options { floats: true, ..Options::default() }).ok()?.picture;
-    let mut depths: Vec<_> = (0..256)
-        .filter_map(|at| Some(picture.pixel(at % 16, at / 16)?[0]))
-        .filter(|it| it.is_normal())
-        .collect();
-    depths.sort_by(f32::total_cmp);
-    depths.get(depths.len() / 2).map(|&depth| depth.into())
 }

@@ -113,14 +113,16 @@ fn blend(under: u32, over: u32, share: u8) -> u32 {
     u32::from_be_bytes(std::array::from_fn(|at| mix(at) as u8))
 }
 
-/// Writes white text on a dark band across the top of a window.
+/// Writes white text on a dark panel at the top left of a window.
 fn write(text: &str, font: RasterHeight, window: &mut [u32], width: usize) {
     let (across, down) = (get_raster_width(FontWeight::Regular, font), font.val() * 9 / 8);
     let lines: Vec<Vec<char>> = text.lines().map(|line| format!("{line} ").chars().collect()).collect();
     let lines: Vec<_> =
         lines.iter().flat_map(|line| line.chunks((width / across).saturating_sub(2).max(1))).collect();
-    let band = if lines.is_empty() { 0 } else { (lines.len() + 1) * down * width };
-    window.iter_mut().take(band).for_each(|pixel| *pixel = blend(*pixel, 0x10_1014, 215));
+    let panel = lines.iter().map(|line| (line.len() + 1) * across).max().unwrap_or(0);
+    for row in window.chunks_mut(width).take((lines.len() + 1) * down) {
+        row.iter_mut().take(panel).for_each(|pixel| *pixel = blend(*pixel, 0x10_1014, 215));
+    }
     for (row, line) in lines.into_iter().enumerate() {
         for (column, &letter) in line.iter().enumerate() {
             let Some(glyph) =

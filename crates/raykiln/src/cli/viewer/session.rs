@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use raykiln::glam::DVec2;
-use raykiln::{Engine, Light, Options, Picture, Settings, Size};
+use raykiln::{Engine, Light, Options, Orbit, Picture, Settings, Size};
 
 use super::News;
 use super::controls::{Action, KEYS};
-use super::orbit::Orbit;
+
 use super::painter::{Painter, View};
 use super::reader::Stage;
-use crate::args::PictureArgs;
-use crate::render::default_output;
-use crate::values::engine_name;
-use crate::{console, explain};
+use crate::cli::args::PictureArgs;
+use crate::cli::render::default_output;
+use crate::cli::values::engine_name;
+use crate::cli::{console, explain};
 
 pub struct Session {
     args: PictureArgs,

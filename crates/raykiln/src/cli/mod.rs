@@ -1,4 +1,4 @@
-//! The `raykiln` program.
+//! The `raykiln` program. It is here, and not in `main.rs`, so that the Python package can be it too.
 
 mod args;
 mod check;
@@ -7,19 +7,23 @@ mod console;
 mod convert;
 mod explain;
 mod files;
+mod film;
 mod input;
+mod numbered;
+mod parts;
 mod povray;
 mod render;
+mod tally;
 mod values;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::Parser;
 use raykiln::{Diagnostic, Output, RenderError};
 
-use crate::args::{Command, PictureArgs, Program, RenderArgs};
+use crate::cli::args::{Command, PictureArgs, Program, RenderArgs};
 
 /// Why a command stopped.
 enum Failure {
@@ -36,20 +40,21 @@ impl From<Diagnostic> for Failure {
 
 impl From<RenderError> for Failure {
     fn from(error: RenderError) -> Self {
-        Self::Other(error.to_string())
+        if error == RenderError::Cancelled { Self::Interrupted } else { Self::Other(error.to_string()) }
     }
 }
 
-fn main() -> ExitCode {
-    let mut on_failure = ExitCode::FAILURE;
-    let outcome = match Program::parse_from(args::words()).command {
+/// Runs a command line, which starts with the name of the program. Returns its exit status.
+pub fn run(words: Vec<OsString>) -> u8 {
+    let mut on_failure = 1;
+    let outcome = match Program::parse_from(args::normalized(words)).command {
         Command::Render(args) => render::run(&args),
         Command::View(args) => view(args),
         Command::Explain(args) => explain::run(&args),
         Command::Compare(args) => {
-            on_failure = ExitCode::from(2);
+            on_failure = 2;
             match compare::run(&args) {
-                Ok(false) => return ExitCode::FAILURE,
+                Ok(false) => return 1,
                 outcome => outcome.map(drop),
             }
         }
@@ -59,6 +64,7 @@ fn main() -> ExitCode {
             args => render::run(&args),
         },
         Command::Povray(args) => povray::run(&args),
+        Command::Merge(args) => parts::merge(&args),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Schema => {
@@ -66,8 +72,8 @@ fn main() -> ExitCode {
         }
     };
     match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Interrupted) => return ExitCode::from(130),
+        Ok(()) => return 0,
+        Err(Failure::Interrupted) => return 130,
         Err(Failure::File(diagnostic)) => console::report(&diagnostic),
         Err(Failure::Other(message)) => console::error(&message),
     }

@@ -1,7 +1,8 @@
 //! A camera that is moved around a point.
 
-use raykiln::glam::{DQuat, DVec2, DVec3};
-use raykiln::{Camera, Projection};
+use glam::{DAffine3, DQuat, DVec2, DVec3};
+
+use crate::{Camera, Engine, Framing, Options, Pass, Prepared, Projection, Settings, Size};
 
 /// The turn, in radians, of a drag over the window's height.
 const TURN: f64 = 3.5;
@@ -9,15 +10,33 @@ const TURN: f64 = 3.5;
 /// What one notch of the wheel leaves of the distance.
 const ZOOM: f64 = 0.88;
 
-#[derive(Clone, Copy)]
+/// A camera, and the point that it is moved around.
+#[derive(Clone, Copy, Debug)]
 pub struct Orbit {
+    /// The camera.
     pub camera: Camera,
-    pivot: DVec3,
+    /// The point, on its axis.
+    pub pivot: DVec3,
     /// The axis that a sideways drag turns about.
-    pole: DVec3,
+    pub pole: DVec3,
 }
 
 impl Orbit {
+    /// How far away the middle of a view is, if anything is there: the median over its middle half.
+    pub fn depth(scene: &Prepared, camera: &Camera, settings: &Settings) -> Option<f64> {
+        let (size, [right, up]) = (Size::new(16, 16), camera.frame(settings.size).map(|it| it / 2.0));
+        let camera = Camera { right, up, framing: Framing::Stretched(size), ..*camera };
+        let settings = Settings { size, pass: Pass::Depth, engine: Engine::Trace, ..*settings };
+        let picture =
+            scene.render(&camera, &settings, &Options { floats: true, ..Options::default() }).ok()?.picture;
+        let mut depths: Vec<_> = (0..256)
+            .filter_map(|at| Some(picture.pixel(at % 16, at / 16)?[0]))
+            .filter(|it| it.is_normal())
+            .collect();
+        depths.sort_by(f32::total_cmp);
+        depths.get(depths.len() / 2).map(|&depth| depth.into())
+    }
+
     /// `depth` is that of what the camera sees. Not every format says what it looks at.
     pub fn new(camera: Camera, depth: Option<f64>) -> Self {
         let given = camera.forward.length();
@@ -39,12 +58,15 @@ impl Orbit {
         let tilt = DQuat::from_axis_angle(right.normalize(), angles.y);
         // Over the pole, the scene would be upside down.
         let tilt = if (tilt * up).dot(self.pole) > 0.0 { tilt } else { DQuat::IDENTITY };
-        let turn = DQuat::from_axis_angle(self.pole, angles.x) * tilt;
-        let position = self.pivot + turn * (self.camera.position - self.pivot);
-        self.camera =
-            Camera { position, forward: turn * forward, right: turn * right, up: turn * up, ..self.camera };
+        self.camera = self.camera.moved(self.about_pivot(DQuat::from_axis_angle(self.pole, angles.x) * tilt));
     }
 
+    /// The motion that turns things about the pivot.
+    pub fn about_pivot(&self, turn: DQuat) -> DAffine3 {
+        DAffine3::from_rotation_translation(turn, self.pivot - turn * self.pivot)
+    }
+
+    /// Slides sideways, with its pivot.
     pub fn pan(&mut self, drag: DVec2) {
         let Camera { position, forward, right, up, projection, .. } = self.camera;
         let reach = if projection == Projection::Perspective {
@@ -56,6 +78,7 @@ impl Orbit {
         (self.camera.position, self.pivot) = (position + step, self.pivot + step);
     }
 
+    /// Moves in by some notches of a wheel.
     pub fn zoom(&mut self, notches: f64) {
         let (factor, mut camera) = (ZOOM.powf(notches), self.camera);
         (camera.right, camera.up) = (camera.right * factor, camera.up * factor);

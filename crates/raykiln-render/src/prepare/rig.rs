@@ -1,0 +1,72 @@
+//! Prepares a scene again and again as its objects move, building its large shapes only once.
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+use raykiln_scene::{Instances, Invalid, Object, Scene, Shape};
+
+use super::{Lowering, Prepared, Store, WorkingSpace};
+
+/// An object with no more shapes than this costs less to build again than to trace as an instance.
+const FEW_SHAPES: usize = 1000;
+
+/// A scene, some of whose objects can be given new transforms.
+pub struct Rig {
+    scene: Scene,
+    movers: Vec<Vec<usize>>,
+    space: WorkingSpace,
+    store: Store,
+}
+
+impl Rig {
+    /// Each of `movers` is the way to an object: its index in the scene, and then among each holder's
+    /// [parts](Object::parts_mut).
+    pub fn new(mut scene: Scene, movers: Vec<Vec<usize>>) -> Result<Self, Invalid> {
+        // Chosen first, since instances would hide their shapes from the choice.
+        let (space, mut store) = Prepared::begin(&scene)?;
+        share_rigid_parts(scene.objects.iter_mut(), &Vec::from_iter(movers.iter().map(Vec::as_slice)));
+        Lowering::new(&scene, &mut store).gather_all(&space);
+        Ok(Self { scene, movers, space, store })
+    }
+
+    /// The scene with these transforms for its movers.
+    pub fn pose(&self, transforms: &[DAffine3]) -> Result<Prepared, Invalid> {
+        let (mut scene, store) = (self.scene.clone(), self.store.clone());
+        for (path, &transform) in self.movers.iter().zip(transforms) {
+            let Some((&first, rest)) = path.split_first() else { continue };
+            let outer = scene.objects.get_mut(first);
+            if let Some(object) =
+                rest.iter().try_fold(outer, |object, &index| Some(object?.parts_mut().nth(index))).flatten()
+            {
+                object.transform = transform;
+            }
+        }
+        scene.validate()?;
+        let mut prepared = Prepared::lower(&scene, self.space, store);
+        prepared.build_hierarchy();
+        Ok(prepared)
+    }
+}
+
+/// Makes an instance of each large object within which nothing moves.
+fn share_rigid_parts<'a>(objects: impl Iterator<Item = &'a mut Object>, movers: &[&[usize]]) {
+    for (index, object) in objects.enumerate() {
+        let within: Vec<_> = movers
+            .iter()
+            .filter_map(|path| path.strip_prefix(&[index]))
+            .filter(|path| !path.is_empty())
+            .collect();
+        if !within.is_empty() {
+            share_rigid_parts(object.parts_mut(), &within);
+        } else if shapes_to_build(object) > FEW_SHAPES {
+            let rigid = std::mem::replace(object, Object::new(Shape::Group(Vec::new())));
+            (object.transform, object.source) = (rigid.transform, rigid.source.clone());
+            let shared = Arc::new(Object { transform: DAffine3::IDENTITY, ..rigid });
+            object.shape = Instances { object: shared, placements: vec![DAffine3::IDENTITY] }.into();
+        }
+    }
+}
+
+fn shapes_to_build(object: &Object) -> usize {
+    object.shape.item_count() + object.shape.members().iter().map(shapes_to_build).sum::<usize>()
+}

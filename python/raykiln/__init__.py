@@ -1,0 +1,40 @@
+"""A fast ray tracer: a scene goes in, and a NumPy array comes out.
+
+>>> render({"object": [{"sphere": {}, "color": "gold"}]}, size=(64, 48)).shape
+(48, 64, 3)
+"""
+
+from typing import TYPE_CHECKING
+
+from ._core import VERSION as __version__
+from ._core import save
+from ._errors import SceneError, SceneWarning
+
+__all__ = [
+    "Options",
+    "Scene",
+    "SceneError",
+    "SceneWarning",
+    "__version__",
+    "cylinders",
+    "mesh",
+    "render",
+    "save",
+    "spheres",
+]
+
+if TYPE_CHECKING:
+    from ._scene import Options, Scene, render
+    from ._shapes import cylinders, mesh, spheres
+else:
+
+    def __getattr__(name: str) -> object:
+        # These import NumPy, which takes longer than the program takes over most pictures.
+        if name not in __all__:
+            raise AttributeError(f"module 'raykiln' has no attribute '{name}'")
+        from . import _scene, _shapes
+
+        return getattr(_scene if hasattr(_scene, name) else _shapes, name)
+
+    def __dir__() -> list[str]:
+        return __all__

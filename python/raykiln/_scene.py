@@ -1,0 +1,184 @@
+"""Scenes, and their pictures."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._errors import SceneWarning
+from ._source import Arrays, Source, to_json
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+StrPath = str | os.PathLike[str]
+
+TURNTABLE = range(1, 101)
+
+
+class Options(TypedDict, total=False):
+    """What a render may change. Each is by default the scene's own.
+
+    size: the width and the height.
+    samples: in each pixel. With `adaptive`, they go only to edges and noise.
+    depth: the bounces after the eye ray.
+    transparent: leaves the sky clear, in a fourth channel.
+    camera: keys of the native `camera` table. Those left out stay as they are.
+    output: "color" (uint8), "float" (linear light), "depth", "normal" or "id".
+    threads: by default, one a core.
+    """
+
+    size: tuple[int, int]
+    samples: int
+    adaptive: bool
+    depth: int
+    shadows: bool
+    transparent: bool
+    engine: Literal["trace", "raster"]
+    camera: Mapping[str, Any]
+    output: Literal["color", "float", "depth", "normal", "id"]
+    threads: int
+
+
+DEFAULTS = dict.fromkeys(Options.__optional_keys__) | {"output": "color", "threads": 0}
+
+
+class Scene:
+    """A scene that is read and built once, and can then be rendered many times, from any thread.
+
+    `source` is the path of a scene or a model in any format, or a dict in the native schema. In a dict, rows
+    of numbers may be NumPy arrays. `size` replaces the scene's own, and `library` has folders of POV-Ray
+    includes. A Scene pickles as its source, so another process builds it anew.
+    """
+
+    def __init__(
+        self,
+        source: StrPath | Mapping[str, Any],
+        *,
+        size: tuple[int, int] | None = None,
+        library: Iterable[StrPath] = (),
+        threads: int = 0,
+    ) -> None:
+        arrays: Arrays = []
+        if isinstance(source, Mapping):
+            path, text = Path("<dict>"), to_json(source, arrays)
+        else:
+            path, text = Path(source), None
+        folders = [Path(folder).absolute() for folder in library]
+        self._open(Source(path.absolute(), text, arrays, _pair(size), folders), threads)
+        for warning in self._film.warnings:
+            warnings.warn(warning, SceneWarning, stacklevel=2)
+
+    def _open(self, source: Source, threads: int = 0) -> None:
+        self._source = source
+        self._film = _core.Film(source.path, source.text, source.arrays, source.size, source.library, threads)
+
+    def __getstate__(self) -> Source:
+        return self._source
+
+    def __setstate__(self, source: Source) -> None:
+        self._open(source)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and the height of its picture."""
+        return self._film.size
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that it was read from."""
+        return self._film.files[self._source.text is not None :]
+
+    def render(self, *, frame: int | None = None, **options: "Unpack[Options]") -> NDArray[Any]:
+        """Returns its picture, or that of one frame, as height x width x channels. See `Options`."""
+        if frame is None:
+            return self._render(options)
+        return self._render(options, (frame, *(self._film.ends or (1, frame))))
+
+    def frames(
+        self, frames: range | None = None, *, turntable: bool = False, **options: "Unpack[Options]"
+    ) -> Iterator[NDArray[Any]]:
+        """Yields the picture of each frame: by default, up to the last key.
+
+        Over those frames a `turntable` turns once, and POV-Ray's clock runs from 0 to 1.
+        """
+        return (self._render(options, frame, turntable) for frame in self._frames(frames, turntable))
+
+    def save(self, path: StrPath, *, frame: int | None = None, **options: "Unpack[Options]") -> None:
+        """Renders to a file, in the format that its extension names."""
+        path = Path(path)
+        if path.exists() and any(file.exists() and file.samefile(path) for file in self.files):
+            raise ValueError(f"{path}: the scene is read from that file")
+        is_exr = path.suffix.lower() == ".exr"
+        output = options.setdefault("output", "float" if is_exr else "color")
+        if is_exr == (output == "color"):
+            raise ValueError(f"{path}: EXR is for every output but 'color', and other formats are for that")
+        picture = np.atleast_3d(self.render(frame=frame, **options))
+        if is_exr:
+            picture = picture.repeat(3 if output == "depth" else 1, axis=2).astype(np.float32)
+        _core.save(picture, path)
+
+    def _repr_png_(self) -> bytes:
+        return _core.encode_png(self.render())
+
+    def __repr__(self) -> str:
+        return f"<raykiln.Scene {self._source.path.name}, {self.size[0]}x{self.size[1]}>"
+
+    def _frames(self, frames: range | None, turntable: bool) -> list[tuple[int, int, int]]:
+        """Each frame's number, with those of the first and the last."""
+        if frames is None and self._film.ends:
+            frames = range(self._film.ends[0], self._film.ends[1] + 1)
+        if frames is None and not turntable:
+            raise ValueError("the scene has no keys, so give its frames, such as range(1, 101)")
+        numbers = TURNTABLE if frames is None else frames
+        ends = (min(numbers, default=0), max(numbers, default=0))
+        return [(number, *ends) for number in numbers]
+
+    def _render(
+        self,
+        options: Options,
+        frame: tuple[int, int, int] | None = None,
+        turntable: bool = False,
+        shard: tuple[int, int] | None = None,
+    ) -> NDArray[Any]:
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        if unknown := options.keys() - DEFAULTS.keys():
+            raise TypeError(f"there is no option '{min(unknown)}'; expected one of {sorted(DEFAULTS)}")
+        request = DEFAULTS | given | {"frame": frame, "turntable": turntable, "shard": shard}
+        request["size"] = _pair(given.get("size"))
+        request["camera"] = to_json(given["camera"]) if "camera" in given else None
+        picture = self._film.render(request)
+        if request["output"] == "depth":
+            return picture[..., 0].copy()
+        return picture.astype(np.uint32) if request["output"] == "id" else picture
+
+
+def as_scene(scene: "StrPath | Mapping[str, Any] | Scene", options: Options) -> Scene:
+    """A scene that has yet to be read is framed for the size that is asked for."""
+    if isinstance(scene, Scene):
+        return scene
+    return Scene(scene, size=options.get("size"), threads=options.get("threads") or 0)
+
+
+def render(
+    scene: StrPath | Mapping[str, Any] | Scene, *, frame: int | None = None, **options: "Unpack[Options]"
+) -> NDArray[Any]:
+    """Renders a path, a dict in the native schema or a `Scene`, to height x width x channels of uint8.
+
+    See `Options`. Raises `SceneError` for a mistake in the scene.
+    """
+    return as_scene(scene, options).render(frame=frame, **options)
+
+
+def _pair(size: Iterable[int] | None) -> tuple[int, int] | None:
+    if size is None:
+        return None
+    width, height = size
+    if min(width, height) < 1:
+        raise ValueError(f"a picture cannot be {width}x{height}")
+    return width, height

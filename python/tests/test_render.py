@@ -1,0 +1,140 @@
+import multiprocessing
+import os
+import pickle
+import re
+import runpy
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import raykiln
+from PIL import Image
+
+ROOT = Path(__file__).parents[2]
+BALL = {
+    "camera": {"from": [0, 0, 5], "at": [0, 0, 0]},
+    "render": {"size": [65, 49], "samples": 1},
+    "world": {"ambient": 0},
+    "light": [{"position": [0, 0, 9]}],
+    "object": [{"sphere": {}, "material": {"color": "red", "diffuse": 0.5, "specular": 0}}],
+}
+
+
+def test_each_output_has_the_analytic_value():
+    def middle(output):
+        return raykiln.render(BALL, output=output)[24, 32]
+
+    picture = raykiln.render(BALL)
+    assert (picture.shape, picture.dtype, picture[24, 32].tolist()) == ((49, 65, 3), np.uint8, [188, 0, 0])
+    assert middle("float") == pytest.approx([0.5, 0, 0], abs=1e-5)
+    assert middle("depth") == pytest.approx(4)
+    assert middle("normal") == pytest.approx([0, 0, 1], abs=1e-5)
+    assert middle("id").tolist() == [1, 1, 0]
+    assert raykiln.render(BALL, transparent=True, size=(9, 9))[[0, 4], [0, 4], 3].tolist() == [0, 255]
+
+
+def test_a_scene_takes_other_cameras():
+    scene = raykiln.Scene(BALL)
+    assert scene.render(camera={"from": np.array([7, 0, 0])}, output="depth")[24, 32] == pytest.approx(6)
+    assert np.array_equal(scene.render(camera={}), scene.render())
+
+
+def test_a_left_handed_scene_is_not_mirrored_by_another_camera(tmp_path):
+    path = tmp_path / "a.pov"
+    path.write_text("camera { location -5 * z look_at 0 } sphere { x, 0.5 } sphere { 0, 0.1 }")
+    depth = raykiln.render(path, size=(64, 48), camera={"from": [0, 1, -5]}, output="depth")
+    assert np.isfinite(depth[:, 36:]).any() and not np.isfinite(depth[:, :28]).any()
+
+
+def test_arrays_give_the_picture_of_their_items():
+    random = np.random.default_rng(1)
+    starts, ends, radii = random.normal(size=(30, 3)), random.normal(size=(30, 3)), random.random(30) / 4
+    colors = random.integers(0, 256, (30, 3), np.uint8)
+    items = list(zip(starts, ends, radii, ["#" + bytes(color).hex() for color in colors], strict=True))
+    for bulk, each in [
+        (
+            raykiln.spheres(np.asfortranarray(starts), radii, colors),
+            [{"sphere": {"center": start, "radius": r}, "color": color} for start, _, r, color in items],
+        ),
+        (
+            raykiln.cylinders(starts, ends, radii, colors / 255),
+            [{"cylinder": {"from": a, "to": b, "radius": r}, "color": color} for a, b, r, color in items],
+        ),
+        (
+            raykiln.mesh(np.vstack([starts, ends]), np.arange(30)[:, None] + [0, 1, 30], face_colors=colors),
+            [
+                {"triangle": np.vstack([starts, ends])[[at, at + 1, at + 30]], "color": item[3]}
+                for at, item in enumerate(items)
+            ],
+        ),
+    ]:
+        a, b = (raykiln.render(BALL | {"object": objects}).astype(int) for objects in ([bulk], each))
+        assert a.std() > 20 and (abs(a - b).max(axis=2) > 1).mean() < 0.01
+
+
+def test_mistakes_carry_their_place(tmp_path):
+    path = tmp_path / "a.toml"
+    path.write_text("[[object]]\nsphere = { radus = 1 }")
+    with pytest.raises(raykiln.SceneError, match="did you mean `radius`") as caught:
+        raykiln.Scene(path)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.file, error.line, error.column) == (path, 2, 12)
+    with pytest.raises(raykiln.SceneError, match="row 7: expected a finite number"):
+        raykiln.render({"object": [raykiln.spheres(np.zeros((9, 3)), [1] * 7 + [np.nan, 1])]})
+    with pytest.raises(TypeError, match="no option 'sample'"):
+        raykiln.render(BALL, sample=4)
+    with pytest.raises(ValueError):
+        raykiln.render(BALL, size=(100_000, 1))
+    with pytest.warns(raykiln.SceneWarning, match="degenerate"):
+        raykiln.Scene(BALL | {"object": [{"sphere": {"radius": 0}}]})
+
+
+def test_a_scene_saves_and_shows_itself(tmp_path):
+    scene = raykiln.Scene(BALL)
+    scene.save(tmp_path / "a.png")
+    scene.save(tmp_path / "a.exr", output="depth")
+    assert np.array_equal(Image.open(tmp_path / "a.png"), scene.render())
+    assert scene._repr_png_() == (tmp_path / "a.png").read_bytes()
+    textured = {"object": [{"box": {}, "material": {"texture": tmp_path / "a.png"}}]}
+    with pytest.raises(ValueError, match="read from that file"):
+        raykiln.Scene(textured).save(tmp_path / "a.png")
+
+
+def test_many_threads_get_the_same_frames():
+    keys = [{"frame": 1, "translate": [-1, 0, 0]}, {"frame": 24, "translate": [1, 0, 0]}]
+    cloud = raykiln.spheres(np.random.default_rng(2).normal(size=(3000, 3)) / 2, 0.05, keys=keys)
+    scene = raykiln.Scene(BALL | {"object": [cloud]})
+    with ThreadPoolExecutor(8) as pool:
+        pictures = list(pool.map(lambda frame: scene.render(frame=frame), range(1, 25)))
+    assert np.array_equal(pictures, list(scene.frames()))
+    assert not np.array_equal(pictures[0], pictures[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_other_processes_render_after_this_one_has(method):
+    scene = raykiln.Scene(BALL)
+    own = scene.render()
+    with multiprocessing.get_context(method).Pool(2) as pool:
+        assert np.array_equal(pool.map_async(raykiln.render, [scene, BALL]).get(60), [own, own])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends itself a signal")
+def test_ctrl_c_from_another_thread_stops_a_render_that_would_take_hours():
+    scene = raykiln.Scene(BALL)
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        scene.render(size=(4000, 4000), samples=65536)
+    assert scene.render()[24, 32, 0] == 188
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    Path("example.py").write_text("".join(blocks))
+    runpy.run_path("example.py")
+    assert np.std(Image.open("cloud.png")) > 20
