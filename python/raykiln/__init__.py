@@ -7,7 +7,6 @@
 from typing import TYPE_CHECKING
 
 from ._core import VERSION as __version__
-from ._core import save
 from ._errors import SceneError, SceneWarning
 
 __all__ = [
@@ -24,7 +23,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from ._scene import Options, Scene, render
+    from ._scene import Options, Scene, render, save
     from ._shapes import cylinders, mesh, spheres
 else:
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._source import Source
+
 VERSION: str
 
 class Film:
@@ -13,18 +15,12 @@ class Film:
     warnings: list[str]
     ends: tuple[int, int] | None
     size: tuple[int, int]
-    def __init__(
-        self,
-        path: Path,
-        text: str | None,
-        arrays: Sequence[tuple[str, NDArray[np.float64]]],
-        size: tuple[int, int] | None,
-        library: Sequence[Path],
-        threads: int,
-    ) -> None: ...
+    reads_clock: bool
+    def __init__(self, source: Source, threads: int) -> None: ...
     def render(self, request: Mapping[str, object]) -> NDArray[Any]: ...
 
 def encode_png(picture: NDArray[Any]) -> bytes: ...
+def light_of(colors: NDArray[np.float32]) -> NDArray[np.float32]: ...
 def run(words: Sequence[str]) -> int: ...
 def save(picture: NDArray[Any], path: str | PathLike[str]) -> None: ...
 def shard_mask(size: tuple[int, int], share: tuple[int, int]) -> NDArray[np.bool_]: ...

@@ -1,18 +1,19 @@
 """A scene with all its files, for a machine that has none of them."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ._scene import Scene
+from ._scene import Scene, StrPath
 
 
 class Parcel:
     """Pickles with the contents of the scene's files."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, more: Iterable[StrPath]) -> None:
         self._source = scene._source
-        self._files = {path.absolute(): path.read_bytes() for path in scene.files}
+        self._files = {path.absolute(): path.read_bytes() for path in [*scene.files, *map(Path, more)]}
 
     def unpack(self, root: Path) -> Scene:
         """Lays the files out under `root` as they were, so that they find one another."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 
-TURNTABLE = range(1, 101)
+TURNTABLE = (1, 100)
 
 
 class Options(TypedDict, total=False):
@@ -52,8 +52,9 @@ class Scene:
     """A scene that is read and built once, and can then be rendered many times, from any thread.
 
     `source` is the path of a scene or a model in any format, or a dict in the native schema. In a dict, rows
-    of numbers may be NumPy arrays. `size` replaces the scene's own, and `library` has folders of POV-Ray
-    includes. A Scene pickles as its source, so another process builds it anew.
+    of numbers may be NumPy arrays. `size` replaces the scene's own. `frames` are those of its film, over which
+    POV-Ray's clock runs from 0 to 1, and `library` has folders of POV-Ray includes. A Scene pickles as its
+    source, so another process builds it anew.
     """
 
     def __init__(
@@ -61,6 +62,7 @@ class Scene:
         source: StrPath | Mapping[str, Any],
         *,
         size: tuple[int, int] | None = None,
+        frames: range | None = None,
         library: Iterable[StrPath] = (),
         threads: int = 0,
     ) -> None:
@@ -70,13 +72,13 @@ class Scene:
         else:
             path, text = Path(source), None
         folders = [Path(folder).absolute() for folder in library]
-        self._open(Source(path.absolute(), text, arrays, _pair(size), folders), threads)
+        self._open(Source(path.absolute(), text, arrays, _pair(size), folders, _ends(frames)), threads)
         for warning in self._film.warnings:
             warnings.warn(warning, SceneWarning, stacklevel=2)
 
     def _open(self, source: Source, threads: int = 0) -> None:
         self._source = source
-        self._film = _core.Film(source.path, source.text, source.arrays, source.size, source.library, threads)
+        self._film = _core.Film(source, _whole(threads, "threads"))
 
     def __getstate__(self) -> Source:
         return self._source
@@ -96,16 +98,14 @@ class Scene:
 
     def render(self, *, frame: int | None = None, **options: "Unpack[Options]") -> NDArray[Any]:
         """Returns its picture, or that of one frame, as height x width x channels. See `Options`."""
-        if frame is None:
-            return self._render(options)
-        return self._render(options, (frame, *(self._film.ends or (1, frame))))
+        return self._render(options, self._frame(frame))
 
     def frames(
         self, frames: range | None = None, *, turntable: bool = False, **options: "Unpack[Options]"
     ) -> Iterator[NDArray[Any]]:
-        """Yields the picture of each frame: by default, up to the last key.
+        """Yields the picture of each frame: by default, of its film or up to its last key.
 
-        Over those frames a `turntable` turns once, and POV-Ray's clock runs from 0 to 1.
+        Over its film, or else over these frames, a `turntable` turns once and POV-Ray's clock runs.
         """
         return (self._render(options, frame, turntable) for frame in self._frames(frames, turntable))
 
@@ -114,14 +114,8 @@ class Scene:
         path = Path(path)
         if path.exists() and any(file.exists() and file.samefile(path) for file in self.files):
             raise ValueError(f"{path}: the scene is read from that file")
-        is_exr = path.suffix.lower() == ".exr"
-        output = options.setdefault("output", "float" if is_exr else "color")
-        if is_exr == (output == "color"):
-            raise ValueError(f"{path}: EXR is for every output but 'color', and other formats are for that")
-        picture = np.atleast_3d(self.render(frame=frame, **options))
-        if is_exr:
-            picture = picture.repeat(3 if output == "depth" else 1, axis=2).astype(np.float32)
-        _core.save(picture, path)
+        options.setdefault("output", "float" if path.suffix.lower() == ".exr" else "color")
+        save(self.render(frame=frame, **options), path)
 
     def _repr_png_(self) -> bytes:
         return _core.encode_png(self.render())
@@ -129,15 +123,23 @@ class Scene:
     def __repr__(self) -> str:
         return f"<raykiln.Scene {self._source.path.name}, {self.size[0]}x{self.size[1]}>"
 
+    def _frame(self, number: int | None) -> tuple[int, int, int] | None:
+        """A frame's number, with those of the first and the last."""
+        if number is None:
+            return None
+        if self._film.reads_clock and not self._source.ends:
+            raise ValueError(
+                "a frame's clock depends on its film; give that as in Scene(path, frames=range(1, 101))"
+            )
+        return _whole(number, "frame"), *(self._source.ends or (number, number))
+
     def _frames(self, frames: range | None, turntable: bool) -> list[tuple[int, int, int]]:
-        """Each frame's number, with those of the first and the last."""
-        if frames is None and self._film.ends:
-            frames = range(self._film.ends[0], self._film.ends[1] + 1)
-        if frames is None and not turntable:
-            raise ValueError("the scene has no keys, so give its frames, such as range(1, 101)")
-        numbers = TURNTABLE if frames is None else frames
-        ends = (min(numbers, default=0), max(numbers, default=0))
-        return [(number, *ends) for number in numbers]
+        ends = self._source.ends or _ends(frames) or self._film.ends or (TURNTABLE if turntable else None)
+        if frames is None:
+            if not ends:
+                raise ValueError("the scene has no keys, so give its frames, such as range(1, 101)")
+            frames = range(ends[0], ends[1] + 1)
+        return [(_whole(number, "frame"), *ends) for number in frames] if ends else []
 
     def _render(
         self,
@@ -150,6 +152,9 @@ class Scene:
         if unknown := options.keys() - DEFAULTS.keys():
             raise TypeError(f"there is no option '{min(unknown)}'; expected one of {sorted(DEFAULTS)}")
         request = DEFAULTS | given | {"frame": frame, "turntable": turntable, "shard": shard}
+        request |= {
+            name: _whole(given[name], name) for name in given.keys() & {"samples", "depth", "threads"}
+        }
         request["size"] = _pair(given.get("size"))
         request["camera"] = to_json(given["camera"]) if "camera" in given else None
         picture = self._film.render(request)
@@ -158,11 +163,13 @@ class Scene:
         return picture.astype(np.uint32) if request["output"] == "id" else picture
 
 
-def as_scene(scene: "StrPath | Mapping[str, Any] | Scene", options: Options) -> Scene:
+def as_scene(
+    scene: "StrPath | Mapping[str, Any] | Scene", options: Options, frames: range | None = None
+) -> Scene:
     """A scene that has yet to be read is framed for the size that is asked for."""
     if isinstance(scene, Scene):
         return scene
-    return Scene(scene, size=options.get("size"), threads=options.get("threads") or 0)
+    return Scene(scene, size=options.get("size"), frames=frames, threads=options.get("threads") or 0)
 
 
 def render(
@@ -175,10 +182,28 @@ def render(
     return as_scene(scene, options).render(frame=frame, **options)
 
 
+def save(picture: NDArray[Any], path: StrPath) -> None:
+    """Writes a picture in the format that the extension names: uint8 as any but EXR, and all else as EXR."""
+    channels = np.atleast_3d(picture)
+    is_bytes = channels.dtype == np.uint8
+    if is_bytes == (Path(path).suffix.lower() == ".exr"):
+        raise ValueError(f"{path}: EXR is for floats and passes, and the other formats are for uint8")
+    channels = channels.repeat(3, axis=2) if channels.shape[2] == 1 else channels
+    _core.save(channels if is_bytes else channels.astype(np.float32), path)
+
+
+def _whole(value: object, name: str) -> int:
+    if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
+        raise ValueError(f"expected a whole number from 0 for {name}, found {value!r}")
+    return int(value)
+
+
 def _pair(size: Iterable[int] | None) -> tuple[int, int] | None:
     if size is None:
         return None
     width, height = size
-    if min(width, height) < 1:
-        raise ValueError(f"a picture cannot be {width}x{height}")
-    return width, height
+    return _whole(width, "the width"), _whole(height, "the height")
+
+
+def _ends(frames: range | None) -> tuple[int, int] | None:
+    return (_whole(min(frames), "frame"), _whole(max(frames), "frame")) if frames else None

@@ -1,14 +1,16 @@
 """Objects of the native schema, from arrays.
 
-Colours are one for all (a name, or three numbers) or one an item: floats from 0 to 1, or integers from 0 to
-255. A fourth column, such as Matplotlib's colour maps give, is ignored. Any other keyword is a key of the
-object, such as `material` or `translate`.
+Colours are as they look on a screen. They are one for all (a name, or three numbers) or one an item: floats
+from 0 to 1, or integers from 0 to 255. A fourth column, such as Matplotlib's colour maps give, is ignored.
+Any other keyword is a key of the object, such as `material` or `translate`.
 """
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from . import _core
 
 
 def spheres(
@@ -40,7 +42,7 @@ def mesh(
     `colors`, `normals` and `uvs` have a row for each vertex, and `face_colors` one for each face.
     """
     shape = {"vertices": _points(vertices, "vertices"), "normals": normals, "uvs": uvs}
-    corners, each = np.asarray(faces), None
+    each = None
     if colors is not None and np.ndim(colors) == 2:
         each = _colors(colors, len(np.asarray(vertices)))
     elif colors is not None:
@@ -48,16 +50,20 @@ def mesh(
     if face_colors is not None:
         if colors is not None:
             raise ValueError("give `colors` or `face_colors`, not both")
+        corners = np.asarray(faces)
         if corners.size and corners.min() < 0:
             raise ValueError("vertices are counted from 0")
         # Each face gets corners of its own.
         shape = {key: np.asarray(rows)[corners.ravel()] for key, rows in shape.items() if rows is not None}
         each = _colors(face_colors, len(corners)).repeat(corners.shape[1], axis=0)
-        corners = np.arange(corners.size).reshape(corners.shape)
+        faces = np.arange(corners.size).reshape(corners.shape)
     if each is not None and "material" not in keys:
         # The colours of vertices multiply the material's.
         keys = {"color": "white"} | keys
-    given = shape | {"faces": corners, "colors": each}
+    if isinstance(faces, list) and len({np.size(face) for face in faces}) == 1:
+        # An array is read far faster, but faces of several sizes cannot be one.
+        faces = np.asarray(faces)
+    given = shape | {"faces": faces, "colors": each}
     return {"mesh": {key: rows for key, rows in given.items() if rows is not None}} | keys
 
 
@@ -83,13 +89,15 @@ def _points(points: ArrayLike, name: str) -> NDArray[Any]:
 
 
 def _color(color: ArrayLike) -> object:
+    if not isinstance(color, str) and np.size(color) not in (3, 4):
+        raise ValueError("expected one colour, or a row of red, green and blue for each item")
     return color if isinstance(color, str) else _colors([np.asarray(color)], 1)[0]
 
 
 def _colors(colors: ArrayLike, count: int) -> NDArray[Any]:
     array = np.asarray(colors)
     if array.shape not in ((count, 3), (count, 4)) or array.dtype.kind not in "iuf":
-        raise ValueError(f"expected colours as {count} x 3 numbers, found the shape {array.shape}")
+        raise ValueError(f"expected colours as {count} x 3 numbers, found {array.shape} of {array.dtype}")
     # Plain integers that are all 0 or 1, as in (1, 0, 0), are not meant as bytes.
     are_bytes = array.dtype == np.uint8 or (array.dtype.kind != "f" and array.max(initial=0) > 1)
-    return np.asarray(array[:, :3] / (255 if are_bytes else 1))
+    return _core.light_of(np.divide(array[:, :3], 255 if are_bytes else 1, dtype=np.float32))

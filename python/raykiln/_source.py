@@ -25,6 +25,7 @@ class Source:
     arrays: Arrays
     size: tuple[int, int] | None
     library: list[Path]
+    ends: tuple[int, int] | None
 
 
 def to_json(value: object, arrays: Arrays | None = None) -> str:
@@ -38,7 +39,9 @@ def to_json(value: object, arrays: Arrays | None = None) -> str:
         if not hasattr(item, "__array__"):
             raise TypeError(f"a scene cannot hold a {type(item).__name__}")
         array = np.asarray(item)
-        if arrays is None or array.ndim != 2 or len(array) <= FEW_ROWS or not array.size:
+        # JSON has no NaN, and the reader of tables says which row holds one.
+        is_table = array.ndim == 2 and array.size and (len(array) > FEW_ROWS or not np.isfinite(array).all())
+        if arrays is None or not is_table:
             return array.tolist()
         arrays.append((f"<array {len(arrays) + 1}>", np.ascontiguousarray(array, np.float64)))
         return arrays[-1][0]

@@ -35,6 +35,8 @@ def render(
     scene: StrPath | Mapping[str, Any] | Scene,
     *,
     shards: int | None = None,
+    frame: int | None = None,
+    files: Iterable[StrPath] = (),
     **options: "Unpack[Options]",
 ) -> NDArray[Any]:
     """Returns exactly the picture of `raykiln.render`, made in shards: by default, two for each thread."""
@@ -45,7 +47,8 @@ def render(
     width, height = options.get("size") or scene.size
     shares = [(number, count) for number in range(1, count + 1)]
     picture = np.empty(0)
-    for shard, pixels in _spread(client, scene, _render_shard, shares, options):
+    work = _spread(client, Parcel(scene, files), _render_shard, shares, scene._frame(frame), options)
+    for shard, pixels in work:
         if not picture.size:
             picture = np.empty((height, width, *pixels.shape[1:]), pixels.dtype)
         picture[_core.shard_mask((width, height), shard)] = pixels
@@ -58,19 +61,24 @@ def frames(
     frames: range | None = None,
     *,
     turntable: bool = False,
+    files: Iterable[StrPath] = (),
     **options: "Unpack[Options]",
 ) -> Iterator[tuple[int, NDArray[Any]]]:
-    """Yields the number and the picture of each of `Scene.frames`, in the order that they finish."""
-    scene = as_scene(scene, options)
-    work = _spread(client, scene, _render_frame, scene._frames(frames, turntable), turntable, options)
+    """Yields the number and the picture of each of `Scene.frames`, in the order that they finish.
+
+    `files` are sent too: those that a POV-Ray scene reads only in later frames.
+    """
+    scene = as_scene(scene, options, frames)
+    wanted = scene._frames(frames, turntable)
+    work = _spread(client, Parcel(scene, files), _render_frame, wanted, turntable, options)
     return ((frame[0], picture) for frame, picture in work)
 
 
 class _Holder(WorkerPlugin):
     """Keeps a scene on a worker. The scheduler also gives it to any that joins later."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._parcel = Parcel(scene)
+    def __init__(self, parcel: Parcel) -> None:
+        self._parcel = parcel
 
     def setup(self, worker: Worker) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="raykiln-")
@@ -88,9 +96,9 @@ class _Holder(WorkerPlugin):
 
 
 @contextmanager
-def _held(client: Client, scene: Scene) -> Iterator[str]:
+def _held(client: Client, parcel: Parcel) -> Iterator[str]:
     name = f"raykiln-{uuid.uuid4().hex}"
-    client.register_plugin(_Holder(scene), name=name)
+    client.register_plugin(_Holder(parcel), name=name)
     try:
         yield name
     finally:
@@ -102,11 +110,11 @@ def _capacity(client: Client) -> int:
 
 
 def _spread(
-    client: Client, scene: Scene, task: Callable[..., NDArray[Any]], items: Iterable[Any], *common: object
+    client: Client, parcel: Parcel, task: Callable[..., NDArray[Any]], items: Iterable[Any], *common: object
 ) -> Iterator[tuple[Any, NDArray[Any]]]:
     """Yields each item with its result. Only a few are under way at once, so memory does not grow."""
     waiting, running, finished = iter(items), dict[Future[Any], Any](), as_completed(loop=client.loop)
-    with _held(client, scene) as name:
+    with _held(client, parcel) as name:
         try:
             while True:
                 for item in islice(waiting, max(0, _capacity(client) - len(running))):
@@ -136,7 +144,9 @@ def _render_frame(name: str, frame: tuple[int, int, int], turntable: bool, optio
     return _scene_here(name)._render(_within_worker(options), frame, turntable)
 
 
-def _render_shard(name: str, shard: tuple[int, int], options: Options) -> NDArray[Any]:
-    picture = _scene_here(name)._render(_within_worker(options), shard=shard)
+def _render_shard(
+    name: str, shard: tuple[int, int], frame: tuple[int, int, int] | None, options: Options
+) -> NDArray[Any]:
+    picture = _scene_here(name)._render(_within_worker(options), frame, shard=shard)
     pixels: NDArray[Any] = picture[_core.shard_mask((picture.shape[1], picture.shape[0]), shard)]
     return pixels

@@ -52,3 +52,15 @@ def test_every_frame_is_right_when_a_worker_dies_and_the_files_are_gone(client, 
             os.kill(process, 9)
     assert victim not in client.nthreads()
     assert np.array_equal([found[number] for number in range(1, 31)], expected)
+
+
+def test_a_trajectory_with_a_file_for_each_frame(client, tmp_path):
+    steps = [tmp_path / f"step{number}.inc" for number in (1, 2, 3)]
+    for distance, step in zip((5, 7, 9), steps, strict=True):
+        step.write_text(f"sphere {{ z * {distance}, 1 + clock }}")
+    path = tmp_path / "a.pov"
+    path.write_text('#include concat("step", str(frame_number, 0, 0), ".inc")')
+    found = dict(raykiln.dask.frames(client, path, range(1, 4), files=steps, size=(9, 9), output="depth"))
+    assert [found[number][4, 4] for number in (1, 2, 3)] == pytest.approx([4, 5.5, 7])
+    scene = raykiln.Scene(path, size=(9, 9), frames=range(1, 4))
+    assert np.array_equal(raykiln.dask.render(client, scene, frame=2, files=steps, output="depth"), found[2])

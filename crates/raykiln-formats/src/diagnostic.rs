@@ -72,6 +72,13 @@ impl Diagnostic {
         self
     }
 
+    /// Says which frame of a film it is about.
+    #[must_use]
+    pub fn in_frame(mut self, number: u32) -> Self {
+        self.0.message = format!("in frame {number}, {}", self.0.message);
+        self
+    }
+
     /// Turns it into a warning.
     #[must_use]
     pub fn into_warning(mut self) -> Self {

@@ -36,6 +36,8 @@ pub struct Loaded {
     pub animation: Option<Animation>,
     /// Whether it asked which frame this is, so that each must be read anew.
     pub reads_clock: bool,
+    /// The frame that it was read for.
+    pub frame: Option<Frame>,
 }
 
 /// What a caller may know beforehand.
@@ -95,6 +97,7 @@ pub fn load(
         printed: journal.printed,
         animation: journal.animation,
         reads_clock: journal.reads_clock,
+        frame: options.frame,
     })
 }
 

@@ -3,10 +3,12 @@
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray3, PyUntypedArrayMethods};
+use numpy::{
+    IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
-use raykiln::{ImageFormat, Picture, Pixels, Shard, Size};
+use raykiln::{Encoding, ImageFormat, Picture, Pixels, Shard, Size};
 
 /// Hands the pixels over without copying them.
 pub fn into_array(py: Python, picture: Picture) -> PyResult<Bound<PyAny>> {
@@ -33,7 +35,6 @@ fn from_array(array: &Bound<PyAny>) -> PyResult<Picture> {
     Ok(Picture { size, has_alpha: channels == 4, pixels })
 }
 
-/// Writes a picture in the format that the path's extension names: float32 as EXR, and uint8 as any other.
 #[pyfunction]
 pub fn save(py: Python, picture: &Bound<PyAny>, path: PathBuf) -> PyResult<()> {
     let picture = from_array(picture)?;
@@ -59,4 +60,11 @@ pub fn shard_mask(py: Python, size: (u32, u32), share: (u32, u32)) -> PyResult<B
     let mask: Vec<_> =
         (0..height).flat_map(|y| (0..width).map(move |x| shard.has_pixel(size, x, y))).collect();
     mask.into_pyarray(py).reshape([height as usize, width as usize])
+}
+
+/// The light that colours on a screen stand for. Values outside 0 to 1 are left for the reader to refuse.
+#[pyfunction]
+pub fn light_of<'py>(py: Python<'py>, colors: PyReadonlyArray2<f32>) -> Bound<'py, PyArray2<f32>> {
+    let decode = |it: f32| if (0.0..=1.0).contains(&it) { Encoding::Srgb.decode(it) } else { it };
+    colors.as_array().mapv(decode).into_pyarray(py)
 }

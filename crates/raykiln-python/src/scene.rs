@@ -23,6 +23,18 @@ pub struct Film {
     /// The first and last frames, if it has keys.
     #[pyo3(get)]
     ends: Option<(u32, u32)>,
+    #[pyo3(get)]
+    reads_clock: bool,
+}
+
+#[derive(FromPyObject)]
+struct Source<'py> {
+    path: PathBuf,
+    text: Option<String>,
+    arrays: Vec<(String, PyReadonlyArray2<'py, f64>)>,
+    size: Option<(u32, u32)>,
+    library: Vec<PathBuf>,
+    ends: Option<[u32; 2]>,
 }
 
 #[derive(FromPyObject)]
@@ -47,15 +59,8 @@ struct Request {
 #[pymethods]
 impl Film {
     #[new]
-    fn new(
-        py: Python,
-        path: PathBuf,
-        text: Option<String>,
-        arrays: Vec<(String, PyReadonlyArray2<f64>)>,
-        size: Option<(u32, u32)>,
-        library: Vec<PathBuf>,
-        threads: usize,
-    ) -> PyResult<Self> {
+    fn new(py: Python, source: Source, threads: usize) -> PyResult<Self> {
+        let Source { path, text, arrays, size, library, ends } = source;
         // Copied, since other threads may write to them once the GIL is released.
         let copy = |(name, rows): (String, PyReadonlyArray2<f64>)| {
             Ok(Array {
@@ -73,11 +78,13 @@ impl Film {
                 library: &library,
                 text: text.as_deref(),
                 arrays: &arrays,
+                frame: ends.map(Frame::first_of),
                 ..LoadOptions::default()
             };
             let loaded = raykiln::load_with(&path, &options).map_err(from_diagnostic)?;
             drop(arrays);
             let (files, ends) = (loaded.files.clone(), loaded.animation.as_ref().map(|it| it.ends().into()));
+            let reads_clock = loaded.reads_clock;
             let mut warnings: Vec<_> = loaded.warnings.iter().map(ToString::to_string).collect();
             let reread = move |frame| {
                 raykiln::load_with(
@@ -92,7 +99,7 @@ impl Film {
                     .degenerate()
                     .map(|it| format!("degenerate shapes were skipped: {}", it.count)),
             );
-            Ok(Self { film: Arc::new(film), files, warnings, ends })
+            Ok(Self { film: Arc::new(film), files, warnings, ends, reads_clock })
         })
     }
 

@@ -27,8 +27,8 @@ pub struct Film {
 enum Motion {
     None,
     Keyed(Animation, Option<Box<Rig>>),
-    /// The scene as first read, and the way to read it for another frame.
-    Clocked(Box<Scene>, Reread),
+    /// The scene as first read, for which frame that was, and the way to read it for another.
+    Clocked(Box<Scene>, Option<Frame>, Reread),
 }
 
 /// All that one picture is made from.
@@ -61,7 +61,7 @@ impl Film {
         loaded: Loaded,
         reread: impl Fn(Frame) -> Result<Loaded, Diagnostic> + Send + Sync + 'static,
     ) -> Result<Self, Diagnostic> {
-        let Loaded { scene, files, animation, reads_clock, is_framed, is_in_studio, .. } = loaded;
+        let Loaded { scene, files, animation, reads_clock, frame, is_framed, is_in_studio, .. } = loaded;
         let path = files.into_iter().next().unwrap_or_default();
         let fault = |invalid| Diagnostic::new(&path, invalid);
         let (camera, lights, settings, mut survey) =
@@ -76,7 +76,7 @@ impl Film {
             }
             Some(animation) => (Prepared::new(&scene), Motion::Keyed(animation, None)),
             None if reads_clock => {
-                (Prepared::new(&scene), Motion::Clocked(Box::new(scene), Box::new(reread)))
+                (Prepared::new(&scene), Motion::Clocked(Box::new(scene), frame, Box::new(reread)))
             }
             None => (Prepared::new(&scene), Motion::None),
         };
@@ -91,8 +91,11 @@ impl Film {
 
     /// One frame.
     pub fn shot(&self, frame: Frame) -> Result<Shot, Diagnostic> {
-        let fault =
-            |invalid| Diagnostic::new(&self.path, format_args!("in frame {}, {invalid}", frame.number));
+        self.move_to(frame).map_err(|fault| fault.in_frame(frame.number))
+    }
+
+    fn move_to(&self, frame: Frame) -> Result<Shot, Diagnostic> {
+        let fault = |invalid| Diagnostic::new(&self.path, invalid);
         let mut shot = self.still.clone();
         match &self.motion {
             Motion::None => Ok(shot),
@@ -104,7 +107,8 @@ impl Film {
                 let camera = pose.camera.unwrap_or(shot.camera);
                 Ok(self.through(Shot { lights: pose.lights, ..shot }, camera))
             }
-            Motion::Clocked(first, reread) => {
+            Motion::Clocked(_, first, _) if *first == Some(frame) => Ok(shot),
+            Motion::Clocked(first, _, reread) => {
                 let now = reread(frame)?.scene;
                 let is_same = (&now.objects, &now.materials, &now.textures, &now.world)
                     == (&first.objects, &first.materials, &first.textures, &first.world);

@@ -37,7 +37,11 @@ pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded, Diagnosti
 
 /// Reads a POV-Ray scene, with all of that program's options.
 pub fn load_pov(path: &Path, options: &PovOptions) -> Result<Loaded, Diagnostic> {
-    read(path, &LoadOptions { format: Some(Format::Pov), ..LoadOptions::default() }, options)
+    read(
+        path,
+        &LoadOptions { format: Some(Format::Pov), frame: options.frame, ..LoadOptions::default() },
+        options,
+    )
 }
 
 fn read(path: &Path, options: &LoadOptions, pov: &PovOptions) -> Result<Loaded, Diagnostic> {

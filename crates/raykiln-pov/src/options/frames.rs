@@ -28,7 +28,7 @@ impl Default for Frames {
 }
 
 impl Frames {
-    /// The film's first frame, and the numbers of those that are wanted.
+    /// The first frame that is wanted, and the numbers of them all.
     pub fn resolve(&self) -> Result<(Option<Frame>, Vec<u32>), String> {
         if self.ends[1] < self.ends[0].max(0.0) {
             return Ok((None, Vec::new()));
@@ -53,7 +53,7 @@ impl Frames {
         }
         // A loop's last frame would repeat its first, so its clock runs one frame further than is rendered.
         let frame =
-            Frame { number: first, ends: [first, last + u32::from(self.is_cyclic)], clocks: self.clocks };
+            Frame { number: start, ends: [first, last + u32::from(self.is_cyclic)], clocks: self.clocks };
         Ok((Some(frame), (start..=end).step_by((self.step as usize).max(1)).collect()))
     }
 }

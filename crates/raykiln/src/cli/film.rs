@@ -15,6 +15,17 @@ use crate::cli::{Failure, files, input};
 const TURNTABLE: [u32; 2] = [1, 100];
 const RATE: f64 = 25.0;
 
+pub fn is_asked(args: &RenderArgs) -> bool {
+    args.film.frames.is_some() || args.film.turntable
+}
+
+pub fn no_such_format(path: &Path) -> Diagnostic {
+    Diagnostic::new(
+        path,
+        "a film is .gif, .apng, or pictures with #### in their name for each number; for video, pipe `-o -` to ffmpeg",
+    )
+}
+
 /// The first frame that the command line itself names.
 pub fn first_asked(args: &RenderArgs) -> Option<Frame> {
     args.film.frames.map(Frame::first_of).or_else(|| args.picture.input.job.as_ref()?.options.frame)
@@ -45,19 +56,20 @@ impl Reel {
         let reel = match (&args.picture.input.job, MovieFormat::of(path), Numbered::from_pattern(path)) {
             (Some(_), ..) if output.file().is_none() => Self::Plain,
             (Some(job), ..) => Self::Numbered(Numbered::after_stem(path, "", job.digits)),
+            (_, Some(_), Some(_)) => return Err(no_such_format(path)),
             (_, Some(movie), _) => Self::Movie(movie),
             (.., Some(numbered)) => Self::Numbered(numbered),
             _ if args.output.is_none() => {
                 Self::Numbered(Numbered::after_stem(path, "-", last.to_string().len().max(4)))
             }
             _ if first == last || output.file().is_none() => Self::Plain,
-            _ if order.format()? == ImageFormat::Png => Self::Movie(MovieFormat::Apng),
-            _ => {
-                return Err(Diagnostic::new(
-                    path,
-                    "this holds one frame; put #### in its name for their numbers, or use .gif or .apng",
-                ));
+            // A `%` is meant for a number, as other programs take it.
+            _ if order.format()? == ImageFormat::Png
+                && !path.file_name().unwrap_or_default().as_encoded_bytes().contains(&b'%') =>
+            {
+                Self::Movie(MovieFormat::Apng)
             }
+            _ => return Err(no_such_format(path)),
         };
         if (args.shard.is_some() || args.film.resume) && !matches!(reel, Self::Numbered(_)) {
             return Err(Diagnostic::new(
@@ -178,5 +190,10 @@ pub fn run(
 }
 
 fn is_finished(path: &Path, size: Size) -> bool {
-    path.is_file() && raykiln::load_picture(path).is_ok_and(|picture| picture.size == size)
+    // A JPEG that was cut short still decodes, but lacks its last marker.
+    let has_end = || {
+        ImageFormat::of(path) != Ok(ImageFormat::Jpeg)
+            || std::fs::read(path).is_ok_and(|it| it.ends_with(&[0xff, 0xd9]))
+    };
+    path.is_file() && raykiln::load_picture(path).is_ok_and(|picture| picture.size == size) && has_end()
 }

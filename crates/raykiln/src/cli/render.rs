@@ -10,6 +10,7 @@ use raykiln::{
 use crate::cli::args::RenderArgs;
 use crate::cli::console::{self, LateBar};
 use crate::cli::files::{self, Contents};
+use crate::cli::numbered::Numbered;
 use crate::cli::tally::{Phase, Tally};
 use crate::cli::{Failure, film, input, parts};
 
@@ -22,10 +23,12 @@ pub struct Order<'a> {
 
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let (mut tally, input) = (Tally::start(), &args.picture.input);
-    let output = Output::check(&args.output.clone().unwrap_or_else(|| default_output(&input.paths[0])))?;
+    let output = Output::check(&args.output.clone().unwrap_or_else(|| default_name(args)))?;
     let order = Order { args, output, stats: args.stats.as_deref().map(Output::check).transpose()? };
     if args.shard.is_none() && MovieFormat::of(order.output.path()).is_none() {
-        order.format()?;
+        order
+            .format()
+            .map_err(|fault| if film::is_asked(args) { film::no_such_format(fault.file()) } else { fault })?;
     }
     if let Some(picture) = input.paths.get(1).filter(|path| ImageFormat::of(path).is_ok()) {
         return Err(Diagnostic::new(
@@ -49,7 +52,14 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     match film::first_frame(&order, &loaded) {
         Some(first) => film::run(&order, loaded, first, tally),
         None if args.film.resume => Err(Failure::Other("`--resume` is for a film; give `--frames`".into())),
-        None => still(&order, loaded, tally),
+        None => {
+            if Numbered::from_pattern(order.output.path()).is_some() && input.job.is_none() {
+                console::warning(
+                    "this is one picture, so the `#` stays in its name; for a film give `--frames` or `--turntable`",
+                );
+            }
+            still(&order, loaded, tally)
+        }
     }
 }
 
@@ -139,6 +149,14 @@ impl Order<'_> {
             console::say(line, self.outputs().iter().any(|output| output.file().is_none()));
         }
     }
+}
+
+/// The parts of a picture must not replace one another, nor the whole.
+fn default_name(args: &RenderArgs) -> PathBuf {
+    let whole = default_output(&args.picture.input.paths[0]);
+    let part = args.shard.filter(|_| !film::is_asked(args));
+    part.map(|it| whole.with_extension(format!("part-{}-of-{}.png", it.number(), it.count())))
+        .unwrap_or(whole)
 }
 
 pub fn default_output(input: &Path) -> PathBuf {

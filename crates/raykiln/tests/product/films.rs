@@ -34,7 +34,7 @@ fn assert_shows(shot: &Shot, still: &str) {
 #[test]
 fn values_run_between_the_keys_that_give_them() {
     let film = film("[camera]\nfrom = [0, 0, 10]\nat = [0, 0, 0]
-        keys = [{ frame = 11, from = [0, 0, 20] }, { frame = 13, fov = 90 }, { frame = 15, from = [0, 0, 40], ease = true }]
+        keys = [{ frame = 11, from = [0, 0, 20] }, { frame = 2, fov = 90 }, { frame = 15, from = [0, 0, 40], ease = true }]
         [[light]]\nposition = [0, 0, 0]\ncolor = 'red'
         keys = [{ frame = 3, color = 'blue', intensity = 2 }, { frame = 5, position = [4, 0, 0] }]");
     let eye = |frame| shot(&film, frame).camera.position.z;
@@ -60,7 +60,7 @@ fn a_frame_looks_like_the_same_scene_standing_still() {
     };
     let moving = film(&scene([
         "keys = [{ frame = 1, rotate = [0, 0, 0] }, { frame = 5, rotate = [0, 780, 0] }]",
-        "scale = 1, keys = [{ frame = 5, scale = [1, 3, 1] }]",
+        "keys = [{ frame = 5, scale = [1, 3, 1] }]",
         "translate = [0, 0, 0], keys = [{ frame = 5, translate = [0, 1, 1] }]",
         "translate = [-2, 0, 0], keys = [{ frame = 5, translate = [0.4, 0, 0] }]",
     ]));
@@ -141,7 +141,8 @@ fn numbered_pictures_an_apng_and_a_gif_hold_the_same_frames() {
     let [second, fourth] = ["f02.png", "f04.png"].map(|name| read_picture(&folder.path(name)));
     assert_ne!(second, fourth);
     assert_eq!([second, fourth], ["a-0002.png", "c.png"].map(|name| read_picture(&folder.path(name))));
-    folder.run("render a.toml --frames 1..5 -o a.jpg").assert_refused(1, "holds one frame");
+    folder.run("render a.toml --frames 1..5 -o a.jpg").assert_refused(1, "a film is .gif");
+    folder.run("render a.toml --frames 1..5 -o a%03d.png").assert_refused(1, "a film is .gif");
     folder.run("render a.toml --frames 5..1").assert_refused(2, "a first and a last");
 }
 
@@ -162,7 +163,9 @@ fn shards_share_the_frames_and_resume_does_only_what_is_left() {
 fn a_film_that_fails_leaves_the_older_one() {
     let through = "camera = { from = [0, 0, 1], at = [0, 0, 0], keys = [{ frame = 3, from = [0, 0, -1] }] }";
     let folder = Folder::with(&[("a.toml", &format!("{SMALL}{through}")), ("a.gif", "older")]);
-    folder.run("render a.toml -o a.gif").assert_refused(1, "looks at the point where it stands");
+    folder
+        .run("render a.toml -o a.gif")
+        .assert_refused(1, "in frame 2, the camera looks at the point where it stands");
     assert_eq!((folder.names().len(), fs::read(folder.path("a.gif")).unwrap()), (2, b"older".to_vec()));
 }
 
@@ -172,7 +175,7 @@ fn povrays_frames_have_its_names_and_clocks() {
         sphere { <clock - 2, 0, 5>, 1 pigment { rgb 1 } }"#;
     let folder = Folder::with(&[("a.pov", scene)]);
     let said = folder.run("povray a.pov +W16 +H12 +KFI3 +KFF12 +KI2 +KF4 +KC +SF5 +EF8 +STP3").stderr;
-    assert!(said.ends_with("2.40 0.20 5 13\n3.00 0.20 8 13\n"), "{said}");
+    assert_eq!(said, "2.40 0.20 5 13\n3.00 0.20 8 13\n");
     folder.run("povray a.pov +W16 +H12 +K3 +Ostill").said();
     assert_eq!(folder.names(), ["a.pov", "a05.png", "a08.png", "still.png"]);
     assert_eq!(read_picture(&folder.path("a08.png")), read_picture(&folder.path("still.png")));

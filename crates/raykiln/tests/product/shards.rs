@@ -60,6 +60,7 @@ fn missing_doubled_and_mismatched_parts_are_refused() {
         folder.run(&format!("merge {parts} -o out.png")).assert_refused(1, words);
     }
     assert!(!folder.path("out.png").exists());
+    assert!(folder.run("render a.toml --samples 1 --shard 1/9").said().starts_with("a.part-1-of-9.png"));
     folder.run("merge 1.png 2.png -o 1.png").assert_refused(1, "already reads");
     folder.run("render a.toml --shard 0/2").assert_refused(2, "K from 1 to N");
     folder.run("render a.toml --shard 1/2 -o a.jpg").assert_refused(1, "a part is PNG or EXR");

@@ -13,7 +13,7 @@ use crate::native::spec::{self, vector_or};
 use crate::text::Text;
 use crate::tokens::Result;
 
-const FOV: f64 = 40.0;
+pub const FOV: f64 = 40.0;
 
 /// From the objects to the default eye, where y is up: in front, a little above and to the right.
 const VANTAGE: DVec3 = dvec3(0.5, 0.42, 1.0);

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3};
 use raykiln_scene::{Color, Encoding, limits};
 
+use super::camera::FOV;
 use super::transform::transform;
 use crate::native::file::At;
 use crate::native::spec::{self, Angle, Length, Positive, Scale, Timed, Vector, Weight};
@@ -64,6 +65,16 @@ blend_numbers!(Angle(f64), Length(f64), Positive(f64), Weight(f32));
 struct Moment<'a, K>(&'a [K], u32);
 
 impl<K: Timed> Moment<'_, K> {
+    /// The same as [`Self::value`], for one that has a default to start from.
+    fn value_or<T: Blend + Copy>(
+        &self,
+        own: Option<T>,
+        default: T,
+        of: impl Fn(&K) -> Option<T>,
+    ) -> Option<T> {
+        self.value(own.or_else(|| self.0.iter().find_map(&of).map(|_| default)), of)
+    }
+
     /// One value, from the keys that give it. The table's `own` comes before them, at the first frame.
     fn value<T: Blend + Copy>(&self, own: Option<T>, of: impl Fn(&K) -> Option<T>) -> Option<T> {
         let Self(keys, now) = *self;
@@ -95,10 +106,10 @@ pub fn camera(given: &spec::Camera, frame: u32) -> spec::Camera {
     spec::Camera {
         from: now.value(given.from, |key| key.from),
         at: now.value(given.at, |key| key.at),
-        up: now.value(given.up, |key| key.up),
-        fov: now.value(given.fov, |key| key.fov),
+        up: now.value_or(given.up, DVec3::Y.into(), |key| key.up),
+        fov: now.value_or(given.fov, Angle(FOV), |key| key.fov),
         height: now.value(given.height, |key| key.height),
-        aperture: now.value(given.aperture, |key| key.aperture),
+        aperture: now.value_or(given.aperture, Length(0.0), |key| key.aperture),
         focus: now.value(given.focus, |key| key.focus),
         keys: None,
         ..*given
@@ -117,8 +128,12 @@ pub fn light(given: &spec::Light, encoding: Encoding, frame: u32) -> (spec::Ligh
         keys: None,
         ..*given
     };
-    let intensity = spec::weight_or(now.value(given.intensity, |key| key.intensity), 1.0);
-    (light, now.value(color(&given.color), |key| color(&key.color)).unwrap_or(Color::ONE) * intensity)
+    let intensity = spec::weight_or(now.value_or(given.intensity, Weight(1.0), |key| key.intensity), 1.0);
+    (
+        light,
+        now.value_or(color(&given.color), Color::ONE, |key| color(&key.color)).unwrap_or(Color::ONE)
+            * intensity,
+    )
 }
 
 pub fn object(given: &spec::Object, frame: u32) -> DAffine3 {
@@ -126,8 +141,10 @@ pub fn object(given: &spec::Object, frame: u32) -> DAffine3 {
     let factors = |scale: &Option<Scale>| scale.as_ref().map(|it| Vector::from(it.get()));
     transform(
         given.matrix.as_deref(),
-        now.value(factors(&given.scale), |key| factors(&key.scale)).map(Scale::ByAxis).as_ref(),
-        now.value(given.rotate, |key| key.rotate),
-        now.value(given.translate, |key| key.translate),
+        now.value_or(factors(&given.scale), DVec3::ONE.into(), |key| factors(&key.scale))
+            .map(Scale::ByAxis)
+            .as_ref(),
+        now.value_or(given.rotate, DVec3::ZERO.into(), |key| key.rotate),
+        now.value_or(given.translate, DVec3::ZERO.into(), |key| key.translate),
     )
 }
