@@ -61,8 +61,8 @@ def main() -> int:
         ("the same in a million colours, s", lambda: million_spheres(1_000_000), 1.5),
         ("256 colours at the default samples, s", lambda: million_spheres(256, None), None),
         ("a call on a small scene, ms", small_call, 1),
-        ("100 frames of clipped-cube.toml, against tracing", lambda: turntable("clipped-cube.toml"), 1.1),
-        ("100 frames of helix.pov, against tracing", lambda: turntable("helix.pov"), 1.1),
+        ("100 frames of mine.view, against tracing", lambda: turntable("mine.view"), 1.1),
+        ("100 frames of letters.data, against tracing", lambda: turntable("letters.data"), 1.1),
     ]
     missed = False
     for name, measure, target in cases:

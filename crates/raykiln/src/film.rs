@@ -66,21 +66,21 @@ impl Film {
         let fault = |invalid| Diagnostic::new(&path, invalid);
         let (camera, lights, settings, mut survey) =
             (scene.camera, scene.lights.clone(), scene.settings, Survey::default());
-        scene.validate().map_err(fault)?;
+        let movers = animation.as_ref().map(Animation::movers).unwrap_or_default();
+        let rig = (!movers.is_empty())
+            .then(|| Rig::new(scene.clone(), movers).map(Box::new))
+            .transpose()
+            .map_err(fault)?;
+        let prepared =
+            rig.as_ref().map_or_else(|| Prepared::new(&scene), |rig| rig.pose(&[])).map_err(fault)?;
         let subject =
             scene.objects.iter().map(|object| survey.bounds(object)).fold(Bounds::EMPTY, Bounds::union);
-        let (prepared, motion) = match animation {
-            Some(animation) if !animation.movers().is_empty() => {
-                let rig = Rig::new(scene, animation.movers()).map_err(fault)?;
-                (rig.pose(&[]), Motion::Keyed(animation, Some(Box::new(rig))))
-            }
-            Some(animation) => (Prepared::new(&scene), Motion::Keyed(animation, None)),
-            None if reads_clock => {
-                (Prepared::new(&scene), Motion::Clocked(Box::new(scene), frame, Box::new(reread)))
-            }
-            None => (Prepared::new(&scene), Motion::None),
+        let motion = match animation {
+            Some(animation) => Motion::Keyed(animation, rig),
+            None if reads_clock => Motion::Clocked(Box::new(scene), frame, Box::new(reread)),
+            None => Motion::None,
         };
-        let still = Shot { scene: Arc::new(prepared.map_err(fault)?), camera, lights, settings };
+        let still = Shot { scene: Arc::new(prepared), camera, lights, settings };
         Ok(Self { path, still, motion, subject, orbit: OnceLock::new(), is_framed, is_in_studio })
     }
 

@@ -100,7 +100,13 @@ impl Finishes {
                 patterns: None,
             }
         };
-        let all = materials.iter().copied().chain([Material::default()]).map(finish).collect();
+        let all = materials
+            .par_iter()
+            .copied()
+            .chain([Material::default()])
+            .with_min_len(1024)
+            .map(finish)
+            .collect();
         Self {
             all,
             facets: Vec::new(),

@@ -1,9 +1,9 @@
 //! Materials.
 
-use std::collections::HashMap;
-
+use hashbrown::HashMap;
 use indexmap::IndexMap;
 use raykiln_scene::{Checker, Color, Encoding, Gloss, Hidden, Material, MaterialId, Mirror, Texture};
+use rayon::prelude::*;
 
 use super::texture::TextureReader;
 use crate::diagnostic::did_you_mean;
@@ -75,20 +75,27 @@ impl<'a> Materials<'a> {
             .map(|()| color)
     }
 
-    /// A material, or the default, with another colour.
-    pub fn recolor(&mut self, base: Option<Chosen>, color: Color) -> MaterialId {
-        let key = (base.map(|base| base.id), color.to_array().map(f32::to_bits));
-        *self.recolored.entry(key).or_insert_with(|| {
-            let Material { texture, glow, bump, cutout, under, .. } =
-                base.map_or_else(Material::default, |base| self.all[base.id.0 as usize]);
-            let plain = material(
-                base.map_or(&spec::Material::default(), |base| base.given),
-                Some(color),
-                self.encoding,
-            );
-            self.all.push(Material { texture, glow, bump, cutout, under, ..plain });
-            MaterialId(self.all.len() as u32 - 1)
-        })
+    /// A material, or the default, with each of some other colours.
+    pub fn recolor(&mut self, base: Option<Chosen>, colors: &[Color]) -> Vec<MaterialId> {
+        let mut novel = Vec::new();
+        let id_of = |&color: &Color| {
+            *self
+                .recolored
+                .entry((base.map(|base| base.id), color.to_array().map(f32::to_bits)))
+                .or_insert_with(|| {
+                    novel.push(color);
+                    MaterialId((self.all.len() + novel.len() - 1) as u32)
+                })
+        };
+        let ids = colors.iter().map(id_of).collect();
+        let Material { texture, glow, bump, cutout, under, .. } =
+            base.map_or_else(Material::default, |base| self.all[base.id.0 as usize]);
+        let (plain, encoding) = (spec::Material::default(), self.encoding);
+        let given = base.map_or(&plain, |base| base.given);
+        let recolored =
+            |color| Material { texture, glow, bump, cutout, under, ..material(given, Some(color), encoding) };
+        self.all.par_extend(novel.into_par_iter().with_min_len(1024).map(recolored));
+        ids
     }
 
     fn add(&mut self, given: &'a spec::Material, at: At, journal: &mut Journal) -> Result<Chosen<'a>> {

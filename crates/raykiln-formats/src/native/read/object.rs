@@ -145,10 +145,8 @@ impl<'a> Objects<'a> {
         self.note_keys(given, context, at)?;
         let (shape, colors) = self.shape(given, context, at)?;
         let material = match self.materials.color(given.color.as_ref(), at)? {
-            _ if !colors.is_empty() => PerItem::Each(
-                colors.into_iter().map(|it| self.materials.recolor(context.material, it)).collect(),
-            ),
-            Some(color) => PerItem::All(self.materials.recolor(context.material, color)),
+            _ if !colors.is_empty() => PerItem::Each(self.materials.recolor(context.material, &colors)),
+            Some(color) => PerItem::All(self.materials.recolor(context.material, &[color])[0]),
             None => own.map_or(PerItem::Unset, |own| PerItem::All(own.id)),
         };
         let clips = given.clip.iter().flatten().enumerate().map(|(index, it)| {
