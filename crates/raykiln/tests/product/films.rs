@@ -34,14 +34,14 @@ fn assert_shows(shot: &Shot, still: &str) {
 #[test]
 fn values_run_between_the_keys_that_give_them() {
     let film = film("[camera]\nfrom = [0, 0, 10]\nat = [0, 0, 0]
-        keys = [{ frame = 11, from = [0, 0, 20] }, { frame = 2, fov = 90 }, { frame = 15, from = [0, 0, 40], ease = true }]
+        keys = [{ frame = 11, from = [0, 0, 20] }, { frame = 13, fov = 52 }, { frame = 15, from = [0, 0, 40], ease = true }]
         [[light]]\nposition = [0, 0, 0]\ncolor = 'red'
         keys = [{ frame = 3, color = 'blue', intensity = 2 }, { frame = 5, position = [4, 0, 0] }]");
     let eye = |frame| shot(&film, frame).camera.position.z;
     assert_eq!([0, 1, 6, 11, 13, 15, 99].map(eye), [10.0, 10.0, 15.0, 20.0, 32.5, 40.0, 40.0]);
     let Shot { camera, lights, .. } = shot(&film, 2);
-    assert!((camera.up.length() - 11.0).abs() < 1e-9);
-    assert_eq!(lights, [Light::point(dvec3(1.0, 0.0, 0.0), Color::new(1.0, 0.0, 1.0))]);
+    assert!((camera.up.length() - 11.0 * 20.5_f64.to_radians().tan()).abs() < 1e-9);
+    assert_eq!(lights, [Light::point(dvec3(1.0, 0.0, 0.0), Color::new(0.5, 0.0, 0.5) * 1.5)]);
 }
 
 #[test]
