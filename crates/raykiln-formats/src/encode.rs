@@ -8,7 +8,7 @@ use image::codecs::{
     bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, tga::TgaEncoder, tiff::TiffEncoder,
 };
 use image::{ExtendedColorType, ImageEncoder, ImageError};
-use raykiln_scene::{Picture, Pixels};
+use raykiln_scene::{Picture, Pixels, Size};
 
 use crate::Diagnostic;
 use crate::diagnostic::one_of;
@@ -106,7 +106,7 @@ impl ImageFormat {
         }
         let (width, height) = (picture.size.width, picture.size.height);
         let result = match self {
-            Self::Png => return write_png(png_encoder(picture, writer), bytes),
+            Self::Png => return write_png(png_encoder(picture.size, picture.has_alpha, writer), bytes),
             Self::Ppm => PnmEncoder::new(writer)
                 .with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary))
                 .write_image(bytes, width, height, color),
@@ -127,9 +127,9 @@ pub(crate) fn io_error(error: ImageError) -> io::Error {
     if let ImageError::IoError(error) = error { error } else { io::Error::other(error) }
 }
 
-pub(crate) fn png_encoder<W: Write>(picture: &Picture, writer: W) -> png::Encoder<'static, W> {
-    let mut encoder = png::Encoder::new(writer, picture.size.width, picture.size.height);
-    encoder.set_color(if picture.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+pub(crate) fn png_encoder<W: Write>(size: Size, has_alpha: bool, writer: W) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(writer, size.width, size.height);
+    encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
     // The default compression would take longer than most renders.
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Adaptive);

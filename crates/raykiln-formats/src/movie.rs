@@ -45,7 +45,7 @@ impl MovieFormat {
         let cut_short = || io::Error::other("the film was cut short");
         let first = pictures.peek().ok_or_else(cut_short)?;
         let (size, has_alpha) = (first.size, first.has_alpha);
-        let apng = (self == Self::Apng).then(|| Picture { pixels: Pixels::Bytes(Vec::new()), ..*first });
+
         let mut frames = (0..count).map(|_| match pictures.next().ok_or_else(cut_short)? {
             Picture { size: own, has_alpha: alpha, pixels: Pixels::Bytes(bytes) }
                 if (own, alpha) == (size, has_alpha) =>
@@ -54,8 +54,8 @@ impl MovieFormat {
             }
             _ => Err(io::Error::other("a film's frames must be bytes, and all of one size")),
         });
-        if let Some(shape) = apng {
-            let mut encoder = png_encoder(&shape, writer);
+        if self == Self::Apng {
+            let mut encoder = png_encoder(size, has_alpha, writer);
             encoder.set_animated(count, 0)?;
             encoder.set_frame_delay(100, (100.0 * rate).round() as u16)?;
             let mut writer = encoder.write_header()?;

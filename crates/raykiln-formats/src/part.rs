@@ -28,7 +28,7 @@ impl Label {
     pub fn encode(self, picture: &Picture, writer: impl Write + Seek) -> io::Result<()> {
         let text = format!("{PREFIX}{} of {:08x}", self.shard, self.job);
         if let Pixels::Bytes(bytes) = &picture.pixels {
-            let mut encoder = png_encoder(picture, writer);
+            let mut encoder = png_encoder(picture.size, picture.has_alpha, writer);
             encoder.add_text_chunk("Comment".into(), text)?;
             return write_png(encoder, bytes);
         }

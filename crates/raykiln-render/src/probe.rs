@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Geometry, Hits, Rays, Vector, Volume};
-use raykiln_scene::{Bounds, Invalid, Scene, Survey};
+use raykiln_scene::{Invalid, Scene, Survey};
 
 use crate::prepare::{Lowering, Store, WorkingSpace};
 
@@ -25,8 +25,7 @@ impl Probe {
     pub fn new(scene: &Scene) -> Result<Self, Invalid> {
         scene.validate()?;
         let mut survey = Survey::default();
-        let bounds =
-            scene.objects.iter().map(|object| survey.bounds(object)).fold(Bounds::EMPTY, Bounds::union);
+        let bounds = survey.bounds_of_all(&scene.objects);
         let space = WorkingSpace::for_bounds(bounds);
         let mut store = Store::new(scene, &space, survey);
         let mut lowering = Lowering::new(scene, &mut store);

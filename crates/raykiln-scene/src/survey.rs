@@ -24,6 +24,11 @@ impl Survey {
         self.bounds_through(object, object.transform)
     }
 
+    /// A box around some objects. It is empty if none has a size.
+    pub fn bounds_of_all(&mut self, objects: &[Object]) -> Bounds {
+        objects.iter().map(|object| self.bounds(object)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
     /// A box around an object under another transform than its own.
     pub fn bounds_through(&mut self, object: &Object, transform: DAffine3) -> Bounds {
         self.reduce(object, transform, &std::convert::identity, &Bounds::union).unwrap_or(Bounds::EMPTY)

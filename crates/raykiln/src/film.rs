@@ -64,8 +64,7 @@ impl Film {
         let Loaded { scene, files, animation, reads_clock, frame, is_framed, is_in_studio, .. } = loaded;
         let path = files.into_iter().next().unwrap_or_default();
         let fault = |invalid| Diagnostic::new(&path, invalid);
-        let (camera, lights, settings, mut survey) =
-            (scene.camera, scene.lights.clone(), scene.settings, Survey::default());
+
         let movers = animation.as_ref().map(Animation::movers).unwrap_or_default();
         let rig = (!movers.is_empty())
             .then(|| Rig::new(scene.clone(), movers).map(Box::new))
@@ -73,14 +72,14 @@ impl Film {
             .map_err(fault)?;
         let prepared =
             rig.as_ref().map_or_else(|| Prepared::new(&scene), |rig| rig.pose(&[])).map_err(fault)?;
-        let subject =
-            scene.objects.iter().map(|object| survey.bounds(object)).fold(Bounds::EMPTY, Bounds::union);
+        let subject = Survey::default().bounds_of_all(&scene.objects);
+        let still = Shot::of(&scene, Arc::new(prepared));
         let motion = match animation {
             Some(animation) => Motion::Keyed(animation, rig),
             None if reads_clock => Motion::Clocked(Box::new(scene), frame, Box::new(reread)),
             None => Motion::None,
         };
-        let still = Shot { scene: Arc::new(prepared), camera, lights, settings };
+
         Ok(Self { path, still, motion, subject, orbit: OnceLock::new(), is_framed, is_in_studio })
     }
 

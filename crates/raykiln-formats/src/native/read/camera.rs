@@ -159,8 +159,7 @@ pub fn framing(objects: &[Object], up: DVec3, size: Size) -> Camera {
 
 /// The box to frame.
 fn subject(objects: &[Object]) -> Option<Bounds> {
-    let mut survey = Survey::default();
-    objects.iter().map(|object| survey.bounds(object)).reduce(Bounds::union).filter(|all| !all.is_empty())
+    Some(Survey::default().bounds_of_all(objects)).filter(|all| !all.is_empty())
 }
 
 /// The nearest eye that has the box of every item within `slope` of the view's axis.
