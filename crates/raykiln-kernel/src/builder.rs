@@ -7,9 +7,10 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, Leaf};
+use crate::id::{INSTANCE, PAIRED, PRECISE, TRIMMED, can_pair, id, kind_and_index};
 use crate::instance::Instance;
 use crate::precise::Precise;
-use crate::primitive::{INSTANCE, PRECISE, Primitives, Run, Storage, TRIMMED, Tagged, Trimmed, id};
+use crate::primitive::{Primitives, Run, Storage, Tagged, Trimmed};
 use crate::{Bounds, CappedCone, Cone, FAR, Geometry, Placement, Plane, Primitive, Shape, Tag, Trim};
 
 /// A shape is vast when it is this many times larger than its distance from the region of interest.
@@ -19,6 +20,9 @@ const VAST: f64 = 64.0;
 /// The most boxes that one cone is cut into, and the most that such cuts add to a geometry.
 const MAX_PIECES: usize = 32;
 const MAX_EXTRA_LEAVES: usize = 1 << 19;
+
+/// Two triangles share a leaf if its area is at most this share of the sum of theirs.
+const PAIR_AREA: f32 = 0.75;
 
 /// Fewer items than this do not repay waking another thread.
 const ITEMS_PER_TASK: usize = 512;
@@ -226,6 +230,19 @@ impl Builder {
     }
 }
 
+/// Gives one leaf to consecutive triangles whose boxes are much the same, as the halves of a quad's are.
+pub fn pair_triangles(leaves: &mut Vec<Leaf>) {
+    leaves.dedup_by(|next, leaf| {
+        let (both, apart) = (leaf.aabb().union(next.aabb()), leaf.aabb().area() + next.aabb().area());
+        let is_triangle = can_pair(kind_and_index(leaf.id()).0);
+        let is_pair = is_triangle && next.id() == leaf.id() + 1 && both.area() <= PAIR_AREA * apart;
+        if is_pair {
+            *leaf = Leaf::tight(leaf.id() + PAIRED, both);
+        }
+        is_pair
+    });
+}
+
 /// Appends `count` primitives and their leaves, in order.
 fn fill<P: Send>(
     array: &mut Vec<P>,
@@ -250,6 +267,6 @@ fn extent(bounds: Bounds) -> f64 {
 }
 
 #[inline]
-fn is_vast(bounds: Bounds) -> bool {
+pub fn is_vast(bounds: Bounds) -> bool {
     bounds.reach().max_element() > VAST * (1.0 + bounds.nearest(DVec3::ZERO).abs().max_element())
 }

@@ -47,7 +47,11 @@ impl<S: Simd> Hits<S> {
     #[inline(always)]
     pub fn none(simd: S) -> Self {
         let zero = Floats::splat(simd, 0.0);
-        Self::on(Crossing::new(Mask::splat(simd, false), zero, Vector::uniform(zero)), 0, 0.0)
+        Self::on(
+            Crossing::new(Mask::splat(simd, false), zero, Vector::uniform(zero)),
+            Words::splat(simd, 0),
+            zero,
+        )
     }
 
     /// Readies for a search.
@@ -56,14 +60,18 @@ impl<S: Simd> Hits<S> {
         (self.mask, self.distance) = (Mask::splat(rays.token(), false), rays.end);
     }
 
+    /// The rays that must search on.
+    #[inline(always)]
+    pub(crate) fn seeking<const ANY: bool>(&self, rays: &Rays<Floats<S>>) -> Mask<S> {
+        if ANY { rays.live & !self.mask } else { rays.live }
+    }
+
     /// The hits that a crossing of one shape makes.
     #[inline(always)]
-    pub(crate) fn on(crossing: Crossing<Floats<S>>, tag: Tag, extent: f32) -> Self {
+    pub(crate) fn on(crossing: Crossing<Floats<S>>, tag: Words<S>, extent: Floats<S>) -> Self {
         let Crossing { mask, distance, normal, shading_normal, bulge } = crossing;
         let simd = mask.token();
-        let (tag, primitive, extent) =
-            (Words::splat(simd, tag), Words::splat(simd, 0), Floats::splat(simd, extent));
-        let (is_local, local_point) = (Mask::splat(simd, false), normal);
+        let (primitive, is_local, local_point) = (Words::splat(simd, 0), Mask::splat(simd, false), normal);
         Self {
             mask,
             distance,
@@ -80,17 +88,26 @@ impl<S: Simd> Hits<S> {
     }
 
     /// Takes in the hits on `primitive` or, with `ANY`, only which rays have one before their end, and its tag.
+    /// Returns whether any counted.
     #[inline(always)]
-    pub(crate) fn record<const ANY: bool>(&mut self, rays: &Rays<Floats<S>>, found: &Self, primitive: u32) {
+    pub(crate) fn record<const ANY: bool>(
+        &mut self,
+        rays: &Rays<Floats<S>>,
+        found: &Self,
+        primitive: Words<S>,
+    ) -> bool {
         if ANY {
             let blocked = found.mask & found.distance.simd_le(self.distance);
             (self.mask, self.tag) = (self.mask | blocked, blocked.select(found.tag, self.tag));
-            return;
+            return blocked.any_true();
         }
         let mut nearer = found.mask & found.distance.simd_lt(self.distance);
         // Where rounding could decide, the lower tag does, so that coincident surfaces do not speckle.
         let gap = (found.distance - self.distance).abs();
-        let rivals = found.mask & self.mask & gap.simd_le(self.tie_window()) & found.tag.simd_ne(self.tag);
+        let rivals = found.mask
+            & self.mask
+            & gap.simd_le(Self::tie_window(self.distance))
+            & found.tag.simd_ne(self.tag);
         if rivals.any_true() {
             let ties =
                 rivals & (gap * 2.0).simd_le(found.distance_error(rays).max(self.distance_error(rays)));
@@ -102,7 +119,7 @@ impl<S: Simd> Hits<S> {
             self.normal = Vector::select(nearer, found.normal, self.normal);
             self.shading_normal = Vector::select(nearer, found.shading_normal, self.shading_normal);
             self.tag = nearer.select(found.tag, self.tag);
-            self.primitive = nearer.select(Words::splat(nearer.token(), primitive), self.primitive);
+            self.primitive = nearer.select(primitive, self.primitive);
             self.extent = nearer.select(found.extent, self.extent);
             self.bulge = nearer.select(found.bulge, self.bulge);
             self.is_local = nearer.select(found.is_local, self.is_local);
@@ -114,12 +131,13 @@ impl<S: Simd> Hits<S> {
                 }
             }
         }
+        nearer.any_true()
     }
 
-    /// A quick bound on how much farther a hit may be and still tie with these.
+    /// A quick bound on how much farther a hit may be and still tie with one at this distance.
     #[inline(always)]
-    pub(crate) fn tie_window(&self) -> Floats<S> {
-        (self.distance.abs() + 1.0) * 1e-3
+    pub(crate) fn tie_window(distance: Floats<S>) -> Floats<S> {
+        (distance.abs() + 1.0) * 1e-3
     }
 
     /// Each hit in the coordinates of the geometry that gave it its tag, and surely just under the

@@ -48,7 +48,7 @@ impl Instance {
         stack: &mut [u32],
     ) -> Hits<S> {
         let (local, stretch) = self.space.rays(rays);
-        let mut hits = self.geometry.search_all::<S, ANY>(&local, stack);
+        let mut hits = self.geometry.hits_of::<S, ANY>(&local, stack);
         let inherits = hits.tag.simd_eq(INHERIT);
         hits.tag = inherits.select(Words::splat(rays.token(), tag), hits.tag);
         if !ANY && hits.mask.any_true() {

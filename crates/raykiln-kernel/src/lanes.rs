@@ -7,7 +7,7 @@ use std::fmt::Debug;
 use std::ops::Index;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x4, f32x16, f64x8, i32x16, mask32x16, u32x16};
 use glam::{DVec3, Vec3};
 
 /// The rays in a packet, and the children of a node.
@@ -57,10 +57,36 @@ pub trait Real: SimdFloat<Self::Level, Element: Scalar> {
     fn constant(self, value: f64) -> Self {
         Self::splat(self.token(), Scalar::of(value))
     }
+
+    /// The columns of a table that has a `row` for each lane.
+    #[inline(always)]
+    fn columns(simd: Self::Level, row: impl Fn(usize) -> [Self::Element; 4]) -> [Self; 4] {
+        std::array::from_fn(|column| Self::from_fn(simd, |lane| row(lane)[column]))
+    }
 }
 
 impl<S: Simd> Real for f32x16<S> {
     type Level = S;
+
+    /// Loads whole rows and shuffles them, which takes a third of the steps that picking out numbers would.
+    #[inline(always)]
+    fn columns(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        let (a, b, c, d) = (
+            four_rows(simd, &row, 0),
+            four_rows(simd, &row, 4),
+            four_rows(simd, &row, 8),
+            four_rows(simd, &row, 12),
+        );
+        let (low, high) = (a.deinterleave(b), c.deinterleave(d));
+        let ((x, z), (y, w)) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
+        [x, y, z, w]
+    }
+}
+
+#[inline(always)]
+fn four_rows<S: Simd>(simd: S, row: &impl Fn(usize) -> [f32; 4], first: usize) -> Floats<S> {
+    let low = f32x4::load_array(simd, row(first)).combine(f32x4::load_array(simd, row(first + 1)));
+    low.combine(f32x4::load_array(simd, row(first + 2)).combine(f32x4::load_array(simd, row(first + 3))))
 }
 
 impl<S: Simd> Real for f64x8<S> {
@@ -82,6 +108,12 @@ pub fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
     lane_numbers(simd).simd_lt(count.min(LANES) as u32)
 }
 
+/// A mask of one lane.
+#[inline(always)]
+pub fn only<S: Simd>(simd: S, lane: usize) -> Mask<S> {
+    Mask::from_bitmask(simd, 1 << (lane % LANES))
+}
+
 /// How many lanes are set.
 #[inline(always)]
 pub fn count<S: Simd>(mask: Mask<S>) -> usize {
@@ -100,6 +132,28 @@ pub fn each<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
             Some(lane)
         },
     )
+}
+
+/// The rows of a table, one for each lane of its columns.
+#[inline(always)]
+pub fn rows<S: Simd>([x, y, z, w]: [Floats<S>; 4]) -> [[f32; 4]; LANES] {
+    let (even, odd) = (x.interleave(z), y.interleave(w));
+    let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+    bytemuck::cast([*low.0, *low.1, *high.0, *high.1])
+}
+
+/// Writes the chosen lanes side by side, at the start of at least sixteen `places`. The rest of those
+/// may be overwritten.
+#[inline(always)]
+pub fn pack<S: Simd>(values: Words<S>, chosen: Mask<S>, places: &mut [u32]) {
+    let places = &mut places[..LANES];
+    if S::u32s::LEN == LANES {
+        return values.compress(chosen).store_slice(places);
+    }
+    // Narrower registers would have to be shifted into one another, where memory joins them for free.
+    let ((low, high), (in_low, in_high)) = (values.split(), values.token().split_mask32x16(chosen));
+    low.compress(in_low).store_slice(&mut places[..LANES / 2]);
+    high.compress(in_high).store_slice(&mut places[in_low.to_bitmask().count_ones() as usize..][..LANES / 2]);
 }
 
 /// `base` to the power `exponent`, to about five digits. A base at or below zero counts as tiny.

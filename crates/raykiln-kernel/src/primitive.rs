@@ -2,29 +2,13 @@
 
 use fearless_simd::prelude::*;
 
+use crate::id::{NUMEROUS, PRECISE, TRIMMED, is_plain, kind_and_index};
 use crate::instance::Instance;
-use crate::lanes::{Floats, Mask};
+use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::precise::Precise;
 use crate::ray::RaySpace;
 use crate::shape::*;
 use crate::{Bounds, Hits, Rays, Shape, Tag, Trim};
-
-/// A primitive's id is its kind above its index in that kind's array.
-const INDEX_BITS: u32 = 27;
-
-pub fn id(kind: u32, index: usize) -> u32 {
-    kind << INDEX_BITS | index as u32
-}
-
-#[inline(always)]
-pub fn kind_and_index(id: u32) -> (u32, usize) {
-    (id >> INDEX_BITS, (id % (1 << INDEX_BITS)) as usize)
-}
-
-/// The kinds that set up rays of their own. Those below them are plain shapes in `f32`.
-pub const PRECISE: u32 = 8;
-pub const INSTANCE: u32 = 9;
-pub const TRIMMED: u32 = 10;
 
 /// A primitive with what its hits need to know.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,6 +16,37 @@ pub struct Tagged<P> {
     pub shape: P,
     pub tag: Tag,
     pub extent: f32,
+}
+
+impl<P> Tagged<P> {
+    #[inline(always)]
+    fn hits<S: Simd>(&self, crossing: Crossing<Floats<S>>) -> Hits<S> {
+        let simd = crossing.mask.token();
+        Hits::on(crossing, Words::splat(simd, self.tag), Floats::splat(simd, self.extent))
+    }
+
+    #[inline(always)]
+    fn test<S: Simd, const ANY: bool>(
+        self,
+        id: u32,
+        packets: Mask<S>,
+        bundle: &[Rays<Floats<S>>],
+        spaces: &[RaySpace<Floats<S>>],
+        hits: &mut [Hits<S>],
+    ) -> Mask<S>
+    where
+        P: Surface<f32>,
+    {
+        let (simd, mut changed) = (packets.token(), 0);
+        for packet in lanes::each(packets) {
+            let (rays, hits) = (&bundle[packet], &mut hits[packet]);
+            if let Some(crossing) = self.shape.cross(&spaces[packet], hits.seeking::<ANY>(rays)) {
+                changed |= u64::from(hits.record::<ANY>(rays, &self.hits(crossing), Words::splat(simd, id)))
+                    << packet;
+            }
+        }
+        Mask::from_bitmask(simd, changed)
+    }
 }
 
 /// Another primitive, of which only a part counts.
@@ -91,13 +106,40 @@ macro_rules! primitives {
         })*
 
         impl Primitives {
+            /// How many plain shapes of a kind there are.
+            pub fn count(&self, kind: u32) -> usize {
+                match kind { $($kind => self.$array.len(),)* _ => 0 }
+            }
+
+            /// The tag of a plain shape.
+            #[inline(always)]
+            pub fn tag(&self, id: u32) -> Tag {
+                match kind_and_index(id) { $(($kind, index) => self.$array[index].tag,)* _ => 0 }
+            }
+
+            /// Records the hits of some `packets` of a bundle on a plain shape. Returns those that got any.
+            #[inline(always)]
+            pub fn test_plain<S: Simd, const ANY: bool>(
+                &self,
+                id: u32,
+                packets: Mask<S>,
+                bundle: &[Rays<Floats<S>>],
+                spaces: &[RaySpace<Floats<S>>],
+                hits: &mut [Hits<S>],
+            ) -> Mask<S> {
+                match kind_and_index(id) {
+                    $(($kind, index) => self.$array[index].test::<S, ANY>(id, packets, bundle, spaces, hits),)*
+                    _ => Mask::splat(packets.token(), false),
+                }
+            }
+
             /// The first hits on a plain shape.
             #[inline(always)]
             pub fn plain_hits<S: Simd>(&self, id: u32, rays: &RaySpace<Floats<S>>, live: Mask<S>) -> Option<Hits<S>> {
                 match kind_and_index(id) {
                     $(($kind, index) => {
-                        let Tagged { shape, tag, extent } = &self.$array[index];
-                        Some(Hits::on(shape.cross(rays, live)?, *tag, *extent))
+                        let tagged = &self.$array[index];
+                        Some(tagged.hits(tagged.shape.cross(rays, live)?))
                     })*
                     _ => None,
                 }
@@ -117,14 +159,8 @@ primitives!(
     7: Cuboid in cuboids
 );
 
-#[inline(always)]
-pub fn is_plain(id: u32) -> bool {
-    kind_and_index(id).0 < PRECISE
-}
-
 impl Primitives {
-    /// Records in `hits` those of the `live` rays on one primitive. Returns false if it is plain that
-    /// there are none.
+    /// Records in `hits` those of the `live` rays on one primitive. Returns whether any counted.
     #[inline(always)]
     pub fn test<S: Simd, const ANY: bool>(
         &self,
@@ -138,18 +174,61 @@ impl Primitives {
         // Each branch records its own hits, so that those on plain shapes stay in registers.
         if is_plain(id) {
             let Some(found) = self.plain_hits(id, space, live) else { return false };
-            hits.record::<ANY>(rays, &found, id);
+            hits.record::<ANY>(rays, &found, Words::splat(rays.token(), id))
         } else {
-            let end = if ANY { rays.end } else { rays.end.min(hits.distance + hits.tie_window()) };
+            let end =
+                if ANY { rays.end } else { rays.end.min(hits.distance + Hits::tie_window(hits.distance)) };
             let rays = &Rays { end, live, ..*rays };
             if let (TRIMMED, index) = kind_and_index(id) {
                 let Trimmed { id: inner, trim } = self.trimmed[index];
                 return self.trims[trim as usize].test::<S, ANY>(rays, space, self, [id, inner], hits, stack);
             }
             let Some(found) = self.compound_hits::<S, ANY>(id, rays, stack) else { return false };
-            hits.record::<ANY>(rays, &found, id);
+            hits.record::<ANY>(rays, &found, Words::splat(rays.token(), id))
         }
-        true
+    }
+
+    /// The first hit of each `live` ray on a primitive of its own. All the `ids` are of one numerous `kind`.
+    #[inline(always)]
+    pub fn own_hits<S: Simd>(
+        &self,
+        kind: u32,
+        ids: &[u32; LANES],
+        rays: &RaySpace<Floats<S>>,
+        live: Mask<S>,
+    ) -> Option<Hits<S>> {
+        let simd = rays.token();
+        macro_rules! hits_in {
+            ($array:ident) => {{
+                let mut chosen = [self.$array.first()?; LANES];
+                for lane in 0..LANES {
+                    chosen[lane] = &self.$array[kind_and_index(ids[lane]).1];
+                }
+                let each = Each::<Floats<S>, _, LANES>::new(simd, chosen);
+                let crossing = each.part(|it| &it.shape).cross(rays, live)?;
+                Some(Hits::on(
+                    crossing,
+                    Words::from_fn(simd, |lane| chosen[lane].tag),
+                    each.number(|it| it.extent),
+                ))
+            }};
+        }
+        match kind {
+            Sphere::KIND => hits_in!(spheres),
+            Cone::KIND => hits_in!(cones),
+            CappedCone::KIND => hits_in!(capped_cones),
+            Triangle::KIND => hits_in!(triangles),
+            _ => hits_in!(smooth_triangles),
+        }
+    }
+
+    /// Whether there are many, and nearly all of the numerous kinds.
+    pub fn are_numerous(&self) -> bool {
+        let others = (NUMEROUS..PRECISE).map(|kind| self.count(kind)).sum::<usize>()
+            + self.precise.len()
+            + self.instances.len()
+            + self.trimmed.len();
+        (0..NUMEROUS).map(|kind| self.count(kind)).sum::<usize>() > LANES + 8 * others
     }
 
     pub fn origin(&self, id: u32) -> (u32, usize) {
@@ -168,10 +247,7 @@ impl Primitives {
         stack: &mut [u32],
     ) -> Option<Hits<S>> {
         match kind_and_index(id) {
-            (PRECISE, index) => {
-                let Tagged { shape, tag, extent } = &self.precise[index];
-                Some(Hits::on(shape.cross(rays)?, *tag, *extent))
-            }
+            (PRECISE, index) => Some(self.precise[index].hits(self.precise[index].shape.cross(rays)?)),
             (_, index) => {
                 Some(self.instances[index].shape.search::<S, ANY>(rays, self.instances[index].tag, stack))
             }

@@ -8,7 +8,8 @@ use fearless_simd_macros::simd;
 use glam::Vec3A;
 
 use crate::bvh::Aabb;
-use crate::lanes::{self, Floats, LANES, Mask};
+use crate::id::{is_plain, members};
+use crate::lanes::{self, Floats, Mask};
 use crate::ray::RaySpace;
 use crate::{Geometry, Hits, Rays, Stack};
 
@@ -16,7 +17,7 @@ impl Geometry {
     /// Visits one of `shares` parts of the primitives, each with the lowest and the highest corner of a
     /// box. A long thin one comes several times, with a box for each piece.
     pub fn each_box(&self, share: usize, shares: usize, mut visit: impl FnMut(u32, Vec3A, Vec3A)) {
-        let mut visit = |id, Aabb { min, max }| visit(id, min, max);
+        let mut visit = |leaf, Aabb { min, max }| members(leaf).for_each(|id| visit(id, min, max));
         self.bvh.each_leaf(share, shares, &mut visit);
         let leaves = self.leaves.chunks(self.leaves.len().div_ceil(shares).max(1)).nth(share);
         leaves.unwrap_or_default().iter().for_each(|leaf| visit(leaf.id(), leaf.aabb()));
@@ -32,10 +33,10 @@ impl Geometry {
         hits: &mut [Hits<S>],
         lists: impl Iterator<Item = &'a [T]>,
         covered: impl Fn(&T) -> (u32, Mask<S>),
-        stack: &mut Stack,
+        stack: &mut Stack<S>,
     ) {
-        let mut spaces = [RaySpace::new(&bundle[0]); LANES];
-        for ((rays, hits), space) in bundle.iter().zip(&mut *hits).zip(&mut spaces) {
+        let Stack { entries, spaces, .. } = stack;
+        for ((rays, hits), space) in bundle.iter().zip(&mut *hits).zip(&mut **spaces) {
             hits.reset(rays);
             *space = RaySpace::new(rays);
         }
@@ -43,6 +44,10 @@ impl Geometry {
         for list in lists {
             for item in list {
                 let (id, packets) = covered(item);
+                if is_plain(id) {
+                    self.primitives.test_plain::<S, false>(id, packets & present, bundle, &spaces[..], hits);
+                    continue;
+                }
                 for at in lanes::each(packets & present) {
                     self.primitives.test::<S, false>(
                         id,
@@ -50,7 +55,7 @@ impl Geometry {
                         &spaces[at],
                         bundle[at].live,
                         &mut hits[at],
-                        &mut stack.0,
+                        entries,
                     );
                 }
             }

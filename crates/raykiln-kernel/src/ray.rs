@@ -5,6 +5,9 @@ use fearless_simd::prelude::*;
 use crate::Vector;
 use crate::lanes::{Point, Real};
 
+/// The most packets in a bundle, which is what one search takes.
+pub const BUNDLE: usize = 16;
+
 /// As far as any ray goes. Its square is still a finite `f32`.
 pub const FAR: f32 = 1e18;
 
@@ -89,8 +92,8 @@ impl<F: Real> RaySpace<F> {
 
     /// A point's place across the rays (x, y) and along them (z).
     #[inline(always)]
-    pub fn point(&self, point: Point<F>) -> Vector<F> {
-        let ([x, y, z], p) = (self.axes, self.splat(point));
+    pub fn point(&self, p: Vector<F>) -> Vector<F> {
+        let [x, y, z] = self.axes;
         Vector::new(
             x.x.mul_add(p.x, x.y.mul_add(p.y, x.z.mul_add(p.z, self.offset.x))),
             y.x.mul_add(p.x, y.y.mul_add(p.y, y.z.mul_add(p.z, self.offset.y))),
@@ -100,8 +103,8 @@ impl<F: Real> RaySpace<F> {
 
     /// A vector's components across the rays and along them.
     #[inline(always)]
-    pub fn vector(&self, vector: Point<F>) -> Vector<F> {
-        let ([x, y, z], vector) = (self.axes, self.splat(vector));
+    pub fn vector(&self, vector: Vector<F>) -> Vector<F> {
+        let [x, y, z] = self.axes;
         Vector::new(x.dot(vector), y.dot(vector), z.dot(vector))
     }
 
@@ -109,5 +112,14 @@ impl<F: Real> RaySpace<F> {
     #[inline(always)]
     pub fn outer_vector(&self, vector: Vector<F>) -> Vector<F> {
         vector.combine(self.axes)
+    }
+}
+
+impl<F: Real> ExtractToken for RaySpace<F> {
+    type S = F::Level;
+
+    #[inline(always)]
+    fn token(&self) -> F::Level {
+        self.start.token()
     }
 }

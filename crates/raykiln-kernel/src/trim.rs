@@ -9,8 +9,9 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::lanes::Floats;
-use crate::primitive::{Primitives, is_plain};
+use crate::id::is_plain;
+use crate::lanes::{Floats, Words};
+use crate::primitive::Primitives;
 use crate::ray::RaySpace;
 use crate::volume::OWN_TAG;
 use crate::{Bounds, Hits, Rays, Vector, Volume};
@@ -90,8 +91,7 @@ impl Trim {
             let across = Rays { start: found.distance - step, end: found.distance + step, live, ..rest };
             self.judge(&across, &mut found, stack);
             if found.mask.any_true() {
-                is_hit = true;
-                hits.record::<ANY>(rays, &found, whole);
+                is_hit |= hits.record::<ANY>(rays, &found, Words::splat(rays.token(), whole));
             }
             rest.live = live & !found.mask & across.end.simd_gt(rest.start);
             (rest.start, space.start) = (across.end, across.end);

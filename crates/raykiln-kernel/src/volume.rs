@@ -6,11 +6,12 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{DAffine3, Vec3};
 
-use crate::bvh::{Bvh, Leaf, Shortlist, Walk};
+use crate::builder::is_vast;
+use crate::bvh::{Bvh, Leaf, Walk};
 use crate::lanes::{Floats, Mask, Words};
 use crate::local::LocalSpace;
 use crate::precise::Precise;
-use crate::shape::{Cuboid, Plane, Surface};
+use crate::shape::{CappedCone, Cuboid, Plane, Sphere, Surface};
 use crate::{Bounds, Geometry, INHERIT, Rays, Shape, Tag, Vector, Vectors};
 
 /// Stands for the tag that a hit has already.
@@ -45,10 +46,13 @@ enum Form {
 }
 
 /// Near a flat face, its own numbers are no larger than a point's, so `f32` serves however vast it is.
+/// A round shape is tested in the precision that its surface is.
 #[derive(Debug)]
 enum Inside {
     Plane(Plane<f32>),
     Cuboid(Cuboid<f32>),
+    Sphere(Sphere<f32>),
+    Cone(CappedCone<f32>),
     Precise(Box<Precise>),
 }
 
@@ -58,6 +62,8 @@ impl Inside {
         match self {
             Self::Plane(plane) => plane.contains(points),
             Self::Cuboid(cuboid) => cuboid.contains(points),
+            Self::Sphere(sphere) => sphere.contains(points),
+            Self::Cone(cone) => cone.contains(points),
             Self::Precise(shape) => shape.contains(points),
         }
     }
@@ -90,6 +96,8 @@ impl Volume {
         let inside = match shape.filter(|_| transform == DAffine3::IDENTITY) {
             Some(Shape::Plane(plane)) => Inside::Plane(plane.narrow()),
             Some(Shape::Cuboid(cuboid)) => Inside::Cuboid(cuboid.narrow()),
+            Some(Shape::Sphere(sphere)) if !is_vast(bounds) => Inside::Sphere(sphere.narrow()),
+            Some(Shape::CappedCone(cone)) if !is_vast(bounds) => Inside::Cone(cone.narrow()),
             _ => Inside::Precise(Box::new(precise)),
         };
         Self { form: Form::Shape(inside, tag), bounds, stack_size: 0 }
@@ -218,8 +226,7 @@ impl Volume {
                 inside.sides
             }
             Form::Union(parts, Finder::Hierarchy(bvh)) => {
-                let (mut inside, mut walk) =
-                    (Tally::new(rays), Walk::<S, true>::new(bvh, &Shortlist::ROOT, rays, stack));
+                let (mut inside, mut walk) = (Tally::new(rays), Walk::<S, true>::new(bvh, rays, stack));
                 while let Some(leaf) = walk.next_leaf(inside.undecided, rays.end) {
                     let sides =
                         parts[leaf.id as usize].sides(&Rays { live: leaf.rays, ..*rays }, walk.spare_stack());
@@ -275,7 +282,7 @@ fn encloses<S: Simd>(live: Mask<S>, surface: &Geometry, points: Vectors<S>, stac
     let mut rays = Rays::new(points, Vector::splat(live.token(), ASKEW.normalize()), live);
     let mut is_odd = Mask::splat(live.token(), false);
     while rays.live.any_true() {
-        let hits = surface.search_all::<S, false>(&rays, stack);
+        let hits = surface.hits_of::<S, false>(&rays, stack);
         is_odd ^= hits.mask;
         // Passing the error bound counts once the two triangles at an edge.
         (rays.live, rays.start) = (hits.mask, hits.distance + hits.error(&rays));

@@ -42,7 +42,7 @@ impl Probe {
             let [origin, direction] = [start + direction * lead, direction].map(|it| Vector::splat(simd, it.as_vec3()));
             let start = Floats::splat(simd, (CLEARANCE - lead) as f32);
             let (rays, mut found) = (Rays { start, ..Rays::new(origin, direction, Mask::splat(simd, true)) }, [Hits::none(simd)]);
-            self.geometry.find_nearest(simd, &[rays], &mut found, &mut self.geometry.stack());
+            self.geometry.find_nearest(simd, &[rays], &mut found, &mut self.geometry.stack(simd));
             let [hits] = found;
             let normal = hits.shading_normal * hits.shading_normal.dot(hits.normal);
             hits.mask.test(0).then(|| (hits.distance[0], normal.to_array().map(|lanes| f64::from(lanes[0]))))

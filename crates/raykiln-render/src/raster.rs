@@ -86,7 +86,7 @@ impl Bins {
         extents: &PacketExtents,
         bundle: &[Rays<Floats<S>>],
         hits: &mut [Hits<S>],
-        stack: &mut Stack,
+        stack: &mut Stack<S>,
     ) {
         let (simd, bin) =
             (bundle[0].token(), tile.top as usize / TILE * self.columns + tile.left as usize / TILE);

@@ -32,6 +32,12 @@ impl Leaf {
         let (min, max) = (bounds.min.as_vec3a(), bounds.max.as_vec3a());
         let margin = min.abs().max(max.abs()).max_element().min(FAR) * MARGIN;
         let (min, max) = ((min - margin).max(Vec3A::splat(-FAR)), (max + margin).min(Vec3A::splat(FAR)));
+        Self::tight(id, Aabb { min, max })
+    }
+
+    /// With no margin of its own.
+    #[inline]
+    pub fn tight(id: u32, Aabb { min, max }: Aabb) -> Self {
         // The 1 keeps that lane's sums from being denormal, which is slow on some CPUs.
         Self { min: min.extend(f32::from_bits(id)), max: max.extend(1.0) }
     }
@@ -59,9 +65,9 @@ impl Bvh {
         let leaf_count = leaves.len();
         let root = Cluster::new(leaves);
         let mut bvh = Self { nodes: Vec::with_capacity(2 + leaf_count / 6), bounds: root.bounds, levels: 0 };
-        bvh.nodes.push(Node::UNUSED);
+        bvh.nodes.extend([Node::UNUSED; 2]);
         bvh.nodes[0].set_box(0, root.bounds);
-        bvh.nodes[0].children[0] = 1;
+        bvh.nodes[0].children[0] = Self::ROOT;
         let mut level = vec![root];
         while !level.is_empty() {
             let first = bvh.nodes.len();
@@ -102,13 +108,13 @@ impl Draft {
 impl Node {
     const UNUSED: Self = {
         let (low, high) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
-        Self { planes: [low, low, low, high, high, high], children: [0; LANES] }
+        Self { planes: [[low, high]; 3], children: [0; LANES] }
     };
 
     fn set_box(&mut self, slot: usize, bounds: Aabb) {
         for axis in 0..3 {
-            self.planes[axis][slot] = bounds.min[axis];
-            self.planes[axis + 3][slot] = bounds.max[axis];
+            self.planes[axis][0][slot] = bounds.min[axis];
+            self.planes[axis][1][slot] = bounds.max[axis];
         }
     }
 

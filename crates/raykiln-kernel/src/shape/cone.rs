@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::{Crossing, Surface, quadratic_roots};
+use super::{Crossing, Each, Surface, quadratic_roots};
 use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
@@ -11,12 +11,13 @@ use crate::{Bounds, Vector};
 /// The side of a cone between two circles. At `height` along the axis from its centre, its radius is
 /// `radius + slope * height`.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Cone<T: Scalar = f64> {
     center: T::Point,
-    axis: T::Point,
-    half_length: T,
     radius: T,
+    axis: T::Point,
     slope: T,
+    half_length: T,
 }
 
 impl Cone {
@@ -73,6 +74,8 @@ struct Passage<F: Real> {
     axis: Vector<F>,
     /// The height at `s = 0`.
     height: F,
+    radius: F,
+    slope: F,
     /// The lanes that meet it, and the `s` at which they do.
     live: F::Mask,
     roots: [F; 2],
@@ -85,65 +88,62 @@ impl<F: Real> Passage<F> {
     fn height_at(&self, s: F) -> F {
         s.mul_add(self.axis.z, self.height)
     }
+
+    /// In ray space, from the point where the normal meets the axis.
+    #[inline(always)]
+    fn side_normal(&self, s: F) -> Vector<F> {
+        let height = self.height_at(s);
+        let foot = height.mul_add(self.slope, self.radius).mul_add(self.slope, height);
+        self.axis.mul_add(-foot, Vector::new(-self.center.x, -self.center.y, s))
+    }
 }
 
-impl<T: Scalar> Cone<T> {
-    /// A ray's squared distance from the axis is `|across + s * drift|²`, and the cone's radius there
-    /// is `radius + s * growth`.
+impl<F: Real, const N: usize> Each<'_, F, Cone<F::Element>, N> {
     #[inline(always)]
-    fn passage<F: Real<Element = T>>(
-        &self,
-        center: Vector<F>,
-        axis: Vector<F>,
-        live: F::Mask,
-    ) -> Option<Passage<F>> {
-        let zero = center.x.constant(0.0);
+    pub fn cross(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let (axis, slope) = self.vector_and(|it| (it.axis, it.slope));
+        let passage = self.passage(rays, rays.vector(axis), slope, live)?;
+        let ([near, far], closest, half_length) =
+            (passage.roots, passage.center.z, self.number(|it| it.half_length));
+        let near_counts =
+            (closest + near).simd_gt(rays.start) & passage.height_at(near).abs().simd_le(half_length);
+        let s = near_counts.select(near, far);
+        let live = passage.live
+            & (closest + s).simd_gt(rays.start)
+            & passage.height_at(s).abs().simd_le(half_length);
+        Some(Crossing::new(live, closest + s, rays.outer_vector(passage.side_normal(s))))
+    }
+
+    /// A ray's squared distance from the `axis` is `|across + s * drift|²`, and the cone's radius there
+    /// is `width + s * growth`.
+    #[inline(always)]
+    fn passage(&self, rays: &RaySpace<F>, axis: Vector<F>, slope: F, live: F::Mask) -> Option<Passage<F>> {
+        let (center, radius) = self.vector_and(|it| (it.center, it.radius));
+        let (center, zero) = (rays.point(center), slope.constant(0.0));
         let height = -center.x.mul_add(axis.x, center.y * axis.y);
         let across =
             Vector::new(-center.y * axis.z, center.x * axis.z, center.y.mul_sub(axis.x, center.x * axis.y));
         let drift = Vector::new(-axis.y, axis.x, zero);
-        let (radius, growth) = (height.mul_add(self.slope, self.radius), axis.z * self.slope);
+        let (width, growth) = (height.mul_add(slope, radius), axis.z * slope);
 
         // Lagrange's identity in place of b² - ac, which would cancel on a long thin cone.
-        let discriminant = (drift * radius - across * growth).length_squared() - across.z * across.z;
+        let discriminant = (drift * width - across * growth).length_squared() - across.z * across.z;
         let live = live & discriminant.simd_gt(zero);
         if !live.any_true() {
             return None;
         }
         let a = drift.length_squared() - growth * growth;
-        let b = across.dot(drift) - radius * growth;
-        let c = across.length_squared() - radius * radius;
-        Some(Passage {
-            center,
-            axis,
-            height,
-            live,
-            roots: quadratic_roots([a, b, c], discriminant),
-            is_steep: a.simd_lt(zero),
-        })
-    }
-
-    /// In ray space, from the point where the normal meets the axis.
-    #[inline(always)]
-    fn side_normal<F: Real<Element = T>>(&self, passage: &Passage<F>, s: F) -> Vector<F> {
-        let height = passage.height_at(s);
-        let foot = height.mul_add(self.slope, self.radius).mul_add(self.slope, height);
-        passage.axis.mul_add(-foot, Vector::new(-passage.center.x, -passage.center.y, s))
+        let b = across.dot(drift) - width * growth;
+        let c = across.length_squared() - width * width;
+        let roots = quadratic_roots([a, b, c], discriminant);
+        Some(Passage { center, axis, height, radius, slope, live, roots, is_steep: a.simd_lt(zero) })
     }
 }
 
 impl<T: Scalar> Surface<T> for Cone<T> {
     #[inline(always)]
     fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let passage = self.passage(rays.point(self.center), rays.vector(self.axis), live)?;
-        let ([near, far], closest) = (passage.roots, passage.center.z);
-        let near_counts =
-            (closest + near).simd_gt(rays.start) & passage.height_at(near).abs().simd_le(self.half_length);
-        let s = near_counts.select(near, far);
-        let live = passage.live
-            & (closest + s).simd_gt(rays.start)
-            & passage.height_at(s).abs().simd_le(self.half_length);
-        Some(Crossing::new(live, closest + s, rays.outer_vector(self.side_normal(&passage, s))))
+        Each::new(rays.token(), [self]).cross(rays, live)
     }
 }
 
@@ -163,11 +163,13 @@ impl CappedCone {
     }
 }
 
-impl<T: Scalar> Surface<T> for CappedCone<T> {
+impl<F: Real, const N: usize> Each<'_, F, CappedCone<F::Element>, N> {
     /// Overlaps the stretch within the side with that between the caps, so the rim has no crack.
     #[inline(always)]
-    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let (cone, axis) = (&self.0, rays.vector(self.0.axis));
+    pub fn cross(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let cone = self.part(|it| &it.0);
+        let (axis, slope) = cone.vector_and(|it| (it.axis, it.slope));
+        let axis = rays.vector(axis);
         // A ray exactly along the axis, or across it, would have no roots. Tilt it by less than a rounding.
         let tilt = axis.x.constant(1e-9);
         let axis = Vector::new(
@@ -175,30 +177,35 @@ impl<T: Scalar> Surface<T> for CappedCone<T> {
             axis.y,
             axis.z.abs().max(tilt).copysign(axis.z),
         );
-        let passage = cone.passage(rays.point(cone.center), axis, live)?;
+        let passage = cone.passage(rays, axis, slope, live)?;
 
         let ([near, far], endless) = (passage.roots, tilt.constant(f64::INFINITY));
-        let widens = (axis.z * cone.slope).simd_gt(tilt.constant(0.0));
+        let widens = (axis.z * passage.slope).simd_gt(tilt.constant(0.0));
         let side_in = passage.is_steep.select(widens.select(far, -endless), near);
         let side_out = passage.is_steep.select(widens.select(endless, near), far);
         let per_height = axis.z.recip();
-        let (middle, to_cap) = (-passage.height * per_height, per_height.abs() * cone.half_length);
+        let (middle, to_cap) =
+            (-passage.height * per_height, per_height.abs() * cone.number(|it| it.half_length));
         let (enter, leave) = (side_in.max(middle - to_cap), side_out.min(middle + to_cap));
 
         let enters = (passage.center.z + enter).simd_gt(rays.start);
         let s = enters.select(enter, leave);
         let cap_normal = axis * tilt.constant(1.0).copysign(enters.select(-axis.z, axis.z));
-        let normal = Vector::select(
-            s.simd_eq(enters.select(side_in, side_out)),
-            cone.side_normal(&passage, s),
-            cap_normal,
-        );
+        let normal =
+            Vector::select(s.simd_eq(enters.select(side_in, side_out)), passage.side_normal(s), cap_normal);
         let distance = passage.center.z + s;
         Some(Crossing::new(
             passage.live & enter.simd_le(leave) & distance.simd_gt(rays.start),
             distance,
             rays.outer_vector(normal),
         ))
+    }
+}
+
+impl<T: Scalar> Surface<T> for CappedCone<T> {
+    #[inline(always)]
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        Each::new(rays.token(), [self]).cross(rays, live)
     }
 
     #[inline(always)]

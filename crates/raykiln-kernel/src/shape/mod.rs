@@ -2,6 +2,7 @@
 
 mod cone;
 mod cuboid;
+mod each;
 mod plane;
 mod quadric;
 mod sphere;
@@ -10,6 +11,7 @@ mod triangle;
 
 pub use cone::{CappedCone, Cone};
 pub use cuboid::Cuboid;
+pub use each::Each;
 pub use plane::{Plane, Ring};
 pub use quadric::Quadric;
 pub use sphere::Sphere;

@@ -1,14 +1,16 @@
 //! Planes, and the disks and rings that lie in them.
 
+use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::{Crossing, Surface};
+use super::{Crossing, Each, Surface};
 use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
 
 /// The points where `normal · p = offset`. Its inside lies behind the normal.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Plane<T: Scalar = f64> {
     pub(crate) normal: T::Point,
     offset: T,
@@ -37,11 +39,19 @@ impl Plane {
     }
 }
 
+impl<F: Real, const N: usize> Each<'_, F, Plane<F::Element>, N> {
+    #[inline(always)]
+    pub fn cross(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let (normal, offset) = self.vector_and(|it| (it.normal, it.offset));
+        let distance = (offset - rays.origin.dot(normal)) / rays.direction().dot(normal);
+        Some(Crossing::new(live & distance.simd_gt(rays.start), distance, normal))
+    }
+}
+
 impl<T: Scalar> Surface<T> for Plane<T> {
     #[inline(always)]
     fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let distance = -(rays.origin.along(self.normal) - self.offset) / rays.direction().along(self.normal);
-        Some(Crossing::new(live & distance.simd_gt(rays.start), distance, rays.splat(self.normal)))
+        Each::new(rays.token(), [self]).cross(rays, live)
     }
 
     #[inline(always)]

@@ -3,13 +3,14 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::{Crossing, Surface};
+use super::{Crossing, Each, Surface};
 use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
 
 /// A sphere.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Sphere<T: Scalar = f64> {
     center: T::Point,
     radius: T,
@@ -33,11 +34,12 @@ impl Sphere {
     }
 }
 
-impl<T: Scalar> Surface<T> for Sphere<T> {
+impl<F: Real, const N: usize> Each<'_, F, Sphere<F::Element>, N> {
     #[inline(always)]
-    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let Vector { x, y, z } = rays.point(self.center);
-        let half_chord_squared = -x.mul_add(x, y.mul_sub(y, self.radius * self.radius));
+    pub fn cross(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let (center, radius) = self.vector_and(|it| (it.center, it.radius));
+        let Vector { x, y, z } = rays.point(center);
+        let half_chord_squared = -x.mul_add(x, y.mul_sub(y, radius * radius));
         let live = live & half_chord_squared.simd_gt(x.constant(0.0));
         if !live.any_true() {
             return None;
@@ -47,6 +49,13 @@ impl<T: Scalar> Surface<T> for Sphere<T> {
         let distance = z + past_center;
         let normal = rays.outer_vector(Vector::new(-x, -y, past_center));
         Some(Crossing::new(live & distance.simd_gt(rays.start), distance, normal))
+    }
+}
+
+impl<T: Scalar> Surface<T> for Sphere<T> {
+    #[inline(always)]
+    fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        Each::new(rays.token(), [self]).cross(rays, live)
     }
 
     #[inline(always)]

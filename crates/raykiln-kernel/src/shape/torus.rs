@@ -38,8 +38,11 @@ impl Torus {
 impl Surface<f64> for Torus {
     #[inline(always)]
     fn cross<F: Real<Element = f64>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let (center, axis, reach) =
-            (rays.point(self.center), rays.vector(self.axis), self.radius + self.tube);
+        let (center, axis, reach) = (
+            rays.point(rays.splat(self.center)),
+            rays.vector(rays.splat(self.axis)),
+            self.radius + self.tube,
+        );
         // In units of `reach`, and with `s` measured from the ray's closest approach to the centre.
         let (x, y) = (center.x * (-1.0 / reach), center.y * (-1.0 / reach));
         let (miss, height) = (x * x + y * y, x * axis.x + y * axis.y);

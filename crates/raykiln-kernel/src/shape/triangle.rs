@@ -3,13 +3,14 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::{Crossing, Plane, Surface};
+use super::{Crossing, Each, Plane, Surface};
 use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
 
 /// A flat triangle.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Triangle<T: Scalar = f64> {
     corners: [T::Point; 3],
     /// Found before the corners are rounded, so that distances are as exact on a sliver as on any other.
@@ -59,16 +60,18 @@ impl Triangle {
     }
 }
 
-impl<T: Scalar> Triangle<T> {
+impl<F: Real, const N: usize> Each<'_, F, Triangle<F::Element>, N> {
+    #[inline(always)]
+    pub fn cross(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        Some(self.cross_with_shares(rays, live)?.0)
+    }
+
     /// The crossing, and each corner's share in it. The shares have a common factor of either sign.
     #[inline(always)]
-    fn cross_with_shares<F: Real<Element = T>>(
-        &self,
-        rays: &RaySpace<F>,
-        live: F::Mask,
-    ) -> Option<(Crossing<F>, Vector<F>)> {
-        let (a, b, c) =
-            (rays.point(self.corners[0]), rays.point(self.corners[1]), rays.point(self.corners[2]));
+    fn cross_with_shares(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<(Crossing<F>, Vector<F>)> {
+        let a = rays.point(self.vector_and(|it| (it.corners[0], it.corners[1][0])).0);
+        let b = rays.point(self.vector_and(|it| (it.corners[1], it.corners[2][0])).0);
+        let c = rays.point(self.vector_and(|it| (it.corners[2], it.plane.normal[0])).0);
         // Never fused: two triangles must get exactly opposite values on the edge that they share.
         let (u, v, w) = (b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
         let zero = u.constant(0.0);
@@ -76,14 +79,14 @@ impl<T: Scalar> Triangle<T> {
         if !live.any_true() {
             return None;
         }
-        Some((self.plane.cross(rays, live)?, Vector::new(u, v, w)))
+        Some((self.part(|it| &it.plane).cross(rays, live)?, Vector::new(u, v, w)))
     }
 }
 
 impl<T: Scalar> Surface<T> for Triangle<T> {
     #[inline(always)]
     fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        Some(self.cross_with_shares(rays, live)?.0)
+        Each::new(rays.token(), [self]).cross(rays, live)
     }
 }
 
@@ -119,12 +122,6 @@ impl<T: Scalar> SmoothTriangle<T> {
         T::from(self.normals[corner][axis])
     }
 
-    /// One component of the stored normals, mixed in these shares.
-    #[inline(always)]
-    fn blend<F: Real<Element = T>>(&self, Vector { x, y, z }: Vector<F>, axis: usize) -> F {
-        x.mul_add(self.normal(0, axis), y.mul_add(self.normal(1, axis), z * self.normal(2, axis)))
-    }
-
     /// How much the stored normals spread along an edge.
     #[inline(always)]
     fn bend(&self, from: usize, to: usize) -> T {
@@ -136,18 +133,36 @@ impl<T: Scalar> SmoothTriangle<T> {
     }
 }
 
+impl<F: Real, const N: usize> Each<'_, F, SmoothTriangle<F::Element>, N> {
+    #[inline(always)]
+    pub fn cross(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
+        let (crossing, shares) = self.part(|it| &it.flat).cross_with_shares(rays, live)?;
+        let shares = shares * (shares.x + shares.y + shares.z).recip();
+        let scaled = shares * shares.x.constant(NORMAL_UNIT.recip());
+        let shading_normal = scaled.combine([self.normal(0), self.normal(1), self.normal(2)]);
+        let bends = Vector::new(
+            self.number(|it| it.bend(1, 2)),
+            self.number(|it| it.bend(2, 0)),
+            self.number(|it| it.bend(0, 1)),
+        );
+        let bulge =
+            bends.dot(Vector::new(shares.y, shares.z, shares.x) * Vector::new(scaled.z, scaled.x, scaled.y));
+        Some(Crossing { shading_normal, bulge, ..crossing })
+    }
+
+    #[inline(always)]
+    fn normal(&self, corner: usize) -> Vector<F> {
+        Vector::new(
+            self.number(|it| it.normal(corner, 0)),
+            self.number(|it| it.normal(corner, 1)),
+            self.number(|it| it.normal(corner, 2)),
+        )
+    }
+}
+
 impl<T: Scalar> Surface<T> for SmoothTriangle<T> {
     #[inline(always)]
     fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let (crossing, shares) = self.flat.cross_with_shares(rays, live)?;
-        let shares = shares * (shares.x + shares.y + shares.z).recip();
-        let scaled = shares * shares.x.constant(NORMAL_UNIT.recip());
-        let shading_normal = Vector::new(self.blend(scaled, 0), self.blend(scaled, 1), self.blend(scaled, 2));
-
-        let bulge = (scaled.y * shares.z).mul_add(
-            self.bend(1, 2),
-            scaled.x * shares.z.mul_add(self.bend(2, 0), shares.y * self.bend(0, 1)),
-        );
-        Some(Crossing { shading_normal, bulge, ..crossing })
+        Each::new(rays.token(), [self]).cross(rays, live)
     }
 }

@@ -1,34 +1,47 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
-use raykiln_kernel::{Builder, Cone, Geometry, INHERIT, Placement, Sphere, Tag, Triangle};
+use raykiln_kernel::{Builder, CappedCone, Cone, Geometry, INHERIT, Placement, Sphere, Tag, Triangle};
 
 use crate::support::{Random, Ray, cast, geometry, levels};
 
-/// Adds the shape that `tag` seeds: small or large, fat or thin, plain or instanced.
-fn add_random(builder: &mut Builder, tag: Tag, shared: &Arc<Geometry>) {
+/// Adds the shape that `tag` seeds: small or large, fat or thin, and one in `rarity` transformed or instanced.
+fn add_random(builder: &mut Builder, tag: Tag, rarity: u32, shared: &Arc<Geometry>) {
     let mut random = Random::new(tag.into());
     let (at, size) = (random.point(1.0), 0.02 * 50.0_f64.powf(random.between(0.0, 1.0).powi(4)));
     let corners = [(); 3].map(|()| at + random.point(2.0 * size));
     let (scale, turn) = (random.point(size) + 1.1 * size, DQuat::from_scaled_axis(random.point(3.0)));
     let transform = DAffine3::from_scale_rotation_translation(scale, turn, at);
-    match tag % 5 {
-        0 => builder.add(1, |_| Some((Sphere::new(at, size / 2.0)?, tag))),
-        1 => builder.add(1, |_| Some((Cone::new([corners[0], corners[1]], [0.01, 0.004])?, tag))),
-        2 => builder.add(1, |_| Some((Triangle::new(corners)?, tag))),
-        3 => builder.add_transformed(transform, 1, |_| Some((Sphere::new(DVec3::ZERO, 0.3)?, tag))),
-        _ => builder.add_instances(shared, 1, |_| (Placement::new(shared, transform), tag)),
+    let quad = |half: usize| {
+        let [a, b, c] = corners;
+        Triangle::new([[a, b, c], [c, b, b + c - a]][half])
+    };
+    let cone = Cone::new([corners[0], corners[1]], [0.01, 0.004]);
+    match (tag % rarity, tag / rarity % 2, tag % 5) {
+        (0, 0, _) => builder.add_transformed(transform, 1, |_| Some((Sphere::new(DVec3::ZERO, 0.3)?, tag))),
+        (0, ..) => builder.add_instances(shared, 1, |_| (Placement::new(shared, transform), tag)),
+        (.., 0) => builder.add(1, |_| Some((Sphere::new(at, size / 2.0)?, tag))),
+        (.., 1) => builder.add(1, |_| Some((cone?, tag))),
+        (.., 2) => builder.add(1, |_| Some((CappedCone(cone?), tag))),
+        (.., 3) => builder.add(2, |half| Some((quad(half)?, tag))),
+        _ => builder.add(2, |half| Some((quad(half)?.smooth(corners), tag))),
     };
 }
 
 #[test]
 fn the_hierarchy_finds_exactly_what_testing_every_shape_finds() {
+    // Scattered rays go one by one only among plain shapes.
+    compare_with_every_shape(3);
+    compare_with_every_shape(41);
+}
+
+fn compare_with_every_shape(rarity: u32) {
     let mut builder = Builder::default();
     builder.add(30, |at| Some((Sphere::new(Random::new(at as u64).point(0.5), 0.1)?, INHERIT)));
     let shared = Arc::new(builder.finish());
     let build = |tags: std::ops::Range<Tag>| {
         let mut builder = Builder::default();
-        tags.for_each(|tag| add_random(&mut builder, tag, &shared));
+        tags.for_each(|tag| add_random(&mut builder, tag, rarity, &shared));
         builder.finish()
     };
     let (whole, parts): (_, Vec<_>) = (build(0..700), (0..700).map(|tag| build(tag..tag + 1)).collect());
@@ -68,6 +81,14 @@ fn a_hierarchy_large_enough_to_be_built_in_parallel_loses_no_leaf() {
 fn of_coincident_shapes_the_first_is_seen() {
     let copies = geometry(&[Sphere::new(DVec3::ZERO, 1.0); 500]);
     let hits = cast(levels()[0], &copies, &Random::new(2).rays(200, 3.0, 0.5));
+    assert!(hits.iter().all(|hit| hit.is_some_and(|hit| hit.tag == 0)));
+}
+
+#[test]
+fn rays_that_meet_nearly_every_box_still_find_the_nearest() {
+    let nested: Vec<_> = (0..20_000).map(|at| Sphere::new(DVec3::ZERO, 1.0 + f64::from(at) * 1e-4)).collect();
+    let outward: Vec<_> = Random::new(4).rays(64, 0.1, 1.0);
+    let hits = cast(levels()[0], &geometry(&nested), &outward);
     assert!(hits.iter().all(|hit| hit.is_some_and(|hit| hit.tag == 0)));
 }
 

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{DVec3, Vec3};
-use raykiln_kernel::lanes::{self, Floats, LANES, Words};
-use raykiln_kernel::{Builder, FAR, Geometry, Hits, Primitive, Rays, Tag, Vector, Vectors};
+use raykiln_kernel::lanes::{self, Floats, LANES};
+use raykiln_kernel::{BUNDLE, Builder, FAR, Geometry, Hits, Primitive, Rays, Tag, Vector, Vectors};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
@@ -43,14 +43,14 @@ pub fn levels() -> Vec<Level> {
 
 /// Each ray's nearest hit. It also checks that the any-hit search agrees.
 pub fn cast(level: Level, geometry: &Geometry, rays: &[Ray]) -> Vec<Option<Hit>> {
-    rays.chunks(4 * LANES)
+    rays.chunks(BUNDLE * LANES)
         .flat_map(|rays| dispatch!(level, simd => cast_bundle(simd, geometry, rays)))
         .collect()
 }
 
 fn cast_bundle<S: Simd>(simd: S, geometry: &Geometry, rays: &[Ray]) -> Vec<Option<Hit>> {
-    let mut bundle: Vec<_> = rays.chunks(LANES).map(|rays| packet(simd, rays)).collect();
-    let (mut hits, mut stack) = (vec![Hits::none(simd); bundle.len()], geometry.stack());
+    let bundle: Vec<_> = rays.chunks(LANES).map(|rays| packet(simd, rays)).collect();
+    let (mut hits, mut stack) = (vec![Hits::none(simd); bundle.len()], geometry.stack(simd));
     geometry.find_nearest(simd, &bundle, &mut hits, &mut stack);
     let unit =
         |it: Vectors<S>, lane: usize| Vec3::new(it.x[lane], it.y[lane], it.z[lane]).as_dvec3().normalize();
@@ -66,9 +66,9 @@ fn cast_bundle<S: Simd>(simd: S, geometry: &Geometry, rays: &[Ray]) -> Vec<Optio
             })
         })
         .collect();
-    geometry.stop_blocked(simd, &mut bundle, &mut [Words::splat(simd, 0); 4], &mut stack);
+    geometry.find_any(simd, &bundle, &mut hits, &mut stack);
     for (at, hit) in nearest.iter().enumerate() {
-        assert_eq!(bundle[at / LANES].live.test(at % LANES), hit.is_none(), "{:?} found {hit:?}", rays[at]);
+        assert_eq!(hits[at / LANES].mask.test(at % LANES), hit.is_some(), "{:?} found {hit:?}", rays[at]);
     }
     nearest
 }

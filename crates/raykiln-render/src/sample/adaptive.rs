@@ -39,12 +39,12 @@ pub struct Adaptive {
 impl Adaptive {
     pub fn new(samples: u32, is_soft: bool, encoding: Encoding) -> Self {
         let soft = |share: u32| (samples / share).max(FEWEST_SOFT_SAMPLES).min(samples);
-        let totals = if is_soft {
-            vec![0, soft(16), soft(4), samples]
+        let counts = if is_soft {
+            vec![soft(16), soft(4) - soft(16), samples - soft(4)]
         } else {
-            vec![0, samples.div_ceil(16), samples]
+            vec![samples.div_ceil(16), samples]
         };
-        let counts = totals.windows(2).map(|pair| pair[1] - pair[0]).filter(|&count| count > 0);
+        let counts = counts.into_iter().filter(|&count| count > 0);
         let (rounds, pixels) = (counts.map(pattern::stratified).collect(), vec![Vec4::ZERO; SPAN * SPAN]);
         Self {
             rounds,
@@ -60,7 +60,8 @@ impl Adaptive {
 
     /// The samples that a pixel of the latest tile took.
     pub fn offsets_of(&self, (x, y): (usize, usize)) -> Vec<Vec2> {
-        self.rounds[..=self.history.iter().filter(|rows| rows[y] >> x & 1 == 1).count()].concat()
+        let last = self.history.iter().filter(|rows| rows[y] >> x & 1 == 1).count();
+        self.rounds[if self.is_soft { 0 } else { last }..=last].concat()
     }
 
     pub fn tile<S: Simd>(
@@ -104,6 +105,8 @@ impl Adaptive {
             self.history.push(is_chosen);
             points.clear();
             self.chosen.iter().enumerate().for_each(|(slot, &(x, y))| points.push(area.corner(x, y), slot));
+            // Without noise to average out, one whole grid is more even than two together, and quicker to trace.
+            taken = if self.is_soft { taken } else { 0 };
             self.fresh.clear();
             self.fresh.resize(self.chosen.len(), Vec4::ZERO);
             tracer.add_mean(points, pattern, taken, &mut self.fresh);

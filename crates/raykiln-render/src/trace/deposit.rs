@@ -16,9 +16,7 @@ pub fn deposit<S: Simd>(
     see_through: Floats<S>,
     slots: &mut [Vec4],
 ) {
-    let (even, odd) = (light.x.interleave(light.z), light.y.interleave(see_through));
-    let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-    let shares: [Vec4; LANES] = bytemuck::cast([*low.0, *low.1, *high.0, *high.1]);
+    let shares: [Vec4; LANES] = bytemuck::cast(lanes::rows([light.x, light.y, light.z, see_through]));
     let slot = paths.slot & (BOUNCE - 1);
     if live.all_true() && slot.simd_eq(slot[0]).all_true() {
         let sum = |four: &[Vec4]| (four[0] + four[1]) + (four[2] + four[3]);

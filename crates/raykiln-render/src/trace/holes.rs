@@ -23,7 +23,7 @@ pub fn pass_holes<S: Simd>(
     bundle: &[Rays<Floats<S>>],
     paths: Option<&[Paths<S>]>,
     hits: &mut [Hits<S>],
-    stack: &mut Stack,
+    stack: &mut Stack<S>,
 ) {
     for (packet, (rays, hits)) in bundle.iter().zip(hits).enumerate() {
         let mut rest = *rays;

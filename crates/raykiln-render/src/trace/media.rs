@@ -152,7 +152,7 @@ impl<'a> Media<'a> {
     }
 
     /// The medium at a point: the glass, or any solid, that rays from there leave without having entered.
-    pub fn at<S: Simd>(&mut self, simd: S, point: Vec3, counts_opaque: bool, stack: &mut Stack) -> u32 {
+    pub fn at<S: Simd>(&mut self, simd: S, point: Vec3, counts_opaque: bool, stack: &mut Stack<S>) -> u32 {
         // Half of all directions leave water under a plane; few pass through the back of a far pane.
         const QUORUM: usize = LANES / 3;
         const MOST_SURFACES: usize = 200;

@@ -32,7 +32,7 @@ use glam::{Vec2, Vec3, Vec4};
 pub use lamp::Lamp;
 pub use points::Points;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
-use raykiln_kernel::{Hits, Rays, Stack, Vector};
+use raykiln_kernel::{BUNDLE, Hits, Rays, Stack, Vector};
 use raykiln_scene::{Antialias, Optics, Pass, Settings, limits};
 
 use self::coats::{Coat, each_coat};
@@ -55,9 +55,6 @@ use crate::prepare::Finishes;
 use crate::random::Samples;
 use crate::raster::{Bins, PacketExtents};
 use crate::render::View;
-
-/// The packets in a bundle.
-const BUNDLE: usize = 16;
 
 /// The two kinds head opposite ways, so each has its own queue.
 #[derive(Clone, Copy)]
@@ -86,7 +83,7 @@ pub struct Tracer<'a, S: Simd> {
     coats: Vec<Coat<S>>,
     shadows: Box<Shadows<S>>,
     shadings: Vec<Shading<'a, S>>,
-    stack: Stack,
+    stack: Stack<S>,
     /// Only where there is glass or a cut-out, and optics that follow light through.
     media: Option<Media<'a>>,
     /// The medium that the eye is in.
@@ -108,7 +105,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, view: &'a View, stop: Option<&'a AtomicBool>) -> Self {
         let (scene, eye, bins, settings) = (view.scene, &view.eye, view.bins.as_ref(), &view.settings);
         let (zero, word) = (Vector::uniform(Floats::splat(simd, 0.0)), Words::splat(simd, 0));
-        let (none, mut stack) = (Rays::new(zero, zero, Mask::splat(simd, false)), scene.geometry.stack());
+        let (none, mut stack) = (Rays::new(zero, zero, Mask::splat(simd, false)), scene.geometry.stack(simd));
         let keeps_fog_out = settings.optics == Optics::Tinted && !scene.world.fogs.is_empty();
         let passes_light = scene.finishes.has_glass || scene.finishes.has_holes || keeps_fog_out;
         let mut media = (passes_light && settings.optics != Optics::Classic && settings.pass == Pass::Color)

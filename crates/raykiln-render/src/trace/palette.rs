@@ -20,6 +20,10 @@ impl<'a, S: Simd> Palette<'a, S> {
     #[inline(always)]
     pub fn new(finishes: &'a Finishes, tags: Words<S>, live: Mask<S>) -> Self {
         let (tags, finishes) = (finishes.finishes_of(tags, live), &finishes.all);
+        let first = tags[lanes::each(live).next().unwrap_or(0)];
+        if live.any_true() && !(live & tags.simd_ne(first)).any_true() {
+            return Self::of_one(&finishes[first as usize], live);
+        }
         let mut palette =
             Self { simd: live.token(), finishes: [&finishes[0]; LANES], lanes: [0; LANES], count: 0 };
         let mut left = live;

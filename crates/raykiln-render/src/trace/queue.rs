@@ -69,7 +69,7 @@ impl Queue {
             self.grow();
         }
         for (field, value) in self.fields.iter_mut().zip(values) {
-            value.compress(live).store_slice(&mut field[self.length..][..LANES]);
+            lanes::pack(value.to_bits(), live, bytemuck::cast_slice_mut(&mut field[self.length..]));
         }
         self.length += lanes::count(live);
     }

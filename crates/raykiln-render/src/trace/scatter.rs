@@ -1,6 +1,7 @@
 //! The rays that a surface sends on: mirrored and refracted.
 
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use glam::Vec4;
 use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Rays, Vector, Vectors};
@@ -142,5 +143,17 @@ fn stray<S: Simd>(direction: Vectors<S>, blur: Floats<S>, samples: Samples<S>, c
     if blur.simd_eq(0.0).all_true() {
         return direction;
     }
+    blurred(blur, direction, samples, choice)
+}
+
+/// Inlined, this would be computed ahead of the test that makes it needless.
+#[simd]
+#[inline(never)]
+fn blurred<S: Simd>(
+    blur: Floats<S>,
+    direction: Vectors<S>,
+    samples: Samples<S>,
+    choice: Choice,
+) -> Vectors<S> {
     samples.across(choice, direction).mul_add(blur, direction).normalize()
 }

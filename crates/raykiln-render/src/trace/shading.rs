@@ -12,6 +12,9 @@ use super::surface::{Surface, fresnel};
 use crate::prepare::Finish;
 use crate::random::{self, Samples};
 
+/// A highlight is left out where it is below `e` to the minus this.
+const FAINT_HIGHLIGHT: f32 = 24.0;
+
 /// A packet's hits, or one coat on them, while the light there is gathered.
 pub struct Shading<'a, S: Simd> {
     /// The packet's place in its bundle.
@@ -65,7 +68,15 @@ impl<'a, S: Simd> Shading<'a, S> {
         if is_blinn.any_true() {
             alignment = is_blinn.select(self.surface.halfway_cosine(rays.direction), alignment);
         }
-        let mut highlight = lanes::pow(alignment.min(1.0), palette.number(|it| it.material.shininess));
+        let shininess = palette.number(|it| it.material.shininess);
+        // A power of the alignment is below `exp((alignment - 1) * shininess)`, and 0 if that is negative.
+        let shows = rays.live
+            & (((1.0 - alignment) * shininess).simd_lt(FAINT_HIGHLIGHT) & alignment.simd_gt(0.0)
+                | shininess.simd_lt(1.0));
+        if !self.is_elaborate && !shows.any_true() {
+            return;
+        }
+        let mut highlight = lanes::pow(alignment.min(1.0), shininess);
         if self.is_elaborate {
             if palette.any(|it| it.material.gloss.is_some()) {
                 let shininess = palette.number(|it| it.material.gloss.map_or(1.0, |it| it.shininess));

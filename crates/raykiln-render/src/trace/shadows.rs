@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use raykiln_kernel::lanes::{self, Floats, Mask, Words};
+use raykiln_kernel::lanes::{self, Floats, Words};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 use raykiln_scene::Color;
 
@@ -21,7 +21,7 @@ const DARK: f32 = 1e-4;
 /// A bundle of shadow rays, one packet for each [`Shading`].
 pub struct Shadows<S: Simd> {
     pub rays: [Rays<Floats<S>>; BUNDLE],
-    blockers: [Words<S>; BUNDLE],
+
     /// What the glass along each ray lets through, where there is glass.
     pub filters: [Vectors<S>; BUNDLE],
     /// The rest of each ray that is being followed through glass, and the medium that it is in.
@@ -35,7 +35,7 @@ impl<S: Simd> Shadows<S> {
         let filters = [Vector::splat(simd, Color::ONE); BUNDLE];
         Self {
             rays: [none; BUNDLE],
-            blockers: [Words::splat(simd, 0); BUNDLE],
+
             filters,
             rest: [none; BUNDLE],
             media: [Words::splat(simd, 0); BUNDLE],
@@ -48,24 +48,26 @@ impl<S: Simd> Tracer<'_, S> {
     /// Stops the shadow rays that no light gets along. Returns whether the rest have filters.
     #[simd]
     pub(super) fn cast_shadows(&mut self, simd: S, shadings: &[Shading<S>]) -> bool {
-        let packets = shadings.len();
-        let (mut cast, mut count) = ([Mask::splat(simd, false); BUNDLE], 0);
-        let bundle = &mut self.shadows.rays[..packets];
-        for (rays, cast) in bundle.iter().zip(&mut cast) {
-            *cast = rays.live;
+        let Shadows { rays, rest, hits, .. } = &mut *self.shadows;
+        let (bundle, mut count) = (&mut rays[..shadings.len()], 0);
+        for rays in &*bundle {
             count += lanes::count(rays.live) as u64;
         }
         if count == 0 {
             return false;
         }
         self.counts.shadow += count;
-        self.scene.geometry.stop_blocked(simd, bundle, &mut self.shadows.blockers, &mut self.stack);
+        self.scene.geometry.find_any(simd, bundle, hits, &mut self.stack);
+        for (rays, hits) in bundle.iter_mut().zip(&*hits) {
+            rays.live &= !hits.mask;
+        }
         if self.media.is_none() {
             return false;
         }
-        let (Shadows { rays, blockers, rest, .. }, mut any_in_glass) = (&mut *self.shadows, false);
-        for at in 0..packets {
-            let stopped = Palette::new(&self.scene.finishes, blockers[at], cast[at] & !rays[at].live);
+        let mut any_in_glass = false;
+        for (at, hits) in hits[..shadings.len()].iter().enumerate() {
+            let stopped = Palette::new(&self.scene.finishes, hits.tag, hits.mask);
+
             rest[at].live = stopped
                 .lanes(|it| it.is_clear || it.material.cutout.is_some() || it.material.hidden.from_lights);
             any_in_glass |= rest[at].live.any_true();

@@ -1,0 +1,169 @@
+//! The two questions that a geometry answers. Rays stay together for as long as that pays: a bundle
+//! [`Sweep`]s the hierarchy as one, and the packets that scatter go on as [`Strays`], ray by ray. Where
+//! primitives are too costly to test for one ray at a time, those packets each take a [`Walk`].
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec3;
+
+use crate::bvh::{Pending, Sweep, Walk};
+use crate::id::{is_plain, members};
+use crate::lanes::{self, Floats, Mask};
+use crate::ray::RaySpace;
+use crate::strays::Strays;
+use crate::{BUNDLE, Geometry, Hits, Rays, Vector};
+
+/// The scratch memory of a search. Make one a thread, with [`Geometry::stack`].
+pub struct Stack<S: Simd> {
+    pub(crate) entries: Box<[u32]>,
+    pub(crate) spaces: Box<[RaySpace<Floats<S>>; BUNDLE]>,
+    pending: Box<[Pending]>,
+    /// Made when rays first scatter.
+    strays: Option<Box<Strays>>,
+}
+
+impl Geometry {
+    /// Scratch memory that is enough for any search of this geometry.
+    pub fn stack<S: Simd>(&self, simd: S) -> Stack<S> {
+        let zero = Vector::splat(simd, Vec3::ZERO);
+        Stack {
+            entries: vec![0; self.stack_size()].into(),
+            spaces: Box::new([RaySpace::new(&Rays::new(zero, zero, Mask::splat(simd, false))); BUNDLE]),
+            pending: vec![Pending::default(); self.bvh.stack_size()].into(),
+            strays: None,
+        }
+    }
+
+    /// Finds the first hit of each ray in a bundle of up to [`BUNDLE`] packets, which should lie close together.
+    #[simd]
+    pub fn find_nearest<S: Simd>(
+        &self,
+        simd: S,
+        bundle: &[Rays<Floats<S>>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack<S>,
+    ) {
+        self.search::<S, false>(simd, bundle, hits, stack);
+    }
+
+    /// Finds which rays of a bundle hit anything. Of the `hits`, only the masks and the tags mean anything.
+    #[simd]
+    pub fn find_any<S: Simd>(
+        &self,
+        simd: S,
+        bundle: &[Rays<Floats<S>>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack<S>,
+    ) {
+        self.search::<S, true>(simd, bundle, hits, stack);
+    }
+
+    #[inline(always)]
+    fn search<S: Simd, const ANY: bool>(
+        &self,
+        simd: S,
+        bundle: &[Rays<Floats<S>>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack<S>,
+    ) {
+        for (rays, hits) in bundle.iter().zip(&mut *hits) {
+            hits.reset(rays);
+        }
+        let loose = self.sweep::<S, ANY>(simd, bundle, hits, stack);
+        if !loose.any_true() {
+            return;
+        }
+        if self.primitives.are_numerous() {
+            return stack.strays.get_or_insert_with(Strays::new).search::<S, ANY>(
+                loose,
+                self,
+                bundle,
+                hits,
+                &mut stack.entries,
+            );
+        }
+        for packet in lanes::each(loose) {
+            self.walk::<S, ANY>(&bundle[packet], &mut hits[packet], &mut stack.entries);
+        }
+    }
+
+    /// Returns the packets that it could not finish.
+    #[inline(always)]
+    fn sweep<S: Simd, const ANY: bool>(
+        &self,
+        simd: S,
+        bundle: &[Rays<Floats<S>>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack<S>,
+    ) -> Mask<S> {
+        let Stack { entries, pending, spaces, .. } = stack;
+        let (mut sweep, mut have_spaces) =
+            (Sweep::<S, ANY>::new(simd, &self.bvh, bundle, pending), Mask::splat(simd, false));
+        while let Some((leaf, packets)) = sweep.next_leaf() {
+            for packet in lanes::each(packets & !have_spaces) {
+                spaces[packet] = RaySpace::new(&bundle[packet]);
+            }
+            have_spaces |= packets;
+            let mut changed = Mask::splat(simd, false);
+            if is_plain(members(leaf.id()).start) {
+                for id in members(leaf.id()) {
+                    changed |= self.primitives.test_plain::<S, ANY>(id, packets, bundle, &spaces[..], hits);
+                }
+            } else {
+                for packet in lanes::each(packets) {
+                    let (rays, hits) = (&bundle[packet], &mut hits[packet]);
+                    let live = hits.seeking::<ANY>(rays) & sweep.rays_at(&leaf, rays, hits.distance);
+                    if live.any_true()
+                        && self.primitives.test::<S, ANY>(
+                            leaf.id(),
+                            rays,
+                            &spaces[packet],
+                            live,
+                            hits,
+                            entries,
+                        )
+                    {
+                        changed |= lanes::only(simd, packet);
+                    }
+                }
+            }
+            for packet in lanes::each(changed) {
+                sweep.shorten(packet, &bundle[packet], &hits[packet]);
+            }
+        }
+        sweep.loose
+    }
+
+    /// Adds to one packet's `hits` the nearest or, with `ANY`, only to their mask and tags.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn walk<S: Simd, const ANY: bool>(
+        &self,
+        rays: &Rays<Floats<S>>,
+        hits: &mut Hits<S>,
+        stack: &mut [u32],
+    ) {
+        let (mut walk, space) = (Walk::<S, ANY>::new(&self.bvh, rays, stack), RaySpace::new(rays));
+        while let Some(leaf) = walk.next_leaf(hits.seeking::<ANY>(rays), hits.distance) {
+            for id in members(leaf.id) {
+                self.primitives.test::<S, ANY>(id, rays, &space, leaf.rays, hits, walk.spare_stack());
+            }
+            if ANY && !hits.seeking::<ANY>(rays).any_true() {
+                break;
+            }
+        }
+    }
+
+    /// The hits of one packet.
+    #[inline(always)]
+    pub(crate) fn hits_of<S: Simd, const ANY: bool>(
+        &self,
+        rays: &Rays<Floats<S>>,
+        stack: &mut [u32],
+    ) -> Hits<S> {
+        let mut hits = Hits::none(rays.token());
+        hits.reset(rays);
+        self.walk::<S, ANY>(rays, &mut hits, stack);
+        hits
+    }
+}
