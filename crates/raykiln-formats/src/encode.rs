@@ -1,9 +1,10 @@
 //! Picture file formats.
 
 use std::io::{self, Seek, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::OnceLock;
 
-use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::codecs::{
     bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, tga::TgaEncoder, tiff::TiffEncoder,
 };
@@ -78,7 +79,7 @@ impl ImageFormat {
     }
 
     /// Writes a picture, whose pixels must be of a kind that the format holds.
-    pub fn encode(self, picture: &Picture, writer: impl Write + Seek) -> io::Result<()> {
+    pub fn encode(self, picture: &Picture, writer: impl Write + Seek + Send) -> io::Result<()> {
         let premultiplied: Vec<[f32; 4]>;
         let (bytes, color): (&[u8], _) = match (&picture.pixels, self.holds_floats(), picture.has_alpha) {
             (_, _, true) if !self.holds_alpha() => {
@@ -106,10 +107,9 @@ impl ImageFormat {
         }
         let (width, height) = (picture.size.width, picture.size.height);
         let result = match self {
-            Self::Png => return write_png(png_encoder(picture.size, picture.has_alpha, writer), bytes),
-            Self::Ppm => PnmEncoder::new(writer)
-                .with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary))
-                .write_image(bytes, width, height, color),
+            Self::Png | Self::Ppm => {
+                return self.encode_rows(picture.size, picture.has_alpha, writer, |take| _ = take(bytes));
+            }
             Self::Tiff => TiffEncoder::new(writer).write_image(bytes, width, height, color),
             Self::Jpeg => {
                 JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(bytes, width, height, color)
@@ -120,6 +120,60 @@ impl ImageFormat {
             Self::Exr => OpenExrEncoder::new(writer).write_image(bytes, width, height, color),
         };
         result.map_err(io_error)
+    }
+
+    /// Whether [`ImageFormat::encode_rows`] can write it.
+    pub fn takes_rows(self) -> bool {
+        matches!(self, Self::Png | Self::Ppm)
+    }
+
+    /// Writes a picture while `draw` hands over its bytes, from the top. It is told to `Break` if writing
+    /// fails. If it stops short, the file is no picture.
+    pub fn encode_rows<T>(
+        self,
+        size: Size,
+        has_alpha: bool,
+        writer: impl Write + Send,
+        draw: impl FnOnce(&mut (dyn FnMut(&[u8]) -> ControlFlow<()> + Send)) -> T,
+    ) -> io::Result<T> {
+        let failure = OnceLock::new();
+        let mut writer = Unfailing { writer, failure: &failure };
+        let feed = |sink: &mut (dyn Write + Send)| {
+            draw(&mut |rows| {
+                _ = sink.write_all(rows).map_err(|error| failure.set(error));
+                if failure.get().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })
+        };
+        let drawn = match (self, has_alpha) {
+            (Self::Png, _) => feed(
+                &mut png_encoder(size, has_alpha, writer).write_header()?.stream_writer_with_size(1 << 16)?,
+            ),
+            (Self::Ppm, false) => {
+                writer.write_all(format!("P6\n{} {} 255\n", size.width, size.height).as_bytes())?;
+                feed(&mut writer)
+            }
+            _ => return Err(io::Error::other("this format cannot take such rows")),
+        };
+        failure.into_inner().map_or(Ok(drawn), Err)
+    }
+}
+
+/// Keeps the first failure aside. PNG's fast compressor would panic on one, and its stream would hide one.
+struct Unfailing<'a, W> {
+    writer: W,
+    failure: &'a OnceLock<io::Error>,
+}
+
+impl<W: Write> Write for Unfailing<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.failure.get().is_none() {
+            _ = self.writer.write_all(bytes).map_err(|error| self.failure.set(error));
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -42,9 +42,9 @@ pub struct Output {
 }
 
 /// What [`Output::stage`] hands out.
-pub trait Writer: Write + Seek {}
+pub trait Writer: Write + Seek + Send {}
 
-impl<T: Write + Seek> Writer for T {}
+impl<T: Write + Seek + Send> Writer for T {}
 
 impl Output {
     /// Finds out before the work what would stop its being written. The path `-` is standard output.

@@ -9,6 +9,10 @@ use std::sync::Arc;
 
 use crate::Diagnostic;
 
+/// The bytes that one thread reads at a time.
+#[cfg(unix)]
+const PIECE: usize = 1 << 21;
+
 /// The bytes of a file, or of standard input for the path `-`.
 pub struct Bytes {
     /// The file.
@@ -49,7 +53,7 @@ impl Bytes {
         let bytes = if path == Path::new("-") {
             std::io::stdin().read_to_end(&mut piped).map(|_| piped)
         } else {
-            std::fs::read(path)
+            read(path)
         };
         Ok(Self { path: path.into(), bytes: bytes.map_err(|error| Diagnostic::new(path, error))? })
     }
@@ -59,13 +63,33 @@ impl Bytes {
         if !path.metadata()?.is_file() {
             return Err(std::io::Error::other("it is not a regular file"));
         }
-        Ok(Self { path: path.into(), bytes: std::fs::read(path)? })
+        Ok(Self { path: path.into(), bytes: read(path)? })
     }
 
     /// UTF-8, or whatever a byte-order mark says.
     pub fn decode(&self) -> Text<'_> {
         self.decode_start(self.bytes.len())
     }
+}
+
+/// Most of the time that a large file takes goes to faulting in memory, which threads can share.
+fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+    #[cfg(unix)]
+    if let Ok(length @ PIECE..) = usize::try_from(path.metadata()?.len()) {
+        use std::os::unix::fs::FileExt;
+
+        use rayon::prelude::*;
+        let (file, mut bytes) = (
+            std::fs::File::open(path)?,
+            bytemuck::try_zeroed_vec(length).map_err(|()| std::io::ErrorKind::OutOfMemory)?,
+        );
+        bytes
+            .par_chunks_mut(PIECE)
+            .enumerate()
+            .try_for_each(|(at, piece)| file.read_exact_at(piece, (at * PIECE) as u64))?;
+        return Ok(bytes);
+    }
+    std::fs::read(path)
 }
 
 /// The text of a file.

@@ -104,17 +104,26 @@ impl<'a> Tokens<'a> {
     /// Reads a finite number that passes a test.
     #[inline]
     pub fn number_if(&mut self, expected: impl Display, passes: impl Fn(f64) -> bool) -> Result<f64> {
-        match fast_float2::parse_partial::<f64, _>(&self.text.as_bytes()[self.next..]) {
-            Ok((number, length))
-                if number.abs() <= limits::COORDINATE
-                    && passes(number)
-                    && self.ends_token(self.next + length) =>
-            {
-                self.take(length);
-                Ok(number)
-            }
-            _ => Err(self.bad_number(&expected)),
+        self.try_number(passes).ok_or_else(|| self.bad_number(&expected))
+    }
+
+    #[inline(always)]
+    fn try_number(&mut self, passes: impl Fn(f64) -> bool) -> Option<f64> {
+        let rest = &self.text.as_bytes()[self.next..];
+        let (number, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
+        if !(number.abs() <= limits::COORDINATE && passes(number)) {
+            return None;
         }
+        match rest.get(length..length + 2) {
+            // Nearly every number has one space or line break after it, and then a number or a keyword.
+            Some(&[gap @ (b' ' | b'\n'), b'-'..=b'9' | b'a'..=b'z']) => {
+                self.breaks = self.breaks.saturating_add((gap == b'\n').into());
+                (self.last, self.next) = (self.next..self.next + length, self.next + length + 1);
+            }
+            _ if self.ends_token(self.next + length) => self.take(length),
+            _ => return None,
+        }
+        Some(number)
     }
 
     #[inline]
@@ -122,9 +131,18 @@ impl<'a> Tokens<'a> {
         self.number_if(expected, |_| true)
     }
 
+    #[inline(always)]
     pub fn vector(&mut self, expected: &str) -> Result<DVec3> {
-        let mut component = |axis| self.number_if(format_args!("the {axis} of {expected}"), |_| true);
-        Ok(DVec3::new(component('x')?, component('y')?, component('z')?))
+        Ok(DVec3::new(
+            self.component('x', expected)?,
+            self.component('y', expected)?,
+            self.component('z', expected)?,
+        ))
+    }
+
+    #[inline(always)]
+    fn component(&mut self, axis: char, expected: &str) -> Result<f64> {
+        self.try_number(|_| true).ok_or_else(|| self.bad_number(&format_args!("the {axis} of {expected}")))
     }
 
     /// Reads a coefficient of a material or a light.
@@ -197,6 +215,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// A vector of which only the direction matters: of unit length, or zero.
+    #[inline(always)]
     pub fn normal(&mut self) -> Result<glam::Vec3> {
         Ok(self.vector("a normal")?.normalize_or_zero().as_vec3())
     }
@@ -240,7 +259,6 @@ impl<'a> Tokens<'a> {
     }
 
     /// Takes `length` bytes as a token, and moves on to the next.
-    #[inline]
     fn take(&mut self, length: usize) {
         let (bytes, mut at) = (self.text.as_bytes(), self.next + length);
         self.last = self.next..at;

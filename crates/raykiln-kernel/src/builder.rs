@@ -7,22 +7,16 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, Leaf};
-use crate::id::{INSTANCE, PAIRED, PRECISE, TRIMMED, can_pair, id, kind_and_index};
+use crate::id::{INSTANCE, PRECISE, TRIMMED, id};
 use crate::instance::Instance;
 use crate::precise::Precise;
 use crate::primitive::{Primitives, Run, Storage, Tagged, Trimmed};
-use crate::{Bounds, CappedCone, Cone, FAR, Geometry, Placement, Plane, Primitive, Shape, Tag, Trim};
+use crate::refit::cut_thin_cones;
+use crate::{Bounds, FAR, Geometry, Placement, Plane, Primitive, Shape, Tag, Trim};
 
 /// A shape is vast when it is this many times larger than its distance from the region of interest.
 /// The error of `f32` on it would then pass a ten-thousandth of that distance.
 const VAST: f64 = 64.0;
-
-/// The most boxes that one cone is cut into, and the most that such cuts add to a geometry.
-const MAX_PIECES: usize = 32;
-const MAX_EXTRA_LEAVES: usize = 1 << 19;
-
-/// Two triangles share a leaf if its area is at most this share of the sum of theirs.
-const PAIR_AREA: f32 = 0.75;
 
 /// Fewer items than this do not repay waking another thread.
 const ITEMS_PER_TASK: usize = 512;
@@ -52,8 +46,6 @@ pub struct Builder {
     /// The most stack that the test of any primitive needs.
     inner_stack: usize,
     leaves: Vec<Leaf>,
-    /// Cones that several boxes would fit better than one, with the place of that one in `leaves`.
-    thin_cones: Vec<(Cone, usize)>,
 }
 
 impl Builder {
@@ -93,19 +85,11 @@ impl Builder {
         });
         let mut skipped = Skipped::default();
         for index in 0..count {
-            let is_held = !self.leaves[first_leaf + index].is_empty();
-            if is_held && !matches!(P::KIND, Cone::KIND | CappedCone::KIND) {
-                continue;
-            }
-            match item(index).map(|(shape, tag)| (shape.into(), tag)) {
-                None => skipped.add(index),
-                Some((shape, tag)) if !is_held => self.add_vast(shape, tag, index),
-                Some((Shape::Cone(cone) | Shape::CappedCone(CappedCone(cone)), _))
-                    if cone.useful_pieces() > 1 =>
-                {
-                    self.thin_cones.push((cone, first_leaf + index));
+            if self.leaves[first_leaf + index].is_empty() {
+                match item(index) {
+                    None => skipped.add(index),
+                    Some((shape, tag)) => self.add_vast(shape.into(), tag, index),
                 }
-                Some(_) => {}
             }
         }
         skipped
@@ -133,13 +117,12 @@ impl Builder {
 
     /// Trims all that `add` adds.
     pub fn trimmed<T>(&mut self, trim: &Trim, add: impl FnOnce(&mut Self) -> T) -> T {
-        let (first_leaf, thin_cones) = (self.leaves.len(), self.thin_cones.len());
+        let first_leaf = self.leaves.len();
         let added = add(self);
         if trim.keeps_all() {
             return added;
         }
-        // Each piece of a cone would repeat the costly test.
-        self.thin_cones.truncate(thin_cones);
+
         let Primitives { trimmed, trims, .. } = &mut self.primitives;
         for leaf in &mut self.leaves[first_leaf..] {
             let whole = Trimmed { id: leaf.id(), trim: trims.len() as u32 };
@@ -217,30 +200,12 @@ impl Builder {
 
     /// The geometry, as far as a z-buffer needs it.
     pub fn finish_without_hierarchy(mut self) -> Geometry {
-        let most_pieces = MAX_PIECES.min(1 + MAX_EXTRA_LEAVES / self.thin_cones.len().max(1));
-        for (cone, leaf) in self.thin_cones {
-            let (id, pieces) = (self.leaves[leaf].id(), cone.useful_pieces().min(most_pieces));
-            self.leaves[leaf] = Leaf::new(id, cone.piece_bounds(0, pieces));
-            self.leaves.extend((1..pieces).map(|piece| Leaf::new(id, cone.piece_bounds(piece, pieces))));
-        }
+        cut_thin_cones(&mut self.leaves, &self.primitives);
         self.leaves.retain(|leaf| !leaf.is_empty());
         self.primitives.runs.sort_by_key(|run| run.first_id);
         let Self { leaves, primitives, inner_stack, .. } = self;
-        Geometry { bvh: Bvh::new(&mut []), leaves, primitives, inner_stack, has_patterns: false }
+        Geometry { bvh: Bvh::new(Vec::new()), leaves, primitives, inner_stack, has_patterns: false }
     }
-}
-
-/// Gives one leaf to consecutive triangles whose boxes are much the same, as the halves of a quad's are.
-pub fn pair_triangles(leaves: &mut Vec<Leaf>) {
-    leaves.dedup_by(|next, leaf| {
-        let (both, apart) = (leaf.aabb().union(next.aabb()), leaf.aabb().area() + next.aabb().area());
-        let is_triangle = can_pair(kind_and_index(leaf.id()).0);
-        let is_pair = is_triangle && next.id() == leaf.id() + 1 && both.area() <= PAIR_AREA * apart;
-        if is_pair {
-            *leaf = Leaf::tight(leaf.id() + PAIRED, both);
-        }
-        is_pair
-    });
 }
 
 /// Appends `count` primitives and their leaves, in order.

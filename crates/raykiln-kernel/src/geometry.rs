@@ -1,9 +1,9 @@
 //! Primitives in a hierarchy.
 
 use crate::Bounds;
-use crate::builder::pair_triangles;
 use crate::bvh::{Bvh, Leaf};
 use crate::primitive::Primitives;
+use crate::refit::pair_triangles;
 
 /// Shapes and instances, ready for rays. A [`Builder`](crate::Builder) makes one.
 ///
@@ -26,7 +26,7 @@ impl Geometry {
         if !self.has_hierarchy() {
             let mut leaves = std::mem::take(&mut self.leaves);
             pair_triangles(&mut leaves);
-            self.bvh = Bvh::new(&mut leaves);
+            self.bvh = Bvh::new(leaves);
         }
     }
 

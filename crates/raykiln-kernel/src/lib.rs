@@ -19,6 +19,7 @@ mod precise;
 mod primitive;
 mod raster;
 mod ray;
+mod refit;
 mod search;
 mod shape;
 mod strays;

@@ -27,7 +27,7 @@ impl<P> Tagged<P> {
 
     #[inline(always)]
     fn test<S: Simd, const ANY: bool>(
-        self,
+        &self,
         id: u32,
         packets: Mask<S>,
         bundle: &[Rays<Floats<S>>],

@@ -5,22 +5,38 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3A;
 
-use crate::bvh::Aabb;
-use crate::id::{is_plain, members};
-use crate::lanes::{self, Floats, Mask};
+use crate::bvh::{Leaf, part};
+use crate::id::{first_members, is_plain};
+use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::ray::RaySpace;
-use crate::{Geometry, Hits, Rays, Stack};
+use crate::{Geometry, Hits, Rays, Stack, Vectors};
 
 impl Geometry {
-    /// Visits one of `shares` parts of the primitives, each with the lowest and the highest corner of a
-    /// box. A long thin one comes several times, with a box for each piece.
-    pub fn each_box(&self, share: usize, shares: usize, mut visit: impl FnMut(u32, Vec3A, Vec3A)) {
-        let mut visit = |leaf, Aabb { min, max }| members(leaf).for_each(|id| visit(id, min, max));
-        self.bvh.each_leaf(share, shares, &mut visit);
-        let leaves = self.leaves.chunks(self.leaves.len().div_ceil(shares).max(1)).nth(share);
-        leaves.unwrap_or_default().iter().for_each(|leaf| visit(leaf.id(), leaf.aabb()));
+    /// Visits one of `shares` parts of the primitives, sixteen at a time: their ids, the lowest and the
+    /// highest corners of their boxes, and the lanes in use. A long thin one comes several times, with a box
+    /// for each piece. `visit` must inline.
+    #[inline(always)]
+    pub fn each_box<S: Simd>(
+        &self,
+        simd: S,
+        [share, shares]: [usize; 2],
+        mut visit: impl FnMut(Words<S>, [Vectors<S>; 2], Mask<S>),
+    ) {
+        self.bvh.each_leaf(
+            simd,
+            [share, shares],
+            #[inline(always)]
+            |leaves, corners, live| {
+                let (ids, are_pairs) = first_members(leaves);
+                visit(ids, corners, live);
+                visit(ids + 1, corners, live & are_pairs);
+            },
+        );
+        for leaves in part(&self.leaves, [share, shares]).chunks(LANES) {
+            let (ids, corners) = Leaf::spread(simd, leaves);
+            visit(ids, corners, lanes::first_lanes(simd, leaves.len()));
+        }
     }
 
     /// Draws primitives into `hits`, which is the z-buffer of a bundle of 1 to 16 packets. `covered` gives

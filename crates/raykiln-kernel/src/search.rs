@@ -58,6 +58,12 @@ impl Geometry {
         self.search::<S, true>(simd, bundle, hits, stack);
     }
 
+    /// Whether it is plain that nothing lies along or between some rays.
+    #[simd]
+    pub fn is_clear_between<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut Stack<S>) -> bool {
+        self.has_hierarchy() && !self.bvh.meets(rays, &mut stack.entries)
+    }
+
     #[inline(always)]
     fn search<S: Simd, const ANY: bool>(
         &self,
@@ -66,8 +72,13 @@ impl Geometry {
         hits: &mut [Hits<S>],
         stack: &mut Stack<S>,
     ) {
+        let mut any_live = false;
         for (rays, hits) in bundle.iter().zip(&mut *hits) {
             hits.reset(rays);
+            any_live |= rays.live.any_true();
+        }
+        if !any_live {
+            return;
         }
         let loose = self.sweep::<S, ANY>(simd, bundle, hits, stack);
         if !loose.any_true() {

@@ -146,7 +146,7 @@ impl Volume {
             Finder::Boxes(boxes.map(|it| [it.min.as_vec3(), it.max.as_vec3()]).collect())
         } else {
             let leaves = boxes.zip(0..).map(|(bounds, index)| Leaf::new(index, bounds));
-            let bvh = Bvh::new(&mut Vec::from_iter(leaves.filter(|leaf| !leaf.is_empty())));
+            let bvh = Bvh::new(leaves.filter(|leaf| !leaf.is_empty()).collect());
             stack_size += bvh.stack_size();
             Finder::Hierarchy(Box::new(bvh))
         };

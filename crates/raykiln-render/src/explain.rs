@@ -161,7 +161,7 @@ impl Prepared {
         pixel: [u32; 2],
         options: &Options,
     ) -> Result<Explanation, RenderError> {
-        let view = View::new(self, camera, &Settings { pass: Pass::Color, ..*settings }, options.lights)?;
+        let view = View::new(self, camera, &Settings { pass: Pass::Color, ..*settings }, options)?;
         if pixel[0] >= settings.size.width || pixel[1] >= settings.size.height {
             return Err(RenderError::OutsidePicture(pixel, settings.size));
         }
@@ -181,7 +181,6 @@ fn explain<S: Simd>(simd: S, view: &View, pixel: UVec2) -> Result<Explanation, R
     };
     let (mut tracer, (x, y)) = (Tracer::new(simd, view, None), (within.x as usize, within.y as usize));
     let mut sampler = Sampler::new(settings, tracer.is_soft());
-    tracer.tile = tile;
     let (mut tile_light, places) = sampler.tile_watching(&mut tracer, tile, (x, y));
     let (light, count) = (tile_light[y][x].truncate(), film::channel_count(settings));
     let mut row = vec![0; count * TILE];

@@ -1,15 +1,13 @@
 //! Rays from the camera.
 
 use fearless_simd::prelude::*;
-use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec2, Vec2Swizzles, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec2, Vec3};
 use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{END_GAP, Rays, Vector, Vectors};
 use raykiln_scene::{Camera, Projection, Size};
 
 use crate::prepare::WorkingSpace;
 use crate::random::{Choice, Samples};
-
-const EVERYWHERE: Vec4 = Vec4::new(f32::MIN, f32::MIN, f32::MAX, f32::MAX);
 
 /// A vector that changes evenly across the picture.
 #[derive(Clone, Copy, Debug)]
@@ -104,22 +102,28 @@ impl Eye {
         self.lens.is_some()
     }
 
-    /// The left, top, right and bottom of a box in the picture, with room for rounding. `None` if it is
-    /// behind the eye.
-    #[inline]
-    pub fn project(&self, min: Vec3A, max: Vec3A) -> Option<Vec4> {
-        let center = self.projection.transform_point3a((min + max) * 0.5);
-        let reach = self.projection.matrix3.abs() * ((max - min) * 0.5)
-            + (center.abs() + self.projection.translation.abs()) * 1e-6;
-        let (low, high) = (center - reach, center + reach);
-        if low.z > 0.0 {
-            let sides = Vec4::new(low.x, low.y, high.x, high.y);
-            let (near, far) = (sides / low.z, sides / high.z);
-            let extent =
-                Vec4::from((near.min(far).xy() - 0.01, near.max(far).zw() + 0.01)) + self.middle.xyxy();
-            return Some(if extent.is_nan() { EVERYWHERE } else { extent });
+    /// The left, top, right and bottom of some boxes in the picture, with room for rounding, and which of
+    /// them are not behind the eye.
+    #[inline(always)]
+    pub fn project<S: Simd>(&self, [min, max]: [Vectors<S>; 2]) -> ([Floats<S>; 4], Mask<S>) {
+        let (half, rows) = (Floats::splat(min.x.token(), 0.5), self.projection.matrix3.transpose());
+        let (center, reach, mut spans) = ((min + max) * half, (max - min) * half, [[half; 2]; 3]);
+        for (axis, span) in spans.iter_mut().enumerate() {
+            let (row, shift) = (Vec3::from(rows.col(axis)), self.projection.translation[axis]);
+            let center = center.along(row) + shift;
+            let reach = (center.abs() + shift.abs()).mul_add(1e-6, reach.along(row.abs()));
+            *span = [center - reach, center + reach];
         }
-        if high.z <= 0.0 { None } else { Some(EVERYWHERE) }
+        let ([near, far], everywhere) = (spans[2], Floats::splat(half.token(), f32::MAX));
+        let (is_ahead, per_near, per_far, mut extent) =
+            (near.simd_gt(0.0), near.recip(), far.recip(), [half; 4]);
+        for (axis, &[low, high]) in spans[..2].iter().enumerate() {
+            let (low, high) = ((low * per_near).min(low * per_far), (high * per_near).max(high * per_far));
+            let is_known = is_ahead & low.simd_le(high);
+            extent[axis] = is_known.select(low + (self.middle[axis] - 0.01), -everywhere);
+            extent[axis + 2] = is_known.select(high + (self.middle[axis] + 0.01), everywhere);
+        }
+        (extent, !far.simd_le(0.0))
     }
 
     /// How wide a pixel is at some points.

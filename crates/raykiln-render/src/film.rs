@@ -1,4 +1,4 @@
-//! Cuts the picture into parts that threads can own, and develops light into channels.
+//! Tiles of light, and how they are developed into channels.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u8x64};
@@ -123,52 +123,16 @@ pub fn channel_count(settings: &Settings) -> usize {
     3 + usize::from(settings.transparent)
 }
 
-/// A few tiles side by side: the unit of work.
-pub struct Strip<'a, C> {
-    rect: Rect,
-    rows: Vec<&'a mut [C]>,
-}
-
-/// All the strips of a picture, from the top.
-pub fn strips<'a, C>(
-    channels: &'a mut [C],
+/// Turns a tile's light into channels, to fill each of some `rows`.
+#[simd]
+pub fn develop<'a, S: Simd, C: Channel>(
+    simd: S,
+    light: &mut TileLight,
     settings: &Settings,
-    threads: usize,
-) -> impl Iterator<Item = Strip<'a, C>> + use<'a, C> {
-    let (size, count) = (settings.size, channel_count(settings));
-    // Wide strips keep threads off each other's cache lines; many strips let them finish together.
-    let tiles = size.area() as usize / (TILE * TILE);
-    let strip_width = TILE * (tiles / (128 * threads)).clamp(1, 16);
-    let width = size.width as usize;
-    channels.chunks_mut(count * width * TILE).enumerate().flat_map(move |(band, channels)| {
-        let mut rows: Vec<_> =
-            channels.chunks_mut(count * width).map(|row| row.chunks_mut(count * strip_width)).collect();
-        (0..width).step_by(strip_width).map(move |left| Strip {
-            rect: Rect {
-                left: left as i32,
-                top: (band * TILE) as i32,
-                width: strip_width.min(width - left),
-                height: rows.len(),
-            },
-            rows: rows.iter_mut().filter_map(Iterator::next).collect(),
-        })
-    })
-}
-
-impl<C: Channel> Strip<'_, C> {
-    pub fn tiles(&self) -> impl Iterator<Item = Rect> + use<C> {
-        let strip = self.rect;
-        let tile = move |x| Rect { left: strip.left + x as i32, width: TILE.min(strip.width - x), ..strip };
-        (0..strip.width).step_by(TILE).map(tile)
-    }
-
-    /// Stores one of its tiles.
-    #[simd]
-    pub fn develop<S: Simd>(&mut self, simd: S, tile: Rect, light: &mut TileLight, settings: &Settings) {
-        finish(simd, light, settings);
-        let (left, count) = ((tile.left - self.rect.left) as usize, channel_count(settings));
-        for (row, light) in self.rows.iter_mut().zip(light) {
-            C::develop(simd, light, settings, &mut row[count * left..][..count * tile.width]);
-        }
+    rows: impl Iterator<Item = &'a mut [C]>,
+) {
+    finish(simd, light, settings);
+    for (row, light) in rows.zip(light) {
+        C::develop(simd, light, settings, row);
     }
 }

@@ -3,6 +3,7 @@
 //! [`Prepared::new`] does the work that every view shares. [`Prepared::render`] then cuts a picture
 //! into tiles, and each thread samples, traces and develops one tile at a time.
 
+mod bands;
 mod explain;
 mod eye;
 mod film;
@@ -17,6 +18,7 @@ mod sample;
 mod texture;
 mod trace;
 
+pub use bands::TakeRows;
 pub use explain::{Explanation, Hit, Ray, RayKind, Sample, Terms, Visibility};
 pub use level::SimdLevel;
 pub use prepare::{Degenerate, Prepared, Rig};

@@ -1,12 +1,14 @@
 //! The z-buffer's bins: which primitives may cover each tile of the picture.
 
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3A, Vec4, Vec4Swizzles};
-use raykiln_kernel::lanes::{Floats, LANES};
+use fearless_simd::{dispatch, i32x16};
+use fearless_simd_macros::simd;
+use raykiln_kernel::lanes::{self, Floats, LANES, Words};
 use raykiln_kernel::{Geometry, Hits, Rays, Stack};
 use raykiln_scene::{Antialias, Settings};
 use rayon::prelude::*;
 
+use crate::SimdLevel;
 use crate::eye::Eye;
 use crate::film::{Rect, TILE};
 
@@ -36,45 +38,23 @@ pub struct Bins {
 pub type PacketExtents = [[f32; LANES]; 4];
 
 impl Bins {
-    pub fn new(geometry: &Geometry, eye: &Eye, settings: &Settings) -> Self {
-        let size = Vec2::new(settings.size.width as f32, settings.size.height as f32);
-        let tiles = (size / TILE as f32).ceil().as_uvec2();
-        let (columns, count) = (tiles.x as usize, tiles.element_product() as usize);
-        let (shares, only_centers) =
-            (rayon::current_num_threads(), settings.antialias == Antialias::Uniform(1));
-        let bin_share = |share| {
-            let mut lists = vec![Vec::new(); count + 1];
-            geometry.each_box(share, shares, |id, min: Vec3A, max| {
-                let Some(extent) = eye.project(min, max) else { return };
-                let seen = extent.clamp(
-                    Vec4::splat(-2.0 * BORDER),
-                    (size + 2.0 * BORDER).extend(size.x + 2.0 * BORDER).extend(size.y + 2.0 * BORDER),
-                );
-                // Most triangles of a dense mesh fall between the centres of the pixels.
-                let centers_before = (seen + 2.5).as_uvec4();
-                if only_centers
-                    && (centers_before.x == centers_before.z || centers_before.y == centers_before.w)
-                {
-                    return;
-                }
-                let tile_of = |point: Vec2| (point / TILE as f32).as_uvec2().min(tiles - 1);
-                let (first, last, entry) = (
-                    tile_of(seen.xy() - BORDER),
-                    tile_of(seen.zw() + BORDER),
-                    Entry { id, extent: seen.into() },
-                );
-                if (last - first + 1).element_product() as usize > MOST_TILES {
-                    return lists[count].push(entry);
-                }
-                for row in first.y as usize..last.y as usize + 1 {
-                    lists[row * columns..][first.x as usize..last.x as usize + 1]
-                        .iter_mut()
-                        .for_each(|list| list.push(entry));
-                }
-            });
-            lists
-        };
+    pub fn new(level: SimdLevel, geometry: &Geometry, eye: &Eye, settings: &Settings) -> Self {
+        let (shares, columns) =
+            (rayon::current_num_threads(), settings.size.width.div_ceil(TILE as u32) as usize);
+        let bin_share =
+            |share| dispatch!(level.level, simd => bin(simd, geometry, [share, shares], eye, settings));
         Self { shares: (0..shares).into_par_iter().map(bin_share).collect(), columns }
+    }
+
+    /// Whether no primitive may cover a tile.
+    pub fn is_clear(&self, tile: Rect) -> bool {
+        self.lists(tile).all(<[Entry]>::is_empty)
+    }
+
+    fn lists(&self, tile: Rect) -> impl Iterator<Item = &[Entry]> {
+        let bin = tile.top as usize / TILE * self.columns + tile.left as usize / TILE;
+        let own = self.shares.iter().map(move |lists| &lists[bin][..]);
+        own.chain(self.shares.iter().map(|lists| &lists[lists.len() - 1][..]))
     }
 
     /// Finds the first hits of a bundle of eye rays in one tile.
@@ -88,10 +68,7 @@ impl Bins {
         hits: &mut [Hits<S>],
         stack: &mut Stack<S>,
     ) {
-        let (simd, bin) =
-            (bundle[0].token(), tile.top as usize / TILE * self.columns + tile.left as usize / TILE);
-        let own = self.shares.iter().map(|lists| &lists[bin][..]);
-        let lists = own.chain(self.shares.iter().map(|lists| &lists[lists.len() - 1][..]));
+        let (simd, lists) = (bundle[0].token(), self.lists(tile));
         let [left, top, right, bottom] = extents;
         let (left, top) = (Floats::load_array_ref(simd, left), Floats::load_array_ref(simd, top));
         let (right, bottom) = (Floats::load_array_ref(simd, right), Floats::load_array_ref(simd, bottom));
@@ -113,4 +90,52 @@ impl Bins {
             stack,
         );
     }
+}
+
+#[simd]
+fn bin<S: Simd>(simd: S, geometry: &Geometry, share: [usize; 2], eye: &Eye, settings: &Settings) -> Share {
+    let size = [settings.size.width, settings.size.height];
+    let [columns, rows] = size.map(|side| side.div_ceil(TILE as u32) as usize);
+    let (mut lists, only_centers) =
+        (vec![Vec::new(); columns * rows + 1], settings.antialias == Antialias::Uniform(1));
+    geometry.each_box(
+        simd,
+        share,
+        #[inline(always)]
+        |ids, corners, live| {
+            let (extent, is_ahead) = eye.project(corners);
+            let (mut live, mut tiles) = (live & is_ahead, [ids; 4]);
+            for (axis, side) in size.into_iter().enumerate() {
+                let (low, high) = (extent[axis], extent[axis + 2]);
+                live &= high.simd_ge(-BORDER) & low.simd_le(side as f32 + BORDER);
+                if only_centers {
+                    // Most triangles of a dense mesh fall between the centres of the pixels.
+                    live &= (low - 0.5).ceil().simd_le(high - 0.5);
+                }
+                (tiles[axis], tiles[axis + 2]) = (tile_of(low - BORDER, side), tile_of(high + BORDER, side));
+            }
+            let (extents, [left, top, right, bottom]) = (lanes::rows(extent), tiles);
+            for lane in lanes::each(live) {
+                let (across, down) = (
+                    left[lane] as usize..right[lane] as usize + 1,
+                    top[lane] as usize..bottom[lane] as usize + 1,
+                );
+                let entry = Entry { id: ids[lane], extent: extents[lane] };
+                if across.len() * down.len() > MOST_TILES {
+                    lists[columns * rows].push(entry);
+                    continue;
+                }
+                for row in down {
+                    lists[row * columns..][across.clone()].iter_mut().for_each(|list| list.push(entry));
+                }
+            }
+        },
+    );
+    lists
+}
+
+/// The nearest tile to some places along a `side` of the picture.
+#[inline(always)]
+fn tile_of<S: Simd>(places: Floats<S>, side: u32) -> Words<S> {
+    (places.max(0.0).min(side as f32 - 1.0) * (TILE as f32).recip()).to_int::<i32x16<S>>().bitcast()
 }

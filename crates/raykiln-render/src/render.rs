@@ -1,7 +1,7 @@
 //! The one render call: spreads tiles over the threads.
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Simd, dispatch};
@@ -10,8 +10,9 @@ use raykiln_scene::{
 };
 use rayon::prelude::*;
 
+use crate::bands::{Bands, TakeRows};
 use crate::eye::Eye;
-use crate::film::{Channel, Strip, channel_count, strips};
+use crate::film::{self, Channel, Rect, TILE, channel_count};
 use crate::pass::viewable;
 use crate::raster::Bins;
 use crate::sample::Sampler;
@@ -88,18 +89,34 @@ impl Prepared {
         settings: &Settings,
         options: &Options,
     ) -> Result<Rendered, RenderError> {
-        // The greys of a depth picture depend on all of its pixels.
-        let shard = options.shard.filter(|_| options.floats || settings.pass != Pass::Depth);
-        let options = &Options { shard, ..*options };
-        let job = Job {
-            view: View::new(self, camera, settings, options.lights)?,
-            options,
-            done: AtomicU64::new(0),
-        };
+        let job = Job::new(self, camera, settings, options)?;
         match (options.floats, settings.pass) {
-            (true, _) => job.run(Pixels::Floats),
-            (false, Pass::Color) => job.run(Pixels::Bytes),
-            (false, pass) => job.run(|values: Vec<f32>| Pixels::Bytes(viewable(pass, &values))),
+            (true, _) => job.picture(Pixels::Floats),
+            (false, Pass::Color) => job.picture(Pixels::Bytes),
+            (false, pass) => job.picture(|values: Vec<f32>| Pixels::Bytes(viewable(pass, &values))),
+        }
+    }
+
+    /// Draws the same picture in bytes, and hands it to `take` from the top, some rows at a time, while the
+    /// other threads draw on. It needs no memory for the whole.
+    pub fn render_rows(
+        &self,
+        camera: &Camera,
+        settings: &Settings,
+        options: &Options,
+        take: TakeRows,
+    ) -> Result<RayCounts, RenderError> {
+        let options = &Options { floats: false, ..*options };
+        let job = Job::new(self, camera, settings, options)?;
+        if settings.pass == Pass::Color {
+            return job.run(take);
+        }
+        let mut values: Vec<f32> = Vec::new();
+        let rays = job.gather(&mut values)?;
+        if take(&viewable(settings.pass, &values)).is_break() {
+            Err(RenderError::Cancelled)
+        } else {
+            Ok(rays)
         }
     }
 
@@ -137,8 +154,9 @@ impl<'a> View<'a> {
         scene: &'a Prepared,
         camera: &Camera,
         settings: &Settings,
-        lights: Option<&[Light]>,
+        options: &Options,
     ) -> Result<Self, RenderError> {
+        let lights = options.lights;
         camera.validate()?;
         settings.validate()?;
         lights.into_iter().flatten().try_for_each(Light::validate)?;
@@ -156,54 +174,78 @@ impl<'a> View<'a> {
         }
         let eye = Eye::new(&camera, settings.size, &scene.space);
         let bins = (settings.engine == Engine::Raster && !eye.has_lens())
-            .then(|| Bins::new(&scene.geometry, &eye, &settings));
+            .then(|| Bins::new(options.simd, &scene.geometry, &eye, &settings));
         Ok(Self { scene, eye, lamps, bins, settings })
     }
 }
 
 struct Job<'a> {
     view: View<'a>,
-    options: &'a Options<'a>,
+    options: Options<'a>,
     done: AtomicU64,
 }
 
-impl Job<'_> {
-    fn run<C: Channel>(&self, pixels: impl FnOnce(Vec<C>) -> Pixels) -> Result<Rendered, RenderError> {
-        let (size, threads) = (self.view.settings.size, rayon::current_num_threads());
-        let mut channels =
-            bytemuck::try_zeroed_vec(channel_count(&self.view.settings) * size.area() as usize)
-                .map_err(|()| RenderError::OutOfMemory(size))?;
-        // Emptied by whichever thread fails or is told to cancel, which stops the rest.
-        let queue = Mutex::new(Some(strips(&mut channels, &self.view.settings, threads)));
-        let next = || queue.lock().ok()?.as_mut()?.next();
-        let rays = (0..threads).into_par_iter().map(|_| {
-            let work = dispatch!(self.options.simd.level, simd => self.work(simd, &next));
-            work.inspect_err(|_| drop(queue.lock().map(|mut queue| queue.take())))
-        });
-        let rays = rays.try_reduce(RayCounts::default, |a, b| Ok(a + b))?;
-        drop(queue);
-        Ok(Rendered {
-            picture: Picture { size, has_alpha: self.view.settings.transparent, pixels: pixels(channels) },
-            rays,
+impl<'a> Job<'a> {
+    fn new(
+        scene: &'a Prepared,
+        camera: &Camera,
+        settings: &Settings,
+        options: &Options<'a>,
+    ) -> Result<Self, RenderError> {
+        // The greys of a depth picture depend on all of its pixels.
+        let shard = options.shard.filter(|_| options.floats || settings.pass != Pass::Depth);
+        let view = View::new(scene, camera, settings, options)?;
+        Ok(Self { view, options: Options { shard, ..*options }, done: AtomicU64::new(0) })
+    }
+
+    fn picture<C: Channel>(&self, pixels: impl FnOnce(Vec<C>) -> Pixels) -> Result<Rendered, RenderError> {
+        let (Settings { size, transparent, .. }, mut channels) = (self.view.settings, Vec::new());
+        let rays = self.gather(&mut channels)?;
+        Ok(Rendered { picture: Picture { size, has_alpha: transparent, pixels: pixels(channels) }, rays })
+    }
+
+    fn gather<C: Channel>(&self, channels: &mut Vec<C>) -> Result<RayCounts, RenderError> {
+        let size = self.view.settings.size;
+        channels
+            .try_reserve_exact(channel_count(&self.view.settings) * size.area() as usize)
+            .map_err(|_| RenderError::OutOfMemory(size))?;
+        self.run(&mut |rows| {
+            channels.extend_from_slice(rows);
+            ControlFlow::Continue(())
         })
     }
 
+    fn run<C: Channel>(&self, take: TakeRows<C>) -> Result<RayCounts, RenderError> {
+        let threads = rayon::current_num_threads();
+        let bands = Bands::new(&self.view.settings, threads, take);
+        let rays = (0..threads).into_par_iter().map(|_| {
+            dispatch!(self.options.simd.level, simd => self.work(simd, &bands))
+                .inspect_err(|_| bands.cancel())
+        });
+        let rays = rays.try_reduce(RayCounts::default, |a, b| Ok(a + b))?;
+        if bands.pass_on().is_break() { Err(RenderError::Cancelled) } else { Ok(rays) }
+    }
+
     /// Renders strips until none is left.
-    fn work<'p, S: Simd, C: Channel>(
-        &self,
-        simd: S,
-        next: &dyn Fn() -> Option<Strip<'p, C>>,
-    ) -> Result<RayCounts, RenderError> {
+    fn work<S: Simd, C: Channel>(&self, simd: S, bands: &Bands<C>) -> Result<RayCounts, RenderError> {
+        let (settings, count) = (&self.view.settings, channel_count(&self.view.settings));
         let mut tracer = Tracer::new(simd, &self.view, self.options.stop);
-        let mut sampler = Sampler::new(&self.view.settings, tracer.is_soft());
-        while let Some(mut strip) = next() {
-            for tile in strip.tiles() {
-                let is_ours = |shard: Shard| {
-                    shard.has_pixel(self.view.settings.size, tile.left as u32, tile.top as u32)
-                };
-                if self.options.shard.is_none_or(is_ours) {
-                    tracer.tile = tile;
-                    strip.develop(simd, tile, sampler.tile(&mut tracer, tile), &self.view.settings);
+        let (mut sampler, mut channels) = (Sampler::new(settings, tracer.is_soft()), Vec::new());
+        while let Some(strip) = bands.next_strip() {
+            channels.clear();
+            channels.resize(count * strip.area(), C::zeroed());
+            for left in (0..strip.width).step_by(TILE) {
+                let tile =
+                    Rect { left: strip.left + left as i32, width: TILE.min(strip.width - left), ..strip };
+                if self
+                    .options
+                    .shard
+                    .is_none_or(|it| it.has_pixel(settings.size, tile.left as u32, tile.top as u32))
+                {
+                    let rows = channels
+                        .chunks_mut(count * strip.width)
+                        .map(|row| &mut row[count * left..][..count * tile.width]);
+                    film::develop(simd, sampler.tile(&mut tracer, tile), settings, rows);
                 }
                 if tracer.is_overgrown() {
                     return Err(RenderError::TooManyRays);
@@ -213,6 +255,9 @@ impl Job<'_> {
                 {
                     return Err(RenderError::Cancelled);
                 }
+            }
+            if bands.add(strip, &channels).is_break() {
+                return Err(RenderError::Cancelled);
             }
         }
         Ok(tracer.counts())

@@ -19,6 +19,7 @@ impl Bounds {
     pub const EVERYTHING: Self = Self { min: DVec3::splat(-1e140), max: DVec3::splat(1e140) };
 
     /// The box that reaches `reach` to either side of `center`.
+    #[inline]
     pub fn around(center: DVec3, reach: DVec3) -> Self {
         Self { min: center - reach, max: center + reach }
     }
@@ -30,24 +31,28 @@ impl Bounds {
     }
 
     /// The box of a triangle.
+    #[inline]
     pub fn of_triangle([a, b, c]: [DVec3; 3]) -> Self {
         Self { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 
     /// The smallest box that holds both.
     #[must_use]
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// The box that both hold.
     #[must_use]
+    #[inline]
     pub fn intersection(self, other: Self) -> Self {
         let both = Self { min: self.min.max(other.min), max: self.max.min(other.max) };
         if both.is_empty() { Self::EMPTY } else { both }
     }
 
     /// Whether it holds nothing.
+    #[inline]
     pub fn is_empty(self) -> bool {
         !self.min.cmple(self.max).all()
     }
@@ -59,16 +64,19 @@ impl Bounds {
     }
 
     /// The middle.
+    #[inline]
     pub fn center(self) -> DVec3 {
         (self.min + self.max) / 2.0
     }
 
     /// From the middle to the highest corner.
+    #[inline]
     pub fn reach(self) -> DVec3 {
         (self.max - self.min) / 2.0
     }
 
     /// The point of the box that is nearest to `point`.
+    #[inline]
     pub fn nearest(self, point: DVec3) -> DVec3 {
         point.max(self.min).min(self.max)
     }

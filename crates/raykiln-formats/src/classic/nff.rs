@@ -15,8 +15,10 @@ use crate::tokens::{Result, Syntax, Tokens};
 pub const KEYWORDS: &[&str] =
     &["s", "p", "c", "pp", "f", "l", "b", "v", "from", "at", "up", "angle", "hither", "resolution"];
 
-/// About the bytes in a part. It does not depend on the threads, so neither does the scene.
-const PART: usize = 1 << 18;
+/// About how many parts a file is cut into, and the fewest bytes in one. Neither depends on the threads, so
+/// the scene does not.
+const PARTS: usize = 64;
+const SMALLEST_PART: usize = 1 << 16;
 
 /// The numbers of an `f` line: red, green, blue, Kd, Ks, shine, T and the index of refraction.
 type Fill = [f32; 8];
@@ -52,10 +54,11 @@ pub fn read(file: &Text, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
 fn cuts(file: &Text) -> Vec<usize> {
     let (bytes, mut cuts) = (file.text.as_bytes(), vec![0]);
     let starts_entity = |pair: &[u8]| pair[0] == b'\n' && pair[1].is_ascii_alphabetic();
-    let mut from = PART;
+    let part = SMALLEST_PART.max(bytes.len() / PARTS);
+    let mut from = part;
     while let Some(gap) = bytes.get(from..).and_then(|rest| rest.windows(2).position(starts_entity)) {
         cuts.push(from + gap + 1);
-        from += gap + PART;
+        from += gap + part;
     }
     cuts.push(bytes.len());
     cuts

@@ -3,8 +3,9 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::{MARGIN, Node};
-use crate::lanes::{Floats, LANES, Mask};
+use super::reach::Reach;
+use super::{Bvh, LEAF, Node};
+use crate::lanes::{self, Floats, Mask, Words};
 use crate::{FAR, Rays};
 
 /// The box around the rays' starts, blending into the box around their ends as `s` goes from 0 to 1.
@@ -29,9 +30,9 @@ impl<S: Simd> Beam<S> {
     /// A beam for each lane.
     #[inline(always)]
     pub fn each(reach: &Reach<S>) -> Self {
-        let mut beam = Self::blank(reach.0[0].token());
+        let mut beam = Self::blank(reach.0[0][0].token());
         for face in 0..6 {
-            let (rate, offset) = passing(reach.0[face], reach.0[face + 6]);
+            let (rate, offset) = passing(reach.0[0][face], reach.0[1][face]);
             (beam.rate[face], beam.offset[face]) = (if face < 3 { rate } else { -rate }, offset);
             beam.advances[face] = rate.simd_gt(0.0);
         }
@@ -41,8 +42,7 @@ impl<S: Simd> Beam<S> {
     /// One beam around some lanes.
     #[inline(always)]
     pub fn around(reach: &Reach<S>, live: Mask<S>) -> Self {
-        let (simd, reach) = (live.token(), reach.only(live).0);
-        let (start, end) = fold(greatest(&reach[..6]), greatest(&reach[6..])).split();
+        let (simd, (start, end)) = (live.token(), reach.together(live).split());
         let (rate, offset) = passing(start, end);
         let signed = rate * f32x8::load_array(simd, [1.0, 1.0, 1.0, -1.0, -1.0, -1.0, 0.0, 0.0]);
         let mut beam = Self::blank(simd);
@@ -86,81 +86,30 @@ impl<S: Simd> Beam<S> {
     }
 }
 
+impl Bvh {
+    /// Whether the beam around some rays meets any leaf.
+    #[inline(always)]
+    pub fn meets<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut [u32]) -> bool {
+        let (beam, mut height) = (Beam::around(&Reach::of_rays::<false>(rays), rays.live), 1);
+        stack[0] = Self::ROOT;
+        while height > 0 {
+            let node = &self.nodes[stack[height - 1] as usize];
+            let (met, children) =
+                (beam.meets_children(node).0, Words::load_array_ref(rays.token(), &node.children));
+            if (met & children.simd_ge(LEAF)).any_true() {
+                return true;
+            }
+            lanes::pack(children, met, &mut stack[height - 1..]);
+            height = height - 1 + lanes::count(met);
+        }
+        false
+    }
+}
+
 /// The rate and the offset of a face that moves from `start` to `end`.
 #[inline(always)]
 fn passing<S: Simd, F: SimdFloat<S, Element = f32>>(start: F, end: F) -> (F, F) {
     let advance = end - start;
     let rate = advance.abs().max(1.0 / FAR).copysign(advance).recip();
     (rate, -(rate * start))
-}
-
-/// How far the starts of each lane reach along +x, +y, +z, -x, -y and -z, and then how far its ends do.
-#[derive(Clone, Copy)]
-pub struct Reach<S: Simd>([Floats<S>; 12]);
-
-impl<S: Simd> Reach<S> {
-    const NOWHERE: f32 = -FAR * FAR;
-
-    /// With a ray in each lane. Only with `ANY` does it stop at their ends: those of rays that seek their
-    /// nearest hit are wherever each has hit so far, which is no shape for a beam.
-    #[inline(always)]
-    pub fn of_rays<const ANY: bool>(rays: &Rays<Floats<S>>) -> Self {
-        let end = if ANY { rays.end } else { Floats::splat(rays.token(), FAR) };
-        let (magnitude, mut reach) = (rays.origin.magnitude() + rays.start.abs(), [end; 12]);
-        for (first, distance, magnitude) in [(0, rays.start, magnitude), (6, end, magnitude + end.abs())] {
-            for (axis, place) in rays.at(distance).to_array().into_iter().enumerate() {
-                (reach[first + axis], reach[first + axis + 3]) =
-                    (magnitude.mul_add(MARGIN, place), magnitude.mul_sub(MARGIN, place));
-            }
-        }
-        Self(reach)
-    }
-
-    /// With a packet in each lane. The lanes past the bundle's end mean nothing.
-    #[inline(always)]
-    pub fn of_packets<const ANY: bool>(simd: S, bundle: &[Rays<Floats<S>>]) -> Self {
-        let mut fours = [Self([Floats::splat(simd, Self::NOWHERE); 12]); LANES / 4];
-        for (four, packets) in fours.iter_mut().zip(bundle.chunks(4)) {
-            let pair = |first: usize| [first, first + 1].map(|at| &packets[at.min(packets.len() - 1)]);
-            *four = Self::of_pair::<ANY>(pair(0)).beside(&Self::of_pair::<ANY>(pair(2)));
-        }
-        fours[0].beside(&fours[1]).beside(&fours[2].beside(&fours[3]))
-    }
-
-    #[inline(always)]
-    fn of_pair<const ANY: bool>([a, b]: [&Rays<Floats<S>>; 2]) -> Self {
-        Self::of_rays::<ANY>(a).only(a.live).beside(&Self::of_rays::<ANY>(b).only(b.live))
-    }
-
-    #[inline(always)]
-    fn only(mut self, live: Mask<S>) -> Self {
-        for reach in &mut self.0 {
-            *reach = live.select(*reach, Floats::splat(live.token(), Self::NOWHERE));
-        }
-        self
-    }
-
-    /// Both, each folded into half of the lanes.
-    #[inline(always)]
-    fn beside(mut self, other: &Self) -> Self {
-        for (reach, other) in self.0.iter_mut().zip(&other.0) {
-            *reach = fold(*reach, *other);
-        }
-        self
-    }
-}
-
-/// The greatest lane of each of six vectors, but for one last `fold`.
-#[inline(always)]
-fn greatest<S: Simd>(six: &[Floats<S>]) -> Floats<S> {
-    let last = fold(six[4], six[5]);
-    fold(fold(fold(six[0], six[1]), fold(six[2], six[3])), fold(last, last))
-}
-
-/// The greater of each pair of neighbouring lanes: those of `a`, then those of `b`. A tree of these
-/// finds many maxima for little more than the price of one.
-#[inline(always)]
-fn fold<S: Simd>(a: Floats<S>, b: Floats<S>) -> Floats<S> {
-    let (even, odd) = a.deinterleave(b);
-    even.max(odd)
 }

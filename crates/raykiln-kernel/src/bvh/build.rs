@@ -2,13 +2,14 @@
 
 use std::mem::take;
 
+use fearless_simd::prelude::*;
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::split::{Cluster, split};
 use super::{Aabb, Bvh, LEAF, MARGIN, Node};
-use crate::lanes::LANES;
-use crate::{Bounds, FAR};
+use crate::lanes::{Floats, LANES, Real, Words};
+use crate::{Bounds, FAR, Vector, Vectors};
 
 /// A leaf with this share of its node's area is set apart at once. Left among the small ones, a
 /// floor would swell every node on the way down to it.
@@ -17,6 +18,9 @@ const FEW_GIANTS: usize = 4;
 
 /// Fewer leaves than this do not repay waking another thread.
 const LEAVES_PER_TASK: usize = 1024;
+
+/// From here on, memory matters more than having all of a level to share among the threads.
+const MANY_LEAVES: usize = 1 << 21;
 
 /// An id in a box. The id rides in the spare lane of one corner, so that a leaf is two vector loads.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +50,15 @@ impl Leaf {
         self.min.w.to_bits()
     }
 
+    /// The ids and the corners of 1 to 16 leaves, one in each lane.
+    #[inline(always)]
+    pub fn spread<S: Simd>(simd: S, leaves: &[Self]) -> (Words<S>, [Vectors<S>; 2]) {
+        let leaf = |lane: usize| &leaves[lane.min(leaves.len() - 1)];
+        let [x, y, z, ids] = Floats::columns(simd, |lane| leaf(lane).min.to_array());
+        let [right, top, front, _] = Floats::columns(simd, |lane| leaf(lane).max.to_array());
+        (ids.to_bits(), [Vector::new(x, y, z), Vector::new(right, top, front)])
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.aabb().into()
     }
@@ -60,32 +73,54 @@ impl Leaf {
 }
 
 impl Bvh {
-    /// Builds over leaves that are not empty, reordering them.
-    pub fn new(leaves: &mut [Leaf]) -> Self {
-        let leaf_count = leaves.len();
-        let root = Cluster::new(leaves);
-        let mut bvh = Self { nodes: Vec::with_capacity(2 + leaf_count / 6), bounds: root.bounds, levels: 0 };
+    /// Builds over leaves that are not empty.
+    pub fn new(mut leaves: Vec<Leaf>) -> Self {
+        let (count, start) = (leaves.len(), leaves.as_ptr().addr());
+        let root = Cluster::new(&mut leaves);
+        let mut bvh = Self { nodes: Vec::with_capacity(3 + count / 6), bounds: root.bounds, levels: 0 };
         bvh.nodes.extend([Node::UNUSED; 2]);
         bvh.nodes[0].set_box(0, root.bounds);
         bvh.nodes[0].children[0] = Self::ROOT;
-        let mut level = vec![root];
-        while !level.is_empty() {
-            let first = bvh.nodes.len();
-            let nodes_per_task = (LEAVES_PER_TASK * level.len()).div_ceil(leaf_count.max(1));
-            let mut made = (take(&mut bvh.nodes), Vec::new());
-            made.par_extend(level.into_par_iter().with_min_len(nodes_per_task).map(Node::over));
-            (bvh.nodes, level) = (made.0, Vec::new());
+        if count < MANY_LEAVES {
+            bvh.levels = bvh.grow(root);
+            return bvh;
+        }
+        // The branches are built from the last on, and each gives back the memory of its leaves.
+        let (node, branches) = Node::over(root);
+        let place = |branch: &Cluster| (branch.leaves.as_ptr().addr() - start) / size_of::<Leaf>();
+        let mut branches =
+            Vec::from_iter(branches.iter().enumerate().map(|(slot, it)| (place(it), it.leaves.len(), slot)));
+        branches.sort_unstable();
+        bvh.nodes.push(node);
+        for (first, length, slot) in branches.into_iter().rev() {
+            bvh.nodes[Self::ROOT as usize].children[slot] = bvh.nodes.len() as u32;
+            bvh.levels = bvh.levels.max(1 + bvh.grow(Cluster::new(&mut leaves[first..][..length])));
+            leaves.truncate(first);
+            leaves.shrink_to_fit();
+        }
+        bvh
+    }
 
-            let next_level = bvh.nodes.len();
-            for (node, clusters) in bvh.nodes[first..].iter_mut().zip(made.1) {
+    /// Appends the nodes over a cluster, and counts their levels.
+    fn grow(&mut self, top: Cluster) -> usize {
+        let (leaf_count, mut level, mut levels) = (top.leaves.len(), vec![top], 0);
+        while !level.is_empty() {
+            let first = self.nodes.len();
+            let nodes_per_task = (LEAVES_PER_TASK * level.len()).div_ceil(leaf_count.max(1));
+            let mut made = (take(&mut self.nodes), Vec::new());
+            made.par_extend(level.into_par_iter().with_min_len(nodes_per_task).map(Node::over));
+            (self.nodes, level) = (made.0, Vec::new());
+
+            let next_level = self.nodes.len();
+            for (node, clusters) in self.nodes[first..].iter_mut().zip(made.1) {
                 for (slot, cluster) in clusters.into_iter().enumerate() {
                     node.children[slot] = (next_level + level.len()) as u32;
                     level.push(cluster);
                 }
             }
-            bvh.levels += 1;
+            levels += 1;
         }
-        bvh
+        levels
     }
 }
 

@@ -4,6 +4,7 @@ mod aabb;
 mod beam;
 mod build;
 
+mod reach;
 mod slabs;
 mod split;
 mod swarm;
@@ -18,9 +19,9 @@ pub use sweep::{Pending, Sweep};
 pub use visits::Visits;
 pub use walk::Walk;
 
-pub use self::aabb::Aabb;
-use crate::Bounds;
-use crate::lanes::{self, Floats, LANES};
+use self::aabb::Aabb;
+use crate::lanes::{self, Floats, LANES, Mask, Words};
+use crate::{Bounds, Vector, Vectors};
 
 /// The bit that tells a leaf's id from a node's index.
 const LEAF: u32 = 1 << 31;
@@ -36,6 +37,24 @@ struct Node {
     /// For each axis, the low planes and the high ones. An unused slot is inside out.
     planes: [[[f32; LANES]; 2]; 3],
     children: [u32; LANES],
+}
+
+impl Node {
+    /// The low or the high corners of the children.
+    #[inline(always)]
+    fn corners<S: Simd>(&self, simd: S, side: usize) -> Vectors<S> {
+        let [x, y, z] = &self.planes;
+        Vector::new(
+            Floats::load_array_ref(simd, &x[side]),
+            Floats::load_array_ref(simd, &y[side]),
+            Floats::load_array_ref(simd, &z[side]),
+        )
+    }
+}
+
+/// One of `shares` even parts.
+pub fn part<T>(all: &[T], [share, shares]: [usize; 2]) -> &[T] {
+    all.chunks(all.len().div_ceil(shares).max(1)).nth(share).unwrap_or_default()
 }
 
 /// The hierarchy. The first node has the root as its only child, so that every box is some child's.
@@ -54,14 +73,17 @@ impl Bvh {
         self.bounds.into()
     }
 
-    /// Visits the id and box of each leaf in one of `shares` parts of the hierarchy.
-    pub fn each_leaf(&self, share: usize, shares: usize, mut visit: impl FnMut(u32, Aabb)) {
-        for node in self.nodes.chunks(self.nodes.len().div_ceil(shares)).nth(share).unwrap_or_default() {
-            for (slot, child) in node.children.into_iter().enumerate().filter(|&(_, child)| child >= LEAF) {
-                let [min, max] =
-                    [0, 1].map(|side| glam::Vec3A::from([0, 1, 2].map(|axis| node.planes[axis][side][slot])));
-                visit(child - LEAF, Aabb { min, max });
-            }
+    /// Visits the leaves of each node in a [`part`] of the hierarchy: their ids, corners and lanes.
+    #[inline(always)]
+    pub fn each_leaf<S: Simd>(
+        &self,
+        simd: S,
+        share: [usize; 2],
+        mut visit: impl FnMut(Words<S>, [Vectors<S>; 2], Mask<S>),
+    ) {
+        for node in part(&self.nodes, share) {
+            let children = Words::load_array_ref(simd, &node.children);
+            visit(children & !LEAF, [node.corners(simd, 0), node.corners(simd, 1)], children.simd_ge(LEAF));
         }
     }
 

@@ -22,16 +22,16 @@ impl Visits {
 
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, ids: Words<S>, rays: Words<S>, chosen: Mask<S>) {
-        lanes::pack(ids, chosen, &mut self.ids[self.length % MOST_VISITS..]);
-        lanes::pack(rays, chosen, &mut self.rays[self.length % MOST_VISITS..]);
+        lanes::pack(ids, chosen, &mut self.ids[self.length.min(MOST_VISITS)..]);
+        lanes::pack(rays, chosen, &mut self.rays[self.length.min(MOST_VISITS)..]);
         self.length += lanes::count(chosen);
     }
 
     /// Puts the visits of one ray `at` a place, and returns the next place.
     #[inline(always)]
     pub fn put<S: Simd>(&mut self, at: usize, ids: Words<S>, ray: u32, chosen: Mask<S>) -> usize {
-        lanes::pack(ids, chosen, &mut self.ids[at % MOST_VISITS..]);
-        self.rays[at % MOST_VISITS..][..LANES].fill(ray);
+        lanes::pack(ids, chosen, &mut self.ids[at.min(MOST_VISITS)..]);
+        self.rays[at.min(MOST_VISITS)..][..LANES].fill(ray);
         at + lanes::count(chosen)
     }
 
@@ -39,14 +39,14 @@ impl Visits {
     #[inline(always)]
     pub fn pad(&mut self) {
         let (id, ray) = (self.ids[0], self.rays[0]);
-        self.ids[self.length % MOST_VISITS..][..LANES].fill(id);
-        self.rays[self.length % MOST_VISITS..][..LANES].fill(ray);
+        self.ids[self.length.min(MOST_VISITS)..][..LANES].fill(id);
+        self.rays[self.length.min(MOST_VISITS)..][..LANES].fill(ray);
     }
 
     /// The ids and the rays from `first` on, and the lanes that hold any.
     #[inline(always)]
     pub fn packet<S: Simd>(&self, simd: S, first: usize) -> (&[u32; LANES], &[u32; LANES], Mask<S>) {
-        let [ids, rays] = [&self.ids, &self.rays].map(|all| &all[first % MOST_VISITS..].as_chunks().0[0]);
+        let [ids, rays] = [&self.ids, &self.rays].map(|all| &all[first.min(MOST_VISITS)..].as_chunks().0[0]);
         (ids, rays, lanes::first_lanes(simd, self.length - first))
     }
 }

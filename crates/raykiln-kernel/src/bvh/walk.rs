@@ -5,7 +5,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::beam::{Beam, Reach};
+use super::beam::Beam;
+use super::reach::Reach;
 use super::slabs::Slabs;
 use super::{Bvh, LEAF, Node, rank_farthest_first};
 use crate::Rays;

@@ -39,31 +39,45 @@ impl Cone {
         self.piece_bounds(0, 1)
     }
 
-    /// How many boxes in a row fit this cone well. One is nearly all air if it is thin and diagonal.
-    pub(crate) fn useful_pieces(&self) -> usize {
-        let run = self.axis.abs() * self.half_length;
-        let sideways = run.element_sum() - run.max_element();
-        ((sideways / (3.0 * self.radius)) as usize).max(1)
-    }
-
     /// The box of one of `pieces` equal lengths.
     #[inline]
     pub(crate) fn piece_bounds(&self, piece: usize, pieces: usize) -> Bounds {
-        let [base, apex] = [piece, piece + 1].map(|cut| {
+        let reach = Bounds::of_circle(DVec3::ZERO, self.axis, 1.0).max;
+        let circle = |cut: usize| {
             let height = self.half_length * (2.0 * cut as f64 / pieces as f64 - 1.0);
-            Bounds::of_circle(
+            Bounds::around(
                 self.center + self.axis * height,
-                self.axis,
-                (self.radius + self.slope * height).abs(),
+                reach * (self.radius + self.slope * height).abs(),
             )
-        });
-        base.union(apex)
+        };
+        circle(piece).union(circle(piece + 1))
     }
 
     #[inline]
     pub(crate) fn narrow(&self) -> Cone<f32> {
         let [half_length, radius, slope] = [self.half_length, self.radius, self.slope].map(|it| it as f32);
         Cone { center: self.center.as_vec3(), axis: self.axis.as_vec3(), half_length, radius, slope }
+    }
+}
+
+impl Cone<f32> {
+    /// How many boxes in a row fit this cone well. One is nearly all air if it is thin and diagonal.
+    #[inline]
+    pub(crate) fn useful_pieces(&self) -> usize {
+        let run = self.axis.abs() * self.half_length;
+        let sideways = run.element_sum() - run.max_element();
+        ((sideways / (3.0 * self.radius)) as usize).max(1)
+    }
+
+    pub(crate) fn widen(&self) -> Cone {
+        let [half_length, radius, slope] = [self.half_length, self.radius, self.slope].map(f64::from);
+        Cone {
+            center: self.center.as_dvec3(),
+            axis: self.axis.as_dvec3().normalize(),
+            half_length,
+            radius,
+            slope,
+        }
     }
 }
 

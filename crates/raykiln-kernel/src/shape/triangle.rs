@@ -1,7 +1,7 @@
 //! Triangles, flat and smooth, that leave no cracks between them.
 
 use fearless_simd::prelude::*;
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 
 use super::{Crossing, Each, Plane, Surface};
 use crate::lanes::{Real, Scalar};
@@ -27,12 +27,14 @@ impl Triangle {
 
     /// The same triangle, shaded by blending a normal from each corner.
     #[inline]
-    pub fn smooth(self, normals: [DVec3; 3]) -> SmoothTriangle {
-        // Adding a half before the cast, which truncates, rounds without a call into the maths library.
-        let normals = normals
-            .map(|normal| normal.normalize_or(self.plane.normal) * NORMAL_UNIT)
-            .map(|it| it.to_array().map(|it| (it + 0.5_f64.copysign(it)) as i16));
-        SmoothTriangle { flat: self, normals }
+    pub fn smooth(self, [a, b, c]: [Vec3A; 3]) -> SmoothTriangle {
+        let stored = |normal: Vec3A| {
+            let normal = normal.try_normalize().unwrap_or_else(|| self.plane.normal.as_vec3a());
+            // Adding 1.5 * 2²³ leaves the nearest whole number in the low bits, far faster than a cast.
+            let [x, y, z] = (normal * NORMAL_UNIT as f32 + 12_582_912.0).to_array();
+            [x.to_bits() as i16, y.to_bits() as i16, z.to_bits() as i16]
+        };
+        SmoothTriangle { flat: self, normals: [stored(a), stored(b), stored(c)] }
     }
 
     /// The same triangle with each edge moved outward by about the `margin` for its box.
@@ -55,8 +57,8 @@ impl Triangle {
 
     #[inline]
     pub(crate) fn narrow(&self) -> Triangle<f32> {
-        let corners = self.corners.map(|corner| corner.as_vec3());
-        Triangle { corners, plane: self.plane.narrow() }
+        let [a, b, c] = self.corners;
+        Triangle { corners: [a.as_vec3(), b.as_vec3(), c.as_vec3()], plane: self.plane.narrow() }
     }
 }
 

@@ -24,7 +24,7 @@ fn add_random(builder: &mut Builder, tag: Tag, rarity: u32, shared: &Arc<Geometr
         (.., 1) => builder.add(1, |_| Some((cone?, tag))),
         (.., 2) => builder.add(1, |_| Some((CappedCone(cone?), tag))),
         (.., 3) => builder.add(2, |half| Some((quad(half)?, tag))),
-        _ => builder.add(2, |half| Some((quad(half)?.smooth(corners), tag))),
+        _ => builder.add(2, |half| Some((quad(half)?.smooth(corners.map(|it| it.as_vec3a())), tag))),
     };
 }
 

@@ -131,7 +131,7 @@ fn triangle() {
 #[test]
 fn a_smooth_triangle_blends_its_normals() {
     // With each corner as its own normal, the blend at any point is that point.
-    let smooth = geometry(&[Triangle::new(DVec3::AXES).map(|flat| flat.smooth(DVec3::AXES))]);
+    let smooth = geometry(&[Triangle::new(DVec3::AXES).map(|flat| flat.smooth(glam::Vec3A::AXES))]);
     let mut random = Random::new(5);
     let rays: Vec<_> = (0..50).map(|_| Ray::new(DVec3::ZERO, random.point(1.0).abs())).collect();
     for level in levels() {

@@ -142,8 +142,8 @@ impl Lowering {
             return Ok(false);
         };
         let region = self.region(&Item { clips: Vec::new(), ..item.clone() })?;
-        let nearest =
-            Survey::default().least(region.object.as_slice(), |bounds| bounds.nearest(eye).distance(eye));
+        let distance = |bounds: Bounds| bounds.nearest(eye).distance(eye);
+        let nearest = Survey::default().least(region.object.as_slice(), distance, distance);
         Ok(nearest.is_none_or(|bounds| bounds.nearest(eye) != eye))
     }
 

@@ -1,6 +1,6 @@
 //! Turns one object's shapes into the kernel's, both as surfaces and as volumes.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3, Mat3A, Vec3A};
 use raykiln_kernel::{self as kernel, Builder, CappedCone, Primitive, Skipped, Volume};
 use raykiln_scene::{Cone, Mesh, Object, Plane, Ring, Shape, Sphere, Torus};
 
@@ -109,14 +109,17 @@ impl Similarity {
         is_uniform.then(|| Self { transform, scale: squared.sqrt() })
     }
 
+    #[inline]
     fn point(&self, point: DVec3) -> DVec3 {
         self.transform.transform_point3(point)
     }
 
+    #[inline]
     fn sphere(&self, sphere: &Sphere) -> Option<kernel::Sphere> {
         kernel::Sphere::new(self.point(sphere.center), sphere.radius * self.scale)
     }
 
+    #[inline]
     fn cone(&self, cone: &Cone) -> Option<kernel::Cone> {
         kernel::Cone::new(cone.ends.map(|end| self.point(end)), cone.radii.map(|radius| radius * self.scale))
     }
@@ -142,12 +145,19 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn add<P: Primitive>(self, item: impl Fn(usize) -> Option<P> + Sync) -> Skipped {
-        self.builder.add(self.count, |index| Some((item(index)?, self.tags.of(index))))
+        self.builder.add(
+            self.count,
+            #[inline(always)]
+            |index| Some((item(index)?, self.tags.of(index))),
+        )
     }
 
     fn add_round<P: Primitive>(self, item: impl Fn(usize, &Similarity) -> Option<P> + Sync) -> Skipped {
         match Similarity::new(self.transform) {
-            Some(similarity) => self.add(|index| item(index, &similarity)),
+            Some(similarity) => self.add(
+                #[inline(always)]
+                |index| item(index, &similarity),
+            ),
             None => self.builder.add_transformed(self.transform, self.count, |index| {
                 Some((item(index, &Similarity::IDENTITY)?, self.tags.of(index)))
             }),
@@ -155,18 +165,30 @@ impl Batch<'_> {
     }
 
     fn add_mesh(self, mesh: &Mesh) -> Skipped {
-        let (transform, turn_normal) = (self.transform, normal_matrix(&self.transform));
+        let (transform, turn) = (self.transform, normal_matrix(&self.transform));
+        // Scaled to suit `f32`, since only directions matter.
+        let turn = Mat3A::from((turn / turn.abs().to_cols_array().into_iter().fold(0.0, f64::max)).as_mat3());
         // A mirror reverses the winding, which would turn the mesh inside out.
-        let order = if transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-        let corners = |item: usize| order.map(|corner| mesh.triangles[item][corner] as usize);
-        let flat = |item| {
-            kernel::Triangle::new(corners(item).map(|at| transform.transform_point3(mesh.vertices[at])))
+        let is_mirror = transform.matrix3.determinant() < 0.0;
+        let corners = |item: usize| {
+            let [a, b, c] = mesh.triangles[item];
+            if is_mirror { [a, c, b] } else { [a, b, c] }
         };
+        let point = |at: u32| transform.transform_point3(mesh.vertices[at as usize]);
+        let normal = |at: u32| turn * Vec3A::from(mesh.normals[at as usize]);
+        let flat = |[a, b, c]: [u32; 3]| kernel::Triangle::new([point(a), point(b), point(c)]);
         if mesh.normals.is_empty() {
-            return self.add(flat);
+            return self.add(
+                #[inline(always)]
+                |item| flat(corners(item)),
+            );
         }
-        self.add(|item| {
-            Some(flat(item)?.smooth(corners(item).map(|at| turn_normal * mesh.normals[at].as_dvec3())))
-        })
+        self.add(
+            #[inline(always)]
+            |item| {
+                let [a, b, c] = corners(item);
+                Some(flat([a, b, c])?.smooth([normal(a), normal(b), normal(c)]))
+            },
+        )
     }
 }

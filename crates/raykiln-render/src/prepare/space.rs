@@ -24,7 +24,11 @@ impl WorkingSpace {
     /// rounding stays far below a pixel. Neither a vast floor nor a crowd of far stars drags it away.
     pub fn for_scene(scene: &Scene, survey: &mut Survey) -> Self {
         let view = View::new(&scene.camera, scene.settings.size);
-        let nearest = survey.least(&scene.objects, |bounds| view.remoteness(bounds));
+        let nearest = survey.least(
+            &scene.objects,
+            |bounds| view.remoteness(bounds),
+            |bounds| (view.remoteness(bounds).0, bounds.nearest(view.eye).distance_squared(view.eye)),
+        );
         let Some(nearest) = nearest.filter(|&bounds| !view.remoteness(bounds).0) else {
             return Self::new(view.eye, scene.camera.up.length());
         };

@@ -1,22 +1,16 @@
 //! Samples in rounds: the first looks at every pixel, and each later one only at those that stand out
-//! from their neighbours, by an edge or by noise.
+//! from their neighbours.
 
-use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
-use fearless_simd_macros::simd;
+
 use glam::{Vec2, Vec4};
-use raykiln_kernel::lanes::{Floats, LANES};
+
 use raykiln_scene::Encoding;
 
-use super::{CONTRAST, appearance, pattern};
+use super::contrast::{SPAN, keep_outstanding};
+use super::pattern;
 use crate::film::{Rect, TILE, TileLight};
 use crate::trace::{Points, Tracer};
-
-/// A tile with a border of one pixel, so that it can judge its own edges without another thread's work.
-const SPAN: usize = TILE + 2;
-
-/// A pixel is noisy when it looks this far from the mean of two opposite neighbours, which no even slope does.
-const NOISE: f32 = 0.005;
 
 /// With fewer samples than this, the faint rim of a soft shadow would go unnoticed.
 const FEWEST_SOFT_SAMPLES: u32 = 8;
@@ -120,43 +114,5 @@ impl Adaptive {
         for (y, row) in light.iter_mut().enumerate() {
             row.copy_from_slice(&self.means[(y + 1) * SPAN + 1..][..TILE]);
         }
-    }
-}
-
-/// Clears the bit of each pixel that does not stand out, in each row of a tile. `looks` is scratch memory.
-#[simd]
-fn keep_outstanding<S: Simd>(
-    simd: S,
-    means: &[Vec4],
-    encoding: Encoding,
-    is_soft: bool,
-    looks: &mut [Vec4],
-    rows: &mut [u32],
-) {
-    const PIXELS: usize = LANES / 4;
-    for (look, mean) in looks.chunks_exact_mut(PIXELS).zip(means.chunks_exact(PIXELS)) {
-        appearance(Floats::from_slice(simd, cast_slice(mean)), encoding).store_slice(cast_slice_mut(look));
-    }
-    let looks: &[f32] = cast_slice(looks);
-    for (y, row) in rows.iter_mut().enumerate().filter(|it| *it.1 != 0) {
-        let mut outstanding = 0;
-        for x in (0..TILE).step_by(PIXELS) {
-            let at = 4 * ((y + 1) * SPAN + x + 1);
-            let own = Floats::from_slice(simd, &looks[at..][..LANES]);
-            let (mut contrast, mut noise) = (Floats::splat(simd, 0.0), Floats::splat(simd, 0.0));
-            for step in [1, SPAN - 1, SPAN, SPAN + 1] {
-                let before = Floats::from_slice(simd, &looks[at - 4 * step..][..LANES]) - own;
-                let after = Floats::from_slice(simd, &looks[at + 4 * step..][..LANES]) - own;
-                (contrast, noise) =
-                    (contrast.max(before.abs()).max(after.abs()), noise.max((before + after).abs()));
-            }
-            let channels = (contrast.simd_gt(CONTRAST)
-                | noise.simd_gt(if is_soft { 2.0 * NOISE } else { f32::MAX }))
-            .to_bitmask() as u32;
-            outstanding |= (0..PIXELS)
-                .fold(0, |bits, pixel| bits | u32::from(channels >> (4 * pixel) & 15 != 0) << pixel)
-                << x;
-        }
-        *row &= outstanding;
     }
 }

@@ -1,6 +1,7 @@
 //! Decides where in each pixel the eye rays go, and averages what they bring back.
 
 mod adaptive;
+mod contrast;
 mod pattern;
 mod subdivide;
 
@@ -11,10 +12,12 @@ use raykiln_scene::{Antialias, Encoding, Settings};
 use self::adaptive::Adaptive;
 use self::subdivide::Subdivider;
 use crate::film::{Rect, TILE, TileLight};
-use crate::trace::{Points, Tracer};
+use crate::trace::{Points, Sight, Tracer};
 
 /// Neighbouring samples differ when a channel looks different by more than this, from 0 to 1.
 const CONTRAST: f32 = 0.03;
+
+const CENTER: Vec2 = Vec2::splat(0.5);
 
 /// Near enough how some light will look in the picture.
 #[inline(always)]
@@ -72,6 +75,7 @@ impl Sampler {
         }
         let (light, corner) = (*self.tile(tracer, tile), tile.corner(pixel.0, pixel.1));
         let offsets = match &mut self.method {
+            _ if tracer.begin_tile(tracer.simd(), tile) != Sight::Detail => vec![CENTER],
             Method::Uniform(pattern) => pattern.clone(),
             Method::Adaptive(adaptive) => adaptive.offsets_of(pixel),
             Method::Subdivide(subdivider) => return (light, subdivider.watched.take().unwrap_or_default().1),
@@ -90,8 +94,23 @@ impl Sampler {
     /// The light in each pixel of a tile.
     pub fn tile<S: Simd>(&mut self, tracer: &mut Tracer<S>, tile: Rect) -> &mut TileLight {
         let Self { method, points, light } = self;
+        let sight = tracer.begin_tile(tracer.simd(), tile);
+        if sight == Sight::OneColor {
+            let mut color = [Vec4::ZERO];
+            points.clear();
+            points.push(tile.corner(0, 0), 0);
+            tracer.add_mean(points, &[CENTER], 0, &mut color);
+            tracer.count_spared(tile.area() - 1);
+            light.as_flattened_mut().fill(color[0]);
+            return light;
+        }
         light.as_flattened_mut().fill(Vec4::ZERO);
         match method {
+            _ if sight == Sight::Gradient => {
+                points.set_grid(tracer.simd(), tile, TILE);
+                tracer.add_mean(points, &[CENTER], 0, light.as_flattened_mut());
+            }
+
             Method::Uniform(pattern) => {
                 points.set_grid(tracer.simd(), tile, TILE);
                 tracer.add_mean(points, pattern, 0, light.as_flattened_mut());

@@ -19,18 +19,10 @@ impl<S: Simd> Tracer<'_, S> {
     #[simd]
     pub(super) fn illuminate(&mut self, simd: S, shadings: &mut [Shading<S>], bounces: usize) {
         for (index, lamp) in self.lamps.iter().enumerate() {
-            for (rays, Shading { surface, packet, .. }) in self.shadows.rays.iter_mut().zip(&*shadings) {
-                let part = if lamp.is_soft() {
-                    Some(self.paths[*packet].samples.in_square(Choice::Lamp(bounces, index)))
-                } else {
-                    None
-                };
-                *rays = lamp.rays_from(surface.near_side, surface.live, part);
-                let cosine = surface.normal.dot(rays.direction);
-                rays.live &= cosine.simd_gt(0.0);
-                if self.settings.optics == Optics::Full {
-                    rays.origin = surface.above_facets(cosine);
-                }
+            if lamp.is_soft() {
+                self.aim::<true>(simd, lamp, shadings, Choice::Lamp(bounces, index));
+            } else {
+                self.aim::<false>(simd, lamp, shadings, Choice::Lamp(bounces, index));
             }
             if self.observer.is_some() {
                 self.observe_aim(shadings);
@@ -50,6 +42,20 @@ impl<S: Simd> Tracer<'_, S> {
                     let light = if is_filtered { light * self.shadows.filters[at] } else { light };
                     shading.receive(rays, light, lamp.shadow != Shadow::Fill);
                 }
+            }
+        }
+    }
+
+    /// Points a ray from each surface that faces a lamp to its centre or, if `SOFT`, to a part of it.
+    #[simd]
+    fn aim<const SOFT: bool>(&mut self, _: S, lamp: &Lamp, shadings: &[Shading<S>], choice: Choice) {
+        for (rays, Shading { surface, packet, .. }) in self.shadows.rays.iter_mut().zip(shadings) {
+            let part = if SOFT { Some(self.paths[*packet].samples.in_square(choice)) } else { None };
+            *rays = lamp.rays_from(surface.near_side, surface.live, part);
+            let cosine = surface.normal.dot(rays.direction);
+            rays.live &= cosine.simd_gt(0.0);
+            if self.settings.optics == Optics::Full {
+                rays.origin = surface.above_facets(cosine);
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::Prepared;
 use crate::prepare::Finish;
 
 /// The number of the open air.
-const AIR: u32 = 0;
+pub const AIR: u32 = 0;
 
 /// A finish that a ray has entered and not left, within all that it was in before.
 #[derive(Clone, Copy)]

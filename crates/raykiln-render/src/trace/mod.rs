@@ -63,6 +63,14 @@ enum Bounce {
     Refract,
 }
 
+/// The most that a tile may show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    OneColor,
+    Gradient,
+    Detail,
+}
+
 /// One thread's tracer.
 pub struct Tracer<'a, S: Simd> {
     simd: S,
@@ -73,7 +81,9 @@ pub struct Tracer<'a, S: Simd> {
     settings: &'a Settings,
     /// For the z-buffer: its bins, the tile in hand, and where the bundle's eye rays are.
     bins: Option<&'a Bins>,
-    pub tile: Rect,
+    tile: Rect,
+    /// Whether the tile shows nothing but the sky.
+    is_clear: bool,
     extents: PacketExtents,
     /// The current bundle: the first `packets` of each array.
     packets: usize,
@@ -122,6 +132,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
                 || eye.has_lens()
                 || view.lamps.iter().any(Lamp::is_soft),
             tile: Rect::default(),
+            is_clear: false,
             extents: PacketExtents::default(),
             coats: Vec::new(),
             packets: 0,
@@ -163,6 +174,35 @@ impl<'a, S: Simd> Tracer<'a, S> {
 
     pub fn counts(&self) -> RayCounts {
         self.counts
+    }
+
+    /// Turns to a tile, and tells what it may show.
+    #[simd]
+    pub fn begin_tile(&mut self, simd: S, tile: Rect) -> Sight {
+        // Samplers look up to a pixel past its edges.
+        let (low, high) = (tile.corner(0, 0) - 1.5, tile.corner(tile.width, tile.height) + 1.5);
+        let lane = lanes::lane_numbers(simd);
+        let (x, y) = (
+            (lane & 1).simd_eq(0).select(Floats::splat(simd, low.x), Floats::splat(simd, high.x)),
+            (lane & 2).simd_eq(0).select(Floats::splat(simd, low.y), Floats::splat(simd, high.y)),
+        );
+        let (scene, corners) = (self.scene, self.eye.rays(x, y, Mask::splat(simd, true), Samples(lane)));
+        self.tile = tile;
+        self.is_clear = !self.eye.has_lens()
+            && match self.bins {
+                Some(bins) => bins.is_clear(tile),
+                None => scene.geometry.is_clear_between(&corners, &mut self.stack),
+            };
+        match self.is_clear && scene.dome.is_empty() && scene.world.fogs.is_empty() {
+            false => Sight::Detail,
+            true if scene.world.sky.is_plain() && self.eye_medium == 0 => Sight::OneColor,
+            true => Sight::Gradient,
+        }
+    }
+
+    /// Counts eye rays whose light was known without them.
+    pub fn count_spared(&mut self, rays: usize) {
+        self.counts.eye += rays as u64;
     }
 
     /// Adds to each point's slot the mean of the light seen at the `pattern` of offsets from it,
@@ -285,6 +325,10 @@ impl<'a, S: Simd> Tracer<'a, S> {
         }
         let (bundle, hits) = (&self.rays[..packets], &mut self.hits[..packets]);
         match self.bins {
+            _ if self.is_clear => hits.iter_mut().for_each(
+                #[inline(always)]
+                |hits| hits.mask = Mask::splat(simd, false),
+            ),
             Some(bins) if bounces == 0 => {
                 bins.draw(&scene.geometry, self.tile, &self.extents, bundle, hits, &mut self.stack)
             }
@@ -369,6 +413,8 @@ impl<'a, S: Simd> Tracer<'a, S> {
         {
             return self.add_coats(self.simd, packet, shadings, coats);
         }
+        // With room made first, it is built in place.
+        shadings.reserve(1);
         shadings.push(Shading::new(packet, Surface::new(rays, hits), palette));
     }
 

@@ -92,6 +92,7 @@ impl<'a, S: Simd> Shading<'a, S> {
 
     /// The share of light at this cosine that is scattered.
     #[simd]
+    #[inline(never)]
     fn scattered(&self, _: S, cosine: Floats<S>) -> Floats<S> {
         let mut scattered = lanes::pow(cosine, self.palette.number(|it| it.material.brilliance));
         if self.palette.any(|it| it.material.speckle != 0.0) {

@@ -8,7 +8,7 @@ use raykiln_scene::Color;
 
 use super::coats::each_coat;
 use super::holes::pass_holes;
-use super::media::Passage;
+use super::media::{AIR, Passage};
 use super::palette::Palette;
 use super::shading::Shading;
 use super::surface::{Surface, fresnel};
@@ -57,6 +57,13 @@ impl<S: Simd> Tracer<'_, S> {
             return false;
         }
         self.counts.shadow += count;
+        // A ray that starts in glass is sure to meet it.
+        for ((rays, rest), shading) in
+            bundle.iter_mut().zip(&mut *rest).zip(shadings).filter(|_| self.media.is_some())
+        {
+            rest.live = rays.live & self.paths[shading.packet].medium.simd_ne(AIR);
+            rays.live &= !rest.live;
+        }
         self.scene.geometry.find_any(simd, bundle, hits, &mut self.stack);
         for (rays, hits) in bundle.iter_mut().zip(&*hits) {
             rays.live &= !hits.mask;
@@ -68,7 +75,7 @@ impl<S: Simd> Tracer<'_, S> {
         for (at, hits) in hits[..shadings.len()].iter().enumerate() {
             let stopped = Palette::new(&self.scene.finishes, hits.tag, hits.mask);
 
-            rest[at].live = stopped
+            rest[at].live |= stopped
                 .lanes(|it| it.is_clear || it.material.cutout.is_some() || it.material.hidden.from_lights);
             any_in_glass |= rest[at].live.any_true();
         }

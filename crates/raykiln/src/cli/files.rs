@@ -34,12 +34,18 @@ pub fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Dia
 
 /// Writes each file in turn, and replaces older ones only once all are written.
 pub fn write(files: &[(&Output, Contents)]) -> Result<(), Failure> {
-    // Until here Ctrl-C just ends the program. From here it must let the staged files be removed.
-    if files.iter().all(|(output, _)| output.file().is_some()) {
+    hear_interrupts(files.iter().map(|it| it.0));
+    commit(files.iter().map(|(output, contents)| output.stage(contents)).collect::<Result<_, _>>()?)
+}
+
+/// Until this, Ctrl-C just ends the program. After it, it must let staged files be removed.
+pub fn hear_interrupts<'a>(mut outputs: impl Iterator<Item = &'a Output>) {
+    if outputs.all(|output| output.file().is_some()) {
         _ = ctrlc::try_set_handler(|| INTERRUPTED.store(true, Relaxed));
     }
-    let staged: Vec<_> =
-        files.iter().map(|(output, contents)| output.stage(contents)).collect::<Result<_, _>>()?;
+}
+
+pub fn commit(staged: Vec<Staged>) -> Result<(), Failure> {
     if INTERRUPTED.load(Relaxed) {
         return Err(Failure::Interrupted);
     }

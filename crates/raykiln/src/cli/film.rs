@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 
-use raykiln::{Diagnostic, Film, Frame, ImageFormat, Loaded, MovieFormat, Options, Output, Picture, Size};
+use raykiln::{Diagnostic, Film, Frame, ImageFormat, Loaded, MovieFormat, Output, Picture, Size};
 
 use crate::cli::args::RenderArgs;
 use crate::cli::console::counted;
@@ -144,10 +144,7 @@ pub fn run(
     std::thread::scope(|scope| {
         let (sender, pictures) = mpsc::sync_channel(1);
         let writer = scope.spawn(|| reel.write(order, format, &inputs, &numbers, pictures));
-        let (bar, options) = (
-            order.bar(numbers.len() as u64),
-            Options { stop: Some(&files::INTERRUPTED), ..order.options(format) },
-        );
+        let (bar, options) = (order.bar(numbers.len() as u64), order.options(format));
         for (done, &number) in (1..).zip(&numbers) {
             let frame = Frame { number, ..first };
             let mut shot = film.shot(frame)?;
@@ -155,8 +152,7 @@ pub fn run(
             let shot = if args.film.turntable { film.turned(shot, frame.phase()) } else { shot };
             tally.lap(Phase::Build);
             let rendered = shot.render(&options)?;
-            tally.rays = tally.rays + rendered.rays;
-            tally.lap(Phase::Render);
+            tally.add_render(rendered.rays);
             if sender.send(rendered.picture).is_err() {
                 break;
             }

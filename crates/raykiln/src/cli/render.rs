@@ -4,15 +4,16 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use raykiln::{
-    Diagnostic, Engine, ImageFormat, Loaded, MovieFormat, Options, Output, Pass, Progress, Settings,
+    Diagnostic, Engine, ImageFormat, Loaded, MovieFormat, Options, Output, Pass, Progress, RenderError,
+    Rendered, Settings,
 };
 
 use crate::cli::args::RenderArgs;
 use crate::cli::console::{self, LateBar};
-use crate::cli::files::{self, Contents};
+
 use crate::cli::numbered::Numbered;
 use crate::cli::tally::{Phase, Tally};
-use crate::cli::{Failure, film, input, parts};
+use crate::cli::{Failure, files, film, input, parts};
 
 /// A command's options, and where its work goes.
 pub struct Order<'a> {
@@ -85,22 +86,33 @@ fn still(
         bar.iter().for_each(|bar| bar.show(progress.done));
         ControlFlow::Continue(())
     };
-    let options =
-        Options { shard: args.shard, on_progress: bar.is_some().then_some(&show), ..order.options(format) };
-    let raykiln::Rendered { picture, rays } = prepared.render(&camera, &settings, &options)?;
-    drop(bar);
-    tally.rays = rays;
-    tally.lap(Phase::Render);
-
-    let write_picture: Contents = &|writer| match label {
-        Some(label) => label.encode(&picture, writer),
-        None => format.encode(&picture, writer),
+    let on_progress = bar.is_some().then_some(&show as _);
+    let options = &Options { shard: args.shard, on_progress, ..order.options(format) };
+    let picture = if format.takes_rows() && label.is_none() && output.file().is_some() {
+        files::hear_interrupts([output].into_iter());
+        let mut rays = Err(RenderError::Cancelled);
+        let staged = output.stage(|writer| {
+            format.encode_rows(settings.size, settings.transparent, writer, |take| {
+                rays = prepared.render_rows(&camera, &settings, options, take);
+            })
+        })?;
+        tally.add_render(rays?);
+        staged
+    } else {
+        let Rendered { picture, rays } = prepared.render(&camera, &settings, options)?;
+        tally.add_render(rays);
+        files::hear_interrupts(order.outputs().into_iter());
+        output.stage(|writer| match label {
+            Some(label) => label.encode(&picture, writer),
+            None => format.encode(&picture, writer),
+        })?
     };
-    files::write(&Vec::from_iter(
-        order.outputs().into_iter().zip([write_picture, &|writer| tally.write_json(writer)]),
-    ))?;
+    drop(bar);
+    let stats =
+        order.stats.as_ref().map(|stats| stats.stage(|writer| tally.write_json(writer))).transpose()?;
+    files::commit([picture].into_iter().chain(stats).collect())?;
     let part = args.shard.map(|shard| format!("part {shard} of ")).unwrap_or_default();
-    order.say(&format!("{}: {part}{}, {}", output.path().display(), picture.size, tally.summary()));
+    order.say(&format!("{}: {part}{}, {}", output.path().display(), settings.size, tally.summary()));
     Ok(())
 }
 
@@ -126,6 +138,7 @@ impl Order<'_> {
         Options {
             simd: self.args.picture.simd.unwrap_or_default(),
             floats: format.holds_floats(),
+            stop: Some(&files::INTERRUPTED),
             ..Options::default()
         }
     }

@@ -15,7 +15,7 @@ pub enum Phase {
 pub struct Tally {
     since: Instant,
     seconds: [f64; 4],
-    pub rays: RayCounts,
+    rays: RayCounts,
 }
 
 impl Tally {
@@ -27,6 +27,12 @@ impl Tally {
     pub fn lap(&mut self, phase: Phase) {
         self.seconds[phase as usize] +=
             std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64();
+    }
+
+    /// Ends a lap of rendering.
+    pub fn add_render(&mut self, rays: RayCounts) {
+        self.rays = self.rays + rays;
+        self.lap(Phase::Render);
     }
 
     /// "1,024 rays, 0.012 s".

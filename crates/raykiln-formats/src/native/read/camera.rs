@@ -171,6 +171,7 @@ fn framing_eye(objects: &[Object], target: DVec3, up: DVec3, slope: f64, size: S
         let (offset, reach) = (bounds.center() - target, bounds.reach());
         sides.iter().map(|side| offset.dot(*side) + reach.dot(side.abs())).fold(0.0, f64::max)
     };
-    let hardest = Survey::default().least(objects, |bounds| -distance_for(bounds));
+    let ease = |bounds| -distance_for(bounds);
+    let hardest = Survey::default().least(objects, ease, ease);
     target + back * distance_for(hardest.unwrap_or(UNIT))
 }

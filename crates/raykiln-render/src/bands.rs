@@ -1,0 +1,106 @@
+//! Hands out the picture in strips, and joins those that come back into bands of whole rows.
+//!
+//! Each band is passed on as soon as it and all above it are done. So a picture can be encoded while it is
+//! still being drawn, and need never be in memory whole.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use raykiln_scene::Settings;
+
+use crate::film::{Channel, Rect, TILE, channel_count};
+
+/// Takes the next rows of a picture. `Break` cancels the render.
+pub type TakeRows<'a, C = u8> = &'a mut (dyn FnMut(&[C]) -> ControlFlow<()> + Send);
+
+pub struct Bands<'a, C> {
+    width: usize,
+    height: usize,
+    channels: usize,
+    strip_width: usize,
+    next_strip: AtomicUsize,
+    open: Mutex<Open<C>>,
+    take: Mutex<TakeRows<'a, C>>,
+}
+
+/// The bands that have been begun and not yet passed on.
+struct Open<C> {
+    first: usize,
+    /// The channels of each, and how many of its columns are done.
+    bands: VecDeque<(Vec<C>, usize)>,
+    spare: Vec<Vec<C>>,
+}
+
+impl<'a, C: Channel> Bands<'a, C> {
+    pub fn new(settings: &Settings, threads: usize, take: TakeRows<'a, C>) -> Self {
+        // Wide strips keep a thread to one part of the scene; many strips let threads finish together.
+        let tiles = settings.size.area() as usize / (TILE * TILE);
+        Self {
+            width: settings.size.width as usize,
+            height: settings.size.height as usize,
+            channels: channel_count(settings),
+            strip_width: TILE * (tiles / (256 * threads)).clamp(1, 16),
+            next_strip: AtomicUsize::new(0),
+            open: Mutex::new(Open { first: 0, bands: VecDeque::new(), spare: Vec::new() }),
+            take: Mutex::new(take),
+        }
+    }
+
+    /// A few tiles side by side, from the top on.
+    pub fn next_strip(&self) -> Option<Rect> {
+        let (number, across) = (self.next_strip.fetch_add(1, Relaxed), self.width.div_ceil(self.strip_width));
+        let (left, top) = (number % across * self.strip_width, (number / across).checked_mul(TILE)?);
+        (top < self.height).then(|| Rect {
+            left: left as i32,
+            top: top as i32,
+            width: self.strip_width.min(self.width - left),
+            height: TILE.min(self.height - top),
+        })
+    }
+
+    /// Hands out no more.
+    pub fn cancel(&self) {
+        self.next_strip.store(usize::MAX / 2, Relaxed);
+    }
+
+    /// Takes back the channels of a strip, row by row.
+    pub fn add(&self, strip: Rect, channels: &[C]) -> ControlFlow<()> {
+        let (mut open, row) = (lock(&self.open), self.width * self.channels);
+        let place = strip.top as usize / TILE - open.first;
+        while open.bands.len() <= place {
+            let band = open.spare.pop().unwrap_or_default();
+            open.bands.push_back((band, 0));
+        }
+        let (band, done) = &mut open.bands[place];
+        band.resize(strip.height * row, C::zeroed());
+        for (row, part) in band.chunks_mut(row).zip(channels.chunks(strip.width * self.channels)) {
+            row[strip.left as usize * self.channels..][..part.len()].copy_from_slice(part);
+        }
+        *done += strip.width;
+        drop(open);
+        self.pass_on()
+    }
+
+    /// Passes on the bands that are ready, unless another thread is at it. Call it once more at the end.
+    pub fn pass_on(&self) -> ControlFlow<()> {
+        let Ok(mut take) = self.take.try_lock() else { return ControlFlow::Continue(()) };
+        while let Some(band) = self.ready_band() {
+            take(&band)?;
+            lock(&self.open).spare.push(band);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn ready_band(&self) -> Option<Vec<C>> {
+        let mut open = lock(&self.open);
+        open.bands.front().filter(|band| band.1 == self.width)?;
+        open.first += 1;
+        Some(open.bands.pop_front()?.0)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
