@@ -1,41 +1,33 @@
-"""Times each feature on a small and a large scene: the program by phase and peak memory, and the module.
+"""Times each feature on a small and a large scene, through each interface.
 
-Where POV-Ray is installed, it renders the POV-Ray scenes too. This needs a Unix.
+The program is timed by phase and with its peak memory. The library and the module go from the scene's file to
+the picture's. The window's figure is its frames a second while it is dragged, which takes Linux and Xvfb.
 """
 
 import argparse
-import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 import raykiln
+from measure import render
 from scenes import CASES, Case, Maker
 
 WIDTH, HEIGHT = 1280, 720
 COUNTS = (1_000, 100_000)
 PHASES = ("read", "build", "render", "write")
 
-# A child starts with the peak of the process that spawns it, so a small one stands between.
-MEASURE = """import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
-
-def measure(command: Sequence[object], folder: Path) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a command."""
-    words = [sys.executable, "-S", "-c", MEASURE, *map(str, command)]
-    run = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
-    if run.returncode:
-        sys.exit(run.stderr)
-    seconds, peak = map(float, run.stdout.split()[-2:])
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
+def cargo(*words: object) -> float:
+    """The number that one of the workspace's own programs prints."""
+    command = ["cargo", "--quiet", *map(str, words)]
+    return float(
+        subprocess.run(command, cwd=Path(__file__).parent, check=True, stdout=subprocess.PIPE).stdout
+    )
 
 
 def flags(case: Case) -> list[str]:
@@ -46,19 +38,18 @@ def flags(case: Case) -> list[str]:
 
 
 def row(program: str, case: Case, maker: Maker) -> str:
-    scene, folder = case.make(maker), maker.folder
-    picture = folder / f"picture.{case.extension}"
-    command = [program, "render", scene, f"--size={WIDTH}x{HEIGHT}", *flags(case), "-o", picture]
-    whole, megabytes = measure([*command, "--stats=stats.json"], folder)
-    stats = json.loads((folder / "stats.json").read_text())
-    phases = "".join(f"{stats['seconds'][phase]:8.3f}" for phase in PHASES)
-    rays = sum(count for kind, count in stats["rays"].items() if kind != "eye_hit")
+    scene, picture = case.make(maker), maker.folder / f"picture.{case.extension}"
+    run = render(program, maker.folder, scene, f"--size={WIDTH}x{HEIGHT}", *flags(case), "-o", picture)
+    text = "".join(f"{run.phases[phase]:8.3f}" for phase in PHASES)
+    text += f"{run.seconds:8.3f}{run.megabytes:6.0f}{run.rays / run.phases['render'] / 1e6:9.0f}"
+
+    options = [f"{name}={value}".lower() for name, value in case.options.items()]
+    text += f"{cargo('run', '--release', '--example=timed', scene, picture, WIDTH, HEIGHT, *options):9.3f}"
     start = time.perf_counter()
     raykiln.Scene(scene, size=(WIDTH, HEIGHT)).save(picture, **case.options)
-    text = f"{phases}{whole:8.3f}{megabytes:7.0f}{rays / stats['seconds']['render'] / 1e6:9.0f}"
     text += f"{time.perf_counter() - start:8.3f}"
-    if scene.suffix == ".pov" and shutil.which("povray"):
-        text += f"{measure(['povray', scene.name, f'+W{WIDTH}', f'+H{HEIGHT}', '-D', '+FP'], folder)[0]:9.3f}"
+    if case.extension == "ppm" and shutil.which("Xvfb"):
+        text += f"{cargo('bench', '--bench=window', '--', scene):8.0f}"
     return text
 
 
@@ -70,7 +61,7 @@ def main() -> None:
     args = parser.parse_args()
     program = os.path.abspath(shutil.which(args.program) or sys.exit(f"there is no {args.program}"))
     heads = "".join(f"{head:>8}" for head in (*PHASES, "whole"))
-    print(f"{'seconds':20}{'count':>7}{heads}{'MB':>7}{'Mrays/s':>9}{'module':>8}{'POV-Ray':>9}")
+    print(f"{'seconds':20}{'count':>7}{heads}{'MB':>6}{'Mrays/s':>9}{'library':>9}{'module':>8}{'window':>8}")
     for name, case in CASES.items():
         for count in COUNTS if not args.names or any(part in name for part in args.names) else ():
             with tempfile.TemporaryDirectory() as folder:

@@ -1,15 +1,19 @@
-//! The speed and memory targets, from scene file to PNG: `cargo bench`. They are set for two cores.
+//! The speed and memory targets, from scene file to PNG: `cargo bench`. They are set for two cores, and need Linux.
 
 use std::env;
 use std::error::Error;
 use std::f32::consts::TAU;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use raykiln::{Antialias, Engine, LoadOptions, Options, Prepared, Settings, Size};
+use raykiln::{
+    Antialias, Color, Engine, Light, LoadOptions, Object, Options, Prepared, Scene, Settings, Shape, Size,
+    Sphere,
+};
 use tempfile::TempDir;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -69,15 +73,16 @@ impl Bench {
         self.report_peak(&format!("a million instances, in {seconds:.2} s"), &scene)
     }
 
-    /// A process's peak memory never falls, so this takes a fresh one.
     fn report_peak(&mut self, name: &str, scene: &Path) -> Result<()> {
-        let status = Command::new(env::current_exe()?).env(PEAK_OF, scene).output()?.stdout;
-        let peak =
-            |line: &str| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok();
-        match String::from_utf8(status)?.lines().find_map(peak) {
-            Some(peak) => self.report(name, peak * 1024.0 / 1e6, 400.0, "MB"),
-            None => println!("{name}: no peak memory was reported"),
-        }
+        self.report(name, peak_megabytes(scene.as_os_str())?, 400.0, "MB");
+        Ok(())
+    }
+
+    fn spheres(&mut self) -> Result<()> {
+        let [small, large] = ["1000000", "10000000"].map(|count| peak_megabytes(count.as_ref()));
+        let large = large?;
+        self.report("ten million spheres from an array", large, 1200.0, "MB");
+        self.report("their memory, against one million", large / small?, 11.0, "x");
         Ok(())
     }
 
@@ -166,14 +171,35 @@ impl Bench {
     }
 }
 
+/// A process's peak memory never falls, so this takes a fresh one. Its job is a scene's path or a count of spheres.
+fn peak_megabytes(job: &OsStr) -> Result<f64> {
+    let status = Command::new(env::current_exe()?).env(PEAK_OF, job).output()?.stdout;
+    let peak = |line: &str| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok();
+    Ok(String::from_utf8(status)?.lines().find_map(peak).ok_or("no peak memory was reported")? * 1024.0 / 1e6)
+}
+
+fn render_spheres(count: usize) -> Result<()> {
+    let (mut random, mut scene, radius) =
+        (fastrand::Rng::with_seed(1), Scene::default(), 0.3 / (count as f64).cbrt());
+    let sphere = |_| Sphere { center: [(); 3].map(|()| 2.0 * random.f64() - 1.0).into(), radius };
+    scene.objects.push(Object::new(Shape::Spheres((0..count).map(sphere).collect())));
+    scene.lights.push(Light::point([-3.0, 6.0, 5.0].into(), Color::ONE));
+    (scene.settings.size, scene.settings.antialias) = (FULL_HD, Antialias::Uniform(1));
+    Ok(raykiln::render(&scene).map(drop)?)
+}
+
 fn main() -> Result<ExitCode> {
     let mut bench = Bench { folder: TempDir::new()?, all_met: true };
-    if let Some(scene) = env::var_os(PEAK_OF) {
-        bench.model_seconds(scene.as_ref(), Engine::Trace, 1)?;
+    if let Some(job) = env::var_os(PEAK_OF) {
+        match job.to_string_lossy().parse() {
+            Ok(count) => render_spheres(count)?,
+            Err(_) => _ = bench.model_seconds(job.as_ref(), Engine::Trace, 1)?,
+        }
         print!("{}", fs::read_to_string("/proc/self/status")?);
         return Ok(ExitCode::SUCCESS);
     }
     bench.instances()?;
+    bench.spheres()?;
     bench.model()?;
     let pokeball = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/pokeball.toml");
     bench.report("the pokeball, with 16 samples", bench.seconds(&pokeball, 16, 5)?, 1.0, "s");

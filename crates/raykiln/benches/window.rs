@@ -1,5 +1,6 @@
-//! The window's targets, at 1280x720 on a real X server: `cargo bench --bench window [-- SCENE...]`.
-//! They are set for two cores, and need Linux and Xvfb. With no scenes it takes the examples.
+//! The window's targets, at 1280x720 on a real X server: `cargo bench --bench window [-- SCENE]`.
+//! They are set for two cores, and need Linux and Xvfb. With no scene it takes the examples. With one, it
+//! prints only the frames a second while dragging.
 
 #[cfg(target_os = "linux")]
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -20,7 +21,7 @@ fn main() -> Result<std::process::ExitCode, Box<dyn std::error::Error>> {
 mod linux {
     use std::error::Error;
     use std::fs;
-    use std::path::{Path, PathBuf};
+    use std::path::Path;
     use std::process::{Command, ExitCode};
     use std::thread::sleep;
     use std::time::{Duration, Instant};
@@ -32,6 +33,18 @@ mod linux {
     use super::desktop::Desktop;
 
     type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+    /// A window on a scene, of which the server reports each drawing.
+    fn watched(folder: &Path, scene: &str) -> Result<Desktop> {
+        let desktop =
+            Desktop::open(folder, &["view", scene, "--size", "1280x720"], "1").ok_or("there is no Xvfb")?;
+        desktop.x.damage_query_version(1, 1)?.reply()?;
+        desktop
+            .x
+            .damage_create(desktop.x.generate_id()?, desktop.window, ReportLevel::RAW_RECTANGLES)?
+            .check()?;
+        Ok(desktop)
+    }
 
     /// How many times the window has been drawn since this was last asked, as the server saw it.
     fn frames(desktop: &Desktop) -> usize {
@@ -88,28 +101,21 @@ mod linux {
     }
 
     pub fn main() -> Result<ExitCode> {
+        if let Some(scene) = std::env::args().skip(1).find(|it| !it.starts_with('-')) {
+            let (folder, scene) = (tempfile::tempdir()?, fs::canonicalize(scene)?);
+            println!("{:.0}", dragging(&watched(folder.path(), &scene.to_string_lossy())?));
+            return Ok(ExitCode::SUCCESS);
+        }
         let (folder, examples) =
             (tempfile::tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/."));
-        let given: Vec<PathBuf> =
-            std::env::args().skip(1).filter(|it| !it.starts_with('-')).map(Into::into).collect();
-        Command::new("cp")
-            .arg("-r")
-            .args(if given.is_empty() { vec![examples] } else { given })
-            .arg(folder.path())
-            .status()?;
+        Command::new("cp").arg("-r").args([&examples, folder.path()]).status()?;
         let mut scenes: Vec<_> =
             fs::read_dir(folder.path())?.flatten().map(|it| it.path()).filter(|it| it.is_file()).collect();
         scenes.sort();
         let mut all_met = true;
         for (index, path) in scenes.iter().enumerate() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let desktop = Desktop::open(folder.path(), &["view", &name, "--size", "1280x720"], "1")
-                .ok_or("there is no Xvfb")?;
-            desktop.x.damage_query_version(1, 1)?.reply()?;
-            desktop
-                .x
-                .damage_create(desktop.x.generate_id()?, desktop.window, ReportLevel::RAW_RECTANGLES)?
-                .check()?;
+            let desktop = watched(folder.path(), &name)?;
             let (rate, delay) = (dragging(&desktop), saving(&desktop, path)?);
             let is_met = rate >= 30.0 && delay < 100.0;
             println!(

@@ -108,7 +108,7 @@ fn quartic_roots<F: Real<Element = f64>>(p: F, q: F, r: F) -> [F; 4] {
 }
 
 /// The root of `y³ + b y² + c y + d` that lies farthest from the others. From Kahan's starting point
-/// beyond it, Halley's method closes in without overshooting.
+/// beyond it, Newton's method closes in without overshooting.
 #[inline(always)]
 fn outer_cubic_root<F: Real<Element = f64>>(b: F, c: F, d: F) -> F {
     // About the inflection, it is `z³ + slope z + value`.
@@ -120,8 +120,7 @@ fn outer_cubic_root<F: Real<Element = f64>>(b: F, c: F, d: F) -> F {
     let mut z = (above_cube_root.max((-slope).max(0.0).sqrt()) * 1.325).copysign(-value);
     let mut unsettled = z.simd_eq(z);
     for _ in 0..64 {
-        let (height, rise) = (z.mul_add(z, slope).mul_add(z, value), (z * 3.0).mul_add(z, slope));
-        let step = height * rise / rise.mul_sub(rise, height * z * 3.0).max(1e-200);
+        let step = z.mul_add(z, slope).mul_add(z, value) / (z * 3.0).mul_add(z, slope).max(1e-100);
         z = unsettled.select(z - step, z);
         unsettled &= step.abs().simd_gt(1e-11);
         if !unsettled.any_true() {

@@ -50,7 +50,8 @@ pub fn keep_outstanding<S: Simd>(
                 (Line::through(simd, looks, at, SPAN - 1), Line::through(simd, looks, at, SPAN + 1));
             at_sides |= pixels(across.is_uneven(most_bend) | down.is_uneven(most_bend)) << x;
             at_corners[y] |= pixels(rising.is_uneven(most_bend) | falling.is_uneven(most_bend)) << x;
-            thin_here |= pixels(across.is_peak() | down.is_peak()) << x;
+            thin_here |=
+                pixels(across.is_peak() | down.is_peak() | rising.is_peak() | falling.is_peak()) << x;
         }
         (at_corners[y], thin[y + 1]) = (at_corners[y] & *row, thin_here);
         *row &= at_sides;

@@ -1,0 +1,8 @@
+//! A native scene in JSON, and a table.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raykiln_fuzz::try_scene(
+    bytes,
+    raykiln::Format::Native,
+    ["scene.json", "rows.csv"]
+));

@@ -1,0 +1,8 @@
+//! An NFF scene.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raykiln_fuzz::try_scene(
+    bytes,
+    raykiln::Format::Nff,
+    ["scene.nff", "unused"]
+));

@@ -1,0 +1,8 @@
+//! An STL model.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raykiln_fuzz::try_scene(
+    bytes,
+    raykiln::Format::Stl,
+    ["model.stl", "unused"]
+));
