@@ -3,8 +3,8 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
-use raykiln_scene::{Image, Picture, Pixels, Size};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use raykiln_scene::{Encoding, Image, Picture, Pixels, Size, limits};
 
 use crate::Diagnostic;
 use crate::text::Bytes;
@@ -12,13 +12,18 @@ use crate::text::Bytes;
 /// What to take from a picture file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Layer {
-    /// Its colours as they are stored, which is how a model's coordinates expect them.
+    /// Its values as they are stored, which is how a model's coordinates expect them.
     Stored,
-    /// Its colours as a viewer shows them on white: turned upright, and without what its alpha hides.
+    /// The same as colours: on the sRGB curve, if the file says that they are on another.
+    Color,
+    /// Its values as a viewer shows them on white: turned upright, and without what its alpha hides.
     Shown,
+    /// The same as colours.
+    ShownColor,
+
     /// Its alpha as grey, shifted so that this level becomes a half.
     Alpha(u8),
-    /// Its alpha if it has any, and otherwise its colours.
+    /// Its alpha, unless it has none or is an opaque picture in greys; then its colours.
     Mask,
 }
 
@@ -26,13 +31,16 @@ pub enum Layer {
 pub fn load_picture(path: impl AsRef<Path>) -> Result<Picture, Diagnostic> {
     let bytes = Bytes::read(path.as_ref())?;
     let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(&bytes.path));
-    let mut reader = ImageReader::with_format(
-        Cursor::new(&*bytes),
-        format.map_err(|_| bytes.error("this is not a picture in a known format"))?,
-    );
-    let mut limits = image::Limits::default();
-    limits.max_alloc = Some(4 * raykiln_scene::limits::PIXELS);
-    reader.limits(limits);
+    let format = format.map_err(|_| bytes.error("this is not a picture in a known format"))?;
+    // One that was cut short still decodes, but lacks the marker that ends its last scan.
+    let last_marker = || bytes.windows(2).rfind(|it| matches!(it, [0xff, 0xd9 | 0xda]));
+    if format == ImageFormat::Jpeg && last_marker() != Some(&[0xff, 0xd9]) {
+        return Err(bytes.error("the picture is cut short"));
+    }
+    let mut reader = ImageReader::with_format(Cursor::new(&*bytes), format);
+    let mut room = image::Limits::default();
+    room.max_alloc = Some(4 * limits::PIXELS);
+    reader.limits(room);
     let picture = reader.decode().map_err(|error| bytes.error(error))?;
     let (size, color) = (Size::new(picture.width(), picture.height()), picture.color());
     let pixels = match (color.bytes_per_pixel() == color.channel_count(), color.has_alpha()) {
@@ -48,24 +56,66 @@ pub fn load_picture(path: impl AsRef<Path>) -> Result<Picture, Diagnostic> {
 /// Decodes a picture in the format that its first bytes show, or else in `format`.
 pub fn decode(bytes: &[u8], format: Option<ImageFormat>, layer: Layer) -> Result<Image, String> {
     let format = image::guess_format(bytes).ok().or(format).ok_or("it is not a picture in a known format")?;
-    let read = || -> ImageResult<_> {
-        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
-        image::Limits::default().reserve(decoder.total_bytes())?;
-        let (orientation, mut picture) = (decoder.orientation()?, DynamicImage::from_decoder(decoder)?);
-        if layer == Layer::Shown {
-            picture.apply_orientation(orientation);
-        }
-        Ok(picture.into_rgba8())
-    };
-    let picture = read().map_err(|error| error.to_string())?;
-    let (size, (pixels, _)) = (Size::new(picture.width(), picture.height()), picture.as_chunks::<4>());
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    let mut decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+    let size = Size::new(decoder.dimensions().0, decoder.dimensions().1);
+    if size.area() > limits::TEXELS {
+        return Err(format!(
+            "it is {size}, past a texture's limit of {} pixels, as in 16384x16384",
+            limits::TEXELS
+        ));
+    }
     size.validate().map_err(|invalid| invalid.to_string())?;
-    let masks_by_alpha = layer == Layer::Mask && pixels.iter().any(|pixel| pixel[3] < 255);
+    let orientation = decoder.orientation().map_err(|error| error.to_string())?;
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
+    if matches!(layer, Layer::Shown | Layer::ShownColor) {
+        picture.apply_orientation(orientation);
+    }
+    let (size, has_alpha) = (Size::new(picture.width(), picture.height()), picture.has_alpha());
+    let picture =
+        match decoding_power(bytes, format).filter(|_| matches!(layer, Layer::Color | Layer::ShownColor)) {
+            Some(power) => on_srgb_curve(picture, power),
+            None => picture.into_rgba8(),
+        };
+    let (pixels, _) = picture.as_chunks::<4>();
+    let is_opaque_grey = |&[red, green, blue, alpha]: &[u8; 4]| alpha == 255 && red == green && green == blue;
+    let masks_by_alpha = layer == Layer::Mask && has_alpha && !pixels.iter().all(is_opaque_grey);
     let take = |&[red, green, blue, alpha]: &[u8; 4]| match layer {
-        Layer::Shown => [red, green, blue].map(|it| !((u16::from(!it) * u16::from(alpha) / 255) as u8)),
+        Layer::Shown | Layer::ShownColor => {
+            [red, green, blue].map(|it| !((u16::from(!it) * u16::from(alpha) / 255) as u8))
+        }
         Layer::Alpha(cutoff) => [(i16::from(alpha) + 128 - i16::from(cutoff)).clamp(0, 255) as u8; 3],
         Layer::Mask if masks_by_alpha => [alpha; 3],
-        Layer::Mask | Layer::Stored => [red, green, blue],
+        Layer::Mask | Layer::Stored | Layer::Color => [red, green, blue],
     };
     Ok(Image { size, pixels: pixels.iter().map(take).collect() })
+}
+
+/// The power that turns a file's values into light, unless they are as good as sRGB.
+fn decoding_power(bytes: &[u8], format: ImageFormat) -> Option<f32> {
+    match format {
+        ImageFormat::OpenExr => Some(1.0),
+        ImageFormat::Png => {
+            let reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
+            // Either of those overrides the gamma.
+            let info = Some(reader.info()).filter(|it| it.srgb.is_none() && it.icc_profile.is_none())?;
+            Some(info.gama_chunk?.into_value().recip())
+                .filter(|it| (0.1..10.0).contains(it) && (it - 2.2).abs() > 0.05)
+        }
+        _ => None,
+    }
+}
+
+fn on_srgb_curve(picture: DynamicImage, power: f32) -> RgbaImage {
+    let to_byte = |value: f32| (value * 255.0).round() as u8;
+    let levels = Vec::from_iter(
+        (0..=u16::MAX).map(|it| to_byte(Encoding::Srgb.encode((f32::from(it) / 65535.0).powf(power)))),
+    );
+    let deep = picture.into_rgba16();
+    RgbaImage::from_fn(deep.width(), deep.height(), |x, y| {
+        let [red, green, blue, alpha] = deep[(x, y)].0;
+        let [red, green, blue] = [red, green, blue].map(|it| levels[usize::from(it)]);
+        [red, green, blue, (alpha >> 8) as u8].into()
+    })
 }

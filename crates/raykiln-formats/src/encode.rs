@@ -5,11 +5,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use image::codecs::{
-    bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, tga::TgaEncoder, tiff::TiffEncoder,
-};
+use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, tga::TgaEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageError};
 use raykiln_scene::{Picture, Pixels, Size};
+use tiff::encoder::{TiffEncoder, colortype};
 
 use crate::Diagnostic;
 use crate::diagnostic::one_of;
@@ -110,7 +109,7 @@ impl ImageFormat {
             Self::Png | Self::Ppm => {
                 return self.encode_rows(picture.size, picture.has_alpha, writer, |take| _ = take(bytes));
             }
-            Self::Tiff => TiffEncoder::new(writer).write_image(bytes, width, height, color),
+            Self::Tiff => return write_tiff(picture, bytes, writer).map_err(io::Error::other),
             Self::Jpeg => {
                 JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(bytes, width, height, color)
             }
@@ -175,6 +174,17 @@ impl<W: Write> Write for Unfailing<'_, W> {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+fn write_tiff(picture: &Picture, bytes: &[u8], writer: impl Write + Seek) -> tiff::TiffResult<()> {
+    let (mut encoder, Size { width, height }) = (TiffEncoder::new(writer)?, picture.size);
+    if !picture.has_alpha {
+        return encoder.write_image::<colortype::RGB8>(width, height, bytes);
+    }
+    const STRAIGHT_ALPHA: u16 = 2;
+    let mut image = encoder.new_image::<colortype::RGBA8>(width, height)?;
+    image.encoder().write_tag(tiff::tags::Tag::ExtraSamples, STRAIGHT_ALPHA)?;
+    image.write_data(bytes)
 }
 
 pub(crate) fn io_error(error: ImageError) -> io::Error {

@@ -19,7 +19,7 @@ pub fn save(picture: &Picture, path: impl AsRef<Path>) -> Result<(), Diagnostic>
 /// Returns the path that it used.
 pub fn save_new(picture: &Picture, path: impl AsRef<Path>) -> Result<PathBuf, Diagnostic> {
     let (path, format) = (path.as_ref(), ImageFormat::of(path.as_ref())?);
-    let mut file = write_beside(path, |writer| format.encode(picture, writer))
+    let mut file = write_beside(path, |_| (), |writer| format.encode(picture, writer))
         .map_err(|error| Diagnostic::new(path, error))?;
     let (stem, mut name, mut number) = (path.file_stem().unwrap_or_default().display(), path.to_owned(), 1);
     loop {
@@ -97,9 +97,21 @@ impl Output {
         &self,
         contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>,
     ) -> Result<Staged<'_>, Diagnostic> {
+        self.stage_telling(|_| (), contents)
+    }
+
+    /// The same, but first tells the name of any file that it has made, for a program that may be interrupted.
+    pub fn stage_telling(
+        &self,
+        tell: impl FnOnce(&Path),
+        contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>,
+    ) -> Result<Staged<'_>, Diagnostic> {
         let file = match &self.target {
-            Some(target) => write_beside(target, contents).map(Some),
-            None => self.write_stream(contents).map(|()| None),
+            Some(target) => write_beside(target, tell, contents).map(Some),
+            None => {
+                drop(tell);
+                self.write_stream(contents).map(|()| None)
+            }
         };
         Ok(Staged { output: self, file: file.map_err(|error| Diagnostic::new(&self.path, error))? })
     }
@@ -137,12 +149,14 @@ fn folder(path: &Path) -> &Path {
 
 fn write_beside(
     target: &Path,
+    tell: impl FnOnce(&Path),
     contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>,
 ) -> io::Result<NamedTempFile> {
     // Made as any new file is, where `tempfile` by itself would make it private.
     let file = tempfile::Builder::new()
         .prefix(".raykiln-")
         .make_in(folder(target), |path| File::create_new(path))?;
+    tell(file.path());
     if let Ok(older) = fs::metadata(target) {
         file.as_file().set_permissions(older.permissions())?;
     }

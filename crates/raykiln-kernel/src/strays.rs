@@ -78,12 +78,14 @@ impl Strays {
             // A few visits can wait for more, if the next round is sure to have room.
             if self.reached.length >= (2 * LANES).min(LANES * (RAYS - self.swarm.count)) {
                 self.test_reached::<S, ANY>(simd, geometry);
-                self.test_others::<S, ANY>(simd, geometry, bundle, hits, stack);
+                if !self.others.is_empty() {
+                    self.test_by_packet::<S, ANY>(simd, geometry, bundle, hits, stack);
+                }
             }
             self.swarm.pick::<S, ANY>(simd);
         }
         self.test_reached::<S, ANY>(simd, geometry);
-        self.test_others::<S, ANY>(simd, geometry, bundle, hits, stack);
+        self.test_by_packet::<S, ANY>(simd, geometry, bundle, hits, stack);
         for packet in lanes::each(packets) {
             self.conclude::<S, ANY>(&bundle[packet], packet, geometry, &mut hits[packet], stack);
         }
@@ -183,27 +185,11 @@ impl Strays {
             self.swarm.ends[at] = select_unpredictable(is_nearer, if ANY { STOPPED } else { distance }, end);
             // What may tie is left to `Hits::record`, which knows the errors.
             if !ANY && (distance - end).abs() <= windows[lane] {
-                let rival = if is_nearer { best } else { id };
-                if rival != NONE && geometry.primitives.tag(rival) != geometry.primitives.tag(self.best[at])
-                    || best == NONE && !is_nearer
-                {
+                let (rival, tag) = (if is_nearer { best } else { id }, |id| geometry.primitives.tag(id));
+                if rival != NONE && (best == NONE || tag(id) != tag(best)) {
                     self.others.push(u64::from(rival) << 32 | at as u64);
                 }
             }
-        }
-    }
-
-    #[inline(always)]
-    fn test_others<S: Simd, const ANY: bool>(
-        &mut self,
-        simd: S,
-        geometry: &Geometry,
-        bundle: &[Rays<Floats<S>>],
-        hits: &mut [Hits<S>],
-        stack: &mut [u32],
-    ) {
-        if !self.others.is_empty() {
-            self.test_by_packet::<S, ANY>(simd, geometry, bundle, hits, stack);
         }
     }
 

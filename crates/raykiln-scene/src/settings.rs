@@ -104,6 +104,15 @@ pub enum Encoding {
 }
 
 impl Encoding {
+    /// The value that stands for some light from 0 to 1.
+    pub fn encode(self, light: f32) -> f32 {
+        match self {
+            Self::Linear => light,
+            Self::Srgb if light <= 0.003_130_8 => light * 12.92,
+            Self::Srgb => 1.055 * light.powf(1.0 / 2.4) - 0.055,
+        }
+    }
+
     /// The light that a value from 0 to 1 stands for.
     pub fn decode(self, value: f32) -> f32 {
         match self {

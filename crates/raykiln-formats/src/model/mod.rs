@@ -28,7 +28,11 @@ enum Role {
 
 impl Role {
     fn layer(self) -> Layer {
-        if let Self::Cutout(layer) = self { layer } else { Layer::Stored }
+        match self {
+            Self::Color => Layer::Color,
+            Self::Bump => Layer::Stored,
+            Self::Cutout(layer) => layer,
+        }
     }
 }
 
@@ -99,6 +103,10 @@ impl<'a> Model<'a> {
         let encoding = if role == Role::Color { self.encoding } else { Encoding::Linear };
         let map =
             ImageMap { image, encoding, mapping: Mapping::Uv, is_stretched: false, repeat: Vec2::ONE, wrap };
+        // A scale of 0 shows one line of the picture, as a tiny one does.
+        let [x_axis, y_axis] = [(transform.x_axis, DVec3::X), (transform.y_axis, DVec3::Y)]
+            .map(|(axis, own)| if axis == DVec3::ZERO { own * 1e-9 } else { axis });
+        let transform = DAffine3::from_cols(x_axis, y_axis, transform.z_axis, transform.translation);
         let transform = Some(transform.inverse()).filter(DAffine3::is_finite).unwrap_or_default();
         self.textures.push(Texture { pattern: Pattern::Image(map), transform });
         TextureId(self.textures.len() as u32 - 1)

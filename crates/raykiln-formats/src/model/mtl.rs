@@ -58,6 +58,9 @@ impl Library {
         while !tokens.is_done() {
             let line = tokens.line();
             let (is_material, name) = (tokens.word().eq_ignore_ascii_case("newmtl"), tokens.phrase(line));
+            if is_material && name.contains(char::REPLACEMENT_CHARACTER) && self.ids.contains_key(name) {
+                return Err(tokens.error("this name is not UTF-8, and cannot be told from an earlier one; save the model and its materials as UTF-8"));
+            }
             if is_material {
                 let material = read_material(tokens, &file.path, model)?;
                 self.ids.insert(name.to_owned(), model.add_material(material));
@@ -70,7 +73,7 @@ impl Library {
 /// Reads up to the next `newmtl`. Exporters add keywords of their own, so unknown ones are passed over.
 fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<Material> {
     let mut material = Material { highlight: Highlight::Blinn, ..Material::default() };
-    let (mut opacity, mut ior, mut illumination) = (None, 1.0, 2);
+    let (mut opacity, mut ior, mut illumination, mut names_glow) = (None, 1.0, 2, false);
     while !tokens.is_done() && !tokens.peek().eq_ignore_ascii_case("newmtl") {
         let line = tokens.line();
         let color = |tokens: &mut Tokens| {
@@ -95,6 +98,7 @@ fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<
                 material.texture = read_map(tokens, line, Role::Color, file, model)?.map(|map| map.0)
             }
             ("map_ke", _) => {
+                names_glow = true;
                 material.glow = read_map(tokens, line, Role::Color, file, model)?.map(|map| map.0)
             }
             ("map_d", _) => {
@@ -110,6 +114,9 @@ fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<
     }
     // A picture replaces the colour in most programs, which therefore leave any grey, or black, in `Kd`.
     material.color = if material.texture.is_some() { Color::ONE } else { material.color };
+    if names_glow && (material.glow.is_none() || material.emission == Color::ZERO) {
+        material.emission = if material.glow.is_some() { Color::ONE } else { Color::ZERO };
+    }
     material.specular *= if illumination < 2 { 0.0 } else { (material.shininess / 100.0).min(1.0) };
     // Some exporters write `d` and `Tr` the wrong way round, and no one means a model to be invisible.
     let opacity = opacity.filter(|&it| it > 0.0).unwrap_or(1.0).min(1.0);

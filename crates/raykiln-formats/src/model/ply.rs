@@ -224,7 +224,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     let (mut mesh, mut faces) = (Mesh::default(), Faces::default());
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         match element.name {
-            "vertex" if mesh.vertices.is_empty() => read_vertices(&mut body, element, &mut mesh, model)?,
+            "vertex" if mesh.vertices.is_empty() => read_vertices(&mut body, element, &mut mesh)?,
             _ => faces.read(&mut body, element, vertex_count, model)?,
         }
     }
@@ -232,10 +232,12 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
         return Err(bytes.error("the vertices have no `x`, `y` and `z`"));
     }
 
+    decode_colors(&mut mesh.colors, model.encoding);
+    decode_colors(&mut faces.colors, model.encoding);
     let mesh = super::smoothed(faces.into_mesh(mesh));
     let picture = match texture_files[..] {
         [name] if !mesh.uvs.is_empty() => {
-            Some(model.journal.image(&find_file(&bytes.path, name), Layer::Stored, |_| None))
+            Some(model.journal.image(&find_file(&bytes.path, name), Layer::Color, |_| None))
         }
         [_, _, ..] => Some(Err("the model has several textures, and only one is supported".to_owned())),
         _ => None,
@@ -249,10 +251,10 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     Ok(vec![Object::new(Mesh { colors: Vec::new(), ..mesh }).with_material(material)])
 }
 
-fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh, model: &Model) -> Result<()> {
+fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh) -> Result<()> {
     let (position, normal) = (element.find(&[["x", "y", "z"]]), element.find(&[["nx", "ny", "nz"]]));
     let uv = element.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"]]);
-    let (color, mut record) = (colors(element, model.encoding), Record::default());
+    let (color, mut record) = (colors(element), Record::default());
     for index in 0..element.count {
         body.record(element, &mut record)?;
         let values = &record.singles;
@@ -275,7 +277,7 @@ fn finite_uv(uv: [f64; 2]) -> Vec2 {
 }
 
 /// Finds the colour in each record of an element, which is as it looks on screen.
-fn colors<'a>(element: &'a Element, encoding: Encoding) -> impl Fn(&[f64]) -> Option<Color> + 'a {
+fn colors<'a>(element: &'a Element) -> impl Fn(&[f64]) -> Option<Color> + 'a {
     let places = element.find(&[
         ["red", "green", "blue"],
         ["r", "g", "b"],
@@ -283,8 +285,14 @@ fn colors<'a>(element: &'a Element, encoding: Encoding) -> impl Fn(&[f64]) -> Op
     ]);
     move |values| {
         let share = |at: usize| (values[at] / element.properties[at].value.white()) as f32;
-        Some(places?.map(|at| encoding.decode(if share(at) > 0.0 { share(at).min(1.0) } else { 0.0 })).into())
+        Some(places?.map(|at| if share(at) > 0.0 { share(at) } else { 0.0 }).into())
     }
+}
+
+/// Turns those colours into light. Some programs write floats from 0 to 255.
+fn decode_colors(colors: &mut [Color], encoding: Encoding) {
+    let white = if colors.iter().any(|color| color.max_element() > 2.0) { 255.0 } else { 1.0 };
+    colors.iter_mut().for_each(|color| *color = color.map(|it| encoding.decode((it / white).min(1.0))));
 }
 
 /// The faces, held until the end because they may come before the vertices.
@@ -300,7 +308,7 @@ struct Faces {
 impl Faces {
     fn read(&mut self, body: &mut Body, element: &Element, vertices: u32, model: &mut Model) -> Result<()> {
         let (mut record, is_strips) = (Record::default(), element.name == "tristrips");
-        let color = colors(element, model.encoding);
+        let color = colors(element);
 
         for index in 0..element.count {
             body.record(element, &mut record)?;

@@ -36,7 +36,7 @@ fn read_binary(bytes: &Bytes, count: usize) -> Result<Mesh> {
     let (records, _) = bytes[HEADER..].as_chunks::<RECORD>();
     if records.len() != count {
         return Err(bytes.error(format_args!(
-            "the header promises {count} triangles, but the file ends after {}",
+            "the header promises {count} triangles, but the file holds {}",
             records.len()
         )));
     }

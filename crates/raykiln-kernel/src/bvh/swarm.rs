@@ -129,6 +129,7 @@ impl Swarm {
             let ([nodes, distances], top) = (&mut self.stacks[at], height + LANES - 1);
             let (mut node, mut goes_on, mut left) =
                 (nodes[top], (height > 0) & (reach >= 0.0), height.wrapping_sub(1));
+            // Any order is as good for finding any hit.
             if !ANY {
                 // The bits of distances are in the order of the distances, and the lowest can say which lane it is.
                 let keys = Words::from_slice(simd, &distances[height..][..LANES]) & !(LANES as u32 - 1);
@@ -136,6 +137,7 @@ impl Swarm {
                 let place = height + key as usize % LANES;
                 (node, goes_on) = (nodes[place], key & !(LANES as u32 - 1) <= reach.to_bits().min(NEVER - 1));
                 (nodes[place], distances[place]) = (nodes[top], distances[top]);
+                // Those sixteen are all past its end, but some below them may not be.
                 if height > LANES && !goes_on {
                     (node, goes_on, left) = (Bvh::EMPTY, true, height - LANES);
                 }

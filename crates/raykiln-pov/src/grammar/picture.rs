@@ -30,9 +30,10 @@ impl Parser<'_> {
             _ => self.put_back(),
         }
         let name = self.file_name()?;
-        let (image, alpha) = (self.image(&name, Layer::Stored)?, self.image(&name, Layer::Alpha(128))?);
         let is_corrected =
             is_color && (self.globals.is_modern() || name.to_ascii_lowercase().ends_with(".png"));
+        let image = self.image(&name, if is_corrected { Layer::Color } else { Layer::Stored })?;
+        let alpha = self.image(&name, Layer::Alpha(128))?;
         let mut gamma = if is_corrected { Some(Gamma::Srgb) } else { None };
         let alpha = Some(alpha).filter(|alpha| is_color && alpha.pixels.iter().any(|pixel| pixel[0] < 255));
         let mut decal = Decal {
@@ -62,8 +63,14 @@ impl Parser<'_> {
                 }
                 "filter" => ink.filter = parser.weight()?,
                 "transmit" => ink.transmit = parser.weight()?,
-                "gamma" if parser.eat_word("srgb")? => gamma = Some(Gamma::Srgb),
-                "gamma" => gamma = Gamma::new(parser.weight()?),
+                "gamma" => {
+                    gamma = if parser.eat_word("srgb")? {
+                        Some(Gamma::Srgb)
+                    } else {
+                        Gamma::new(parser.weight()?)
+                    };
+                    decal.image = parser.image(&name, Layer::Stored)?;
+                }
                 "bump_size" => bump_size = Some(parser.weight()?),
                 "premultiplied" => _ = parser.flag()?,
                 "use_color" | "use_colour" => {}

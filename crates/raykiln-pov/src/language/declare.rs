@@ -151,7 +151,8 @@ impl<'a> Parser<'a> {
             sizes.push(size);
             self.expect(']')?;
         }
-        self.spend(length)?;
+        // At this price, the limit on tokens also bounds the memory of arrays.
+        self.spend(4 * length)?;
         let mut items = Vec::with_capacity(length);
         if self.stream.cursor.glance() == Token::Sign('{') {
             self.elements(&sizes, &mut items)?;

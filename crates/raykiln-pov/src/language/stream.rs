@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
     pub fn spend(&mut self, tokens: usize) -> Result<()> {
         let Some(left) = self.stream.fuel.checked_sub(tokens as u64) else {
             return Err(self.error(format_args!(
-                "loops and macros have run past the limit of {} tokens",
+                "loops, macros, arrays and strings have run past the limit of {} tokens",
                 limits::TOKENS
             )));
         };

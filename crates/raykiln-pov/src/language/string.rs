@@ -42,6 +42,8 @@ impl Parser<'_> {
                 self.expect('(')?;
                 let text = self.nested(|parser| parser.string_function(word))?;
                 self.expect(')')?;
+                // At this price, the limit on tokens also bounds the memory of strings.
+                self.spend(text.len() / 16)?;
                 text.into()
             }
             _ => return Err(self.unexpected("a string")),

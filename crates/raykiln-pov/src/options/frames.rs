@@ -42,7 +42,7 @@ impl Frames {
         let [first, last] = self.ends.map(|end| end as u32);
         let number = |it: f64| {
             let is_share = it > 0.0 && it < 1.0;
-            (if is_share { f64::from(first) - 1.0 + it * f64::from(last - first + 1) } else { it }) as u32
+            (if is_share { it * f64::from(last - first + 1) } else { it }) as u32
         };
         let (start, end) = (
             self.subset[0].map_or(first, number).max(first),

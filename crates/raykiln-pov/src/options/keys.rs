@@ -125,7 +125,8 @@ impl Request {
             "include_header" => options.header = Some(value.into()),
             "declare" => {
                 let (name, value) = value.split_once('=').ok_or("expected `Declare=Name=Number`")?;
-                options.declared.push((name.trim().into(), number(value.trim())?));
+                // The first counts, and so is declared last.
+                options.declared.insert(0, (name.trim().into(), number(value.trim())?));
             }
             "initial_frame" => self.frames.ends[0] = number(value)?,
             "final_frame" => self.frames.ends[1] = number(value)?,
@@ -198,7 +199,7 @@ impl Request {
         }
         let (first, frames) = self.frames.resolve().map_err(|cause| Diagnostic::new(&input, cause))?;
         self.options.frame = first;
-        let digits = (self.frames.ends[1] as u32).to_string().len();
+        let digits = first.map_or(0, |it| it.ends[1]).to_string().len();
         let Self { options, files, warnings, threads, .. } = self;
         Ok(Job {
             input,

@@ -139,7 +139,7 @@ impl Request {
         self.files.push(path.to_owned());
         let bytes = Bytes::read(path)?;
         let (file, mut start) = (bytes.decode(), 0);
-        let (mut is_chosen, mut is_found) = (section.is_empty(), section.is_empty());
+        let (mut is_chosen, mut is_found) = (true, section.is_empty());
         for line in file.text.split_inclusive(['\n', '\r']) {
             let mut rest = line
                 .trim_start_matches(|it: char| it.is_whitespace() || it == '\u{feff}')

@@ -97,14 +97,15 @@ impl Sampler {
         let sight = tracer.begin_tile(tracer.simd(), tile);
         if sight != Sight::Detail {
             let samples = if let Method::Uniform(pattern) = method { pattern.len() } else { 1 };
-            tracer.count_spared(samples * tile.area() - if sight == Sight::OneColor { 1 } else { tile.area() });
+            tracer
+                .count_spared(samples * tile.area() - if sight == Sight::OneColor { 1 } else { tile.area() });
         }
         if sight == Sight::OneColor {
             let mut color = [Vec4::ZERO];
             points.clear();
             points.push(tile.corner(0, 0), 0);
             tracer.add_mean(points, &[CENTER], 0, &mut color);
-            
+
             light.as_flattened_mut().fill(color[0]);
             return light;
         }

@@ -21,6 +21,7 @@ mod queue;
 mod scatter;
 mod shading;
 mod shadows;
+mod sight;
 mod surface;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -34,6 +35,7 @@ pub use points::Points;
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{BUNDLE, Hits, Rays, Stack, Vector};
 use raykiln_scene::{Antialias, Optics, Pass, Settings, limits};
+pub use sight::Sight;
 
 use self::coats::{Coat, each_coat};
 use self::deposit::deposit;
@@ -61,14 +63,6 @@ use crate::render::View;
 enum Bounce {
     Reflect,
     Refract,
-}
-
-/// The most that a tile may show.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sight {
-    OneColor,
-    Gradient,
-    Detail,
 }
 
 /// One thread's tracer.
@@ -174,35 +168,6 @@ impl<'a, S: Simd> Tracer<'a, S> {
 
     pub fn counts(&self) -> RayCounts {
         self.counts
-    }
-
-    /// Turns to a tile, and tells what it may show.
-    #[simd]
-    pub fn begin_tile(&mut self, simd: S, tile: Rect) -> Sight {
-        // Samplers look up to a pixel past its edges.
-        let (low, high) = (tile.corner(0, 0) - 1.5, tile.corner(tile.width, tile.height) + 1.5);
-        let lane = lanes::lane_numbers(simd);
-        let (x, y) = (
-            (lane & 1).simd_eq(0).select(Floats::splat(simd, low.x), Floats::splat(simd, high.x)),
-            (lane & 2).simd_eq(0).select(Floats::splat(simd, low.y), Floats::splat(simd, high.y)),
-        );
-        let (scene, corners) = (self.scene, self.eye.rays(x, y, Mask::splat(simd, true), Samples(lane)));
-        self.tile = tile;
-        self.is_clear = !self.eye.has_lens()
-            && match self.bins {
-                Some(bins) => bins.is_clear(tile),
-                None => scene.geometry.is_clear_between(&corners, &mut self.stack),
-            };
-        match self.is_clear && scene.dome.is_empty() && scene.world.fogs.is_empty() {
-            false => Sight::Detail,
-            true if scene.world.sky.is_plain() && self.eye_medium == 0 => Sight::OneColor,
-            true => Sight::Gradient,
-        }
-    }
-
-    /// Counts eye rays whose light was known without them.
-    pub fn count_spared(&mut self, rays: usize) {
-        self.counts.eye += rays as u64;
     }
 
     /// Adds to each point's slot the mean of the light seen at the `pattern` of offsets from it,

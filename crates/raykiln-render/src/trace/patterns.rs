@@ -68,6 +68,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
         let (mut shade, mut normal) =
             (Shade::opaque(palette.color(|it| it.material.color) * tint), self.surface.normal);
         let mut emission = palette.color(|it| it.material.emission);
+        // With no body colour to show in, the colours of the vertices show in what a surface emits.
+        emission =
+            Vector::select(palette.lanes(|it| it.material.color == Vec3::ZERO), emission * tint, emission);
         for (finish, live) in palette.each() {
             let Some(patterns) = finish.patterns.as_ref().filter(|_| (live & site.live).any_true()) else {
                 continue;

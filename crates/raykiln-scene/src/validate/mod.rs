@@ -12,6 +12,8 @@ pub mod limits {
     pub const SIDE: u32 = 65_500;
     /// Pixels in a picture.
     pub const PIXELS: u64 = 1 << 30;
+    /// Pixels in a texture's file.
+    pub const TEXELS: u64 = 1 << 28;
     /// Samples in a pixel.
     pub const SAMPLES: u32 = 65_536;
     /// Times that a pixel is split in four.
@@ -22,6 +24,8 @@ pub mod limits {
     pub const RAY_TREE: u32 = 4096;
     /// Shapes and placements that a scene stores.
     pub const SHAPES: usize = 100_000_000;
+    /// Copies that lie in one place, on average over their common box.
+    pub const OVERLAP: u32 = 10_000;
     /// Objects within objects.
     pub const NESTING: usize = 100;
     /// The materials that one is made of, itself included, each as often as it appears.
@@ -55,6 +59,7 @@ macro_rules! ensure {
 // After the macro, which they use.
 mod material;
 mod object;
+mod overlap;
 
 fn is_length(value: f64) -> bool {
     (0.0..=limits::COORDINATE).contains(&value)

@@ -8,9 +8,12 @@ use rayon::prelude::*;
 use super::*;
 
 pub fn validate(scene: &Scene) -> Result<(), Invalid> {
-    ObjectCheck { materials: scene.materials.len(), heights: HashMap::new() }
-        .all(&scene.objects, 0, false)
-        .map(drop)
+    ObjectCheck { materials: scene.materials.len(), heights: HashMap::new() }.all(
+        &scene.objects,
+        0,
+        false,
+    )?;
+    super::overlap::validate(&scene.objects)
 }
 
 struct ObjectCheck {

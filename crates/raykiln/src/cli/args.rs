@@ -14,7 +14,22 @@ use crate::cli::values::{
 
 /// A fast ray tracer: a text scene goes in, and a picture comes out.
 #[derive(Parser)]
-#[command(name = "raykiln", version)]
+#[command(
+    name = "raykiln",
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  raykiln render scene.toml               Writes scene.png
+  raykiln render model.stl -o model.jpg   Frames and lights a model
+  raykiln view scene.toml                 Shows it, and again on each save
+  raykiln povray +Iscene.pov +W800 +A     Stands in for POV-Ray
+
+It reads its own TOML or JSON, POV-Ray, OBJ, STL, PLY, glTF, NFF, and the scenes of
+Graphics Gems IV, CS510 and Keller's Phong shader.
+
+The exit status is 0 for success, 1 for bad input or a failed write, 2 for bad usage
+and 130 for Ctrl-C."
+)]
 pub struct Program {
     #[command(subcommand)]
     pub command: Command,
@@ -43,17 +58,30 @@ pub enum Command {
     #[command(after_help = "Example:\n  raykiln merge part-*.png -o picture.png")]
     Merge(MergeArgs),
     /// Render as the CS510 lab's program does
+    #[command(after_help = "Example:\n  raykiln cs510 mine.view mine.scene mine.ppm")]
     Cs510(Cs510Args),
     /// Render as Keller's Phong shader does
+    #[command(after_help = "Example:\n  raykiln phong -sx 500 -sy 300 -o out.png paints.phong")]
     Phong(PhongArgs),
     /// Render as POV-Ray does, with its options
     Povray(PovrayArgs),
     /// Validate a scene and summarise it
+    #[command(after_help = "Example:\n  raykiln check scene.toml")]
     Check(InputArgs),
     /// Write any scene in the native format, so that it renders the same picture
+    #[command(after_help = "Example:\n  raykiln convert balls.nff -o balls.toml")]
     Convert(ConvertArgs),
     /// Print the JSON Schema of the native format, for editors
     Schema,
+    /// Print the completions for a shell
+    #[command(after_help = "Example:\n  source <(raykiln completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  raykiln man | man -l -")]
+    Man,
 }
 
 #[derive(Args, Clone, Default)]
@@ -301,8 +329,12 @@ pub fn normalized(mut words: Vec<OsString>) -> Vec<OsString> {
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase();
-    if own_name == "phong" || own_name.ends_with("povray") {
-        words.insert(1, if own_name == "phong" { "phong" } else { "povray" }.into());
+    if let Some(command) = ["phong", "cs510"]
+        .into_iter()
+        .find(|&it| it == own_name)
+        .or(own_name.ends_with("povray").then_some("povray"))
+    {
+        words.insert(1, command.into());
     }
     // POV-Ray's switches are none of ours.
     let asks_about_us =

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use raykiln::glam::{DVec3, Vec2, Vec3};
-use raykiln::{Explanation, Hit, Options, Output, Ray, RayKind, Sample, Terms, Visibility};
+use raykiln::{Explanation, Hit, Options, Ray, RayKind, Sample, Terms, Visibility};
 
 use crate::cli::args::ExplainArgs;
 use crate::cli::console::counted;
@@ -17,14 +17,14 @@ pub fn run(ExplainArgs { picture, pixel, all, json }: &ExplainArgs) -> Result<()
     prepared.build_hierarchy_for(&camera, &settings);
     let options = Options { simd: picture.simd.unwrap_or_default(), ..Options::default() };
     let explanation = prepared.explain(&camera, &settings, *pixel, &options)?;
-    files::write(&[(&Output::stdout(), &|writer| {
+    files::print(&|writer| {
         if *json {
             serde_json::to_writer_pretty(&mut *writer, &explanation)?
         } else {
             write!(writer, "{}", describe(&explanation, *all))?
         }
         writeln!(writer)
-    })])
+    })
 }
 
 /// The pixel's terms, and the rays of `all` its samples or of that nearest its centre.

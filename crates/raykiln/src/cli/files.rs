@@ -1,8 +1,8 @@
 //! Writing a command's files, all or none.
 
-use std::io;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use raykiln::{Diagnostic, ImageFormat, Output, Staged, Writer};
 
@@ -11,8 +11,8 @@ use crate::cli::Failure;
 /// Writes the contents of one file.
 pub type Contents<'a> = &'a dyn Fn(&mut dyn Writer) -> io::Result<()>;
 
-/// Set by Ctrl-C, once any file has been begun.
-pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// The files that have been begun, which Ctrl-C must remove. It waits while this is locked.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// The format that an output's extension names. A stream with none gets PNG.
 pub fn format_of(output: &Output) -> Result<ImageFormat, Diagnostic> {
@@ -21,7 +21,10 @@ pub fn format_of(output: &Output) -> Result<ImageFormat, Diagnostic> {
 
 /// Refuses to write over an input, or to write two things to one place.
 pub fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Diagnostic> {
-    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let place = |input: &PathBuf| {
+        if input == Path::new("-") { Path::new("/dev/stdin").canonicalize() } else { input.canonicalize() }
+    };
+    let mut taken: Vec<_> = inputs.iter().flat_map(place).filter(|it| it.is_file()).collect();
     for output in outputs {
         let place = output.file().unwrap_or(output.path()).to_owned();
         if taken.contains(&place) {
@@ -34,20 +37,44 @@ pub fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Dia
 
 /// Writes each file in turn, and replaces older ones only once all are written.
 pub fn write(files: &[(&Output, Contents)]) -> Result<(), Failure> {
-    hear_interrupts(files.iter().map(|it| it.0));
-    commit(files.iter().map(|(output, contents)| output.stage(contents)).collect::<Result<_, _>>()?)
+    commit(files.iter().map(|(output, contents)| stage(output, contents)).collect::<Result<_, _>>()?)
 }
 
-/// Until this, Ctrl-C just ends the program. After it, it must let staged files be removed.
-pub fn hear_interrupts<'a>(mut outputs: impl Iterator<Item = &'a Output>) {
-    if outputs.all(|output| output.file().is_some()) {
-        _ = ctrlc::try_set_handler(|| INTERRUPTED.store(true, Relaxed));
-    }
+pub fn stage(
+    output: &Output,
+    contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>,
+) -> Result<Staged<'_>, Diagnostic> {
+    static HEARING: Once = Once::new();
+    HEARING.call_once(|| _ = ctrlc::try_set_handler(give_up));
+    let mut drafts = drafts();
+    output.stage_telling(move |path| drafts.push(path.to_owned()), contents)
 }
 
 pub fn commit(staged: Vec<Staged>) -> Result<(), Failure> {
-    if INTERRUPTED.load(Relaxed) {
-        return Err(Failure::Interrupted);
+    let mut drafts = drafts();
+    staged.into_iter().try_for_each(Staged::commit)?;
+    drafts.retain(|draft| draft.exists());
+    Ok(())
+}
+
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Does not wait for the render to notice, since one ray can take any time.
+fn give_up() {
+    let drafts = drafts();
+    drafts.iter().for_each(|draft| _ = std::fs::remove_file(draft));
+    std::process::exit(130);
+}
+
+/// Prints text, of which the reader may want only the start.
+pub fn print(contents: Contents) -> Result<(), Failure> {
+    let mut text = Cursor::new(Vec::new());
+    match contents(&mut text).and_then(|()| io::stdout().write_all(text.get_ref())) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(Path::new("-"), error).into())
+        }
+        _ => Ok(()),
     }
-    Ok(staged.into_iter().try_for_each(Staged::commit)?)
 }

@@ -100,7 +100,7 @@ impl Reel {
             } else {
                 order.output.clone()
             };
-            files::refuse_clashes(&[&output], inputs)?;
+            files::refuse_clashes(&Vec::from_iter(order.stats.iter().chain([&output])), inputs)?;
             files::write(&[(&output, &|writer| format.encode(&picture, writer))])
         })
     }
@@ -186,10 +186,5 @@ pub fn run(
 }
 
 fn is_finished(path: &Path, size: Size) -> bool {
-    // A JPEG that was cut short still decodes, but lacks its last marker.
-    let has_end = || {
-        ImageFormat::of(path) != Ok(ImageFormat::Jpeg)
-            || std::fs::read(path).is_ok_and(|it| it.ends_with(&[0xff, 0xd9]))
-    };
-    path.is_file() && raykiln::load_picture(path).is_ok_and(|picture| picture.size == size) && has_end()
+    path.is_file() && raykiln::load_picture(path).is_ok_and(|picture| picture.size == size)
 }

@@ -9,6 +9,7 @@ mod explain;
 mod files;
 mod film;
 mod input;
+mod manual;
 mod numbered;
 mod parts;
 mod povray;
@@ -21,7 +22,7 @@ mod viewer;
 use std::ffi::OsString;
 
 use clap::Parser;
-use raykiln::{Diagnostic, Output, RenderError};
+use raykiln::{Diagnostic, RenderError};
 
 use crate::cli::args::{Command, PictureArgs, Program, RenderArgs};
 
@@ -29,7 +30,6 @@ use crate::cli::args::{Command, PictureArgs, Program, RenderArgs};
 enum Failure {
     File(Diagnostic),
     Other(String),
-    Interrupted,
 }
 
 impl From<Diagnostic> for Failure {
@@ -40,7 +40,7 @@ impl From<Diagnostic> for Failure {
 
 impl From<RenderError> for Failure {
     fn from(error: RenderError) -> Self {
-        if error == RenderError::Cancelled { Self::Interrupted } else { Self::Other(error.to_string()) }
+        Self::Other(error.to_string())
     }
 }
 
@@ -67,13 +67,13 @@ pub fn run(words: Vec<OsString>) -> u8 {
         Command::Merge(args) => parts::merge(&args),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
-        Command::Schema => {
-            files::write(&[(&Output::stdout(), &|writer| writeln!(writer, "{}", raykiln::schema()))])
-        }
+        Command::Schema => files::print(&|writer| writeln!(writer, "{}", raykiln::schema())),
+        Command::Completions { shell } => files::print(&|writer| manual::write_completions(shell, writer)),
+        Command::Man => files::print(&manual::write_page),
     };
     match outcome {
         Ok(()) => return 0,
-        Err(Failure::Interrupted) => return 130,
+
         Err(Failure::File(diagnostic)) => console::report(&diagnostic),
         Err(Failure::Other(message)) => console::error(&message),
     }

@@ -89,9 +89,8 @@ fn still(
     let on_progress = bar.is_some().then_some(&show as _);
     let options = &Options { shard: args.shard, on_progress, ..order.options(format) };
     let picture = if format.takes_rows() && label.is_none() && output.file().is_some() {
-        files::hear_interrupts([output].into_iter());
         let mut rays = Err(RenderError::Cancelled);
-        let staged = output.stage(|writer| {
+        let staged = files::stage(output, |writer| {
             format.encode_rows(settings.size, settings.transparent, writer, |take| {
                 rays = prepared.render_rows(&camera, &settings, options, take);
             })
@@ -101,15 +100,18 @@ fn still(
     } else {
         let Rendered { picture, rays } = prepared.render(&camera, &settings, options)?;
         tally.add_render(rays);
-        files::hear_interrupts(order.outputs().into_iter());
-        output.stage(|writer| match label {
+
+        files::stage(output, |writer| match label {
             Some(label) => label.encode(&picture, writer),
             None => format.encode(&picture, writer),
         })?
     };
     drop(bar);
-    let stats =
-        order.stats.as_ref().map(|stats| stats.stage(|writer| tally.write_json(writer))).transpose()?;
+    let stats = order
+        .stats
+        .as_ref()
+        .map(|stats| files::stage(stats, |writer| tally.write_json(writer)))
+        .transpose()?;
     files::commit([picture].into_iter().chain(stats).collect())?;
     let part = args.shard.map(|shard| format!("part {shard} of ")).unwrap_or_default();
     order.say(&format!("{}: {part}{}, {}", output.path().display(), settings.size, tally.summary()));
@@ -138,7 +140,7 @@ impl Order<'_> {
         Options {
             simd: self.args.picture.simd.unwrap_or_default(),
             floats: format.holds_floats(),
-            stop: Some(&files::INTERRUPTED),
+
             ..Options::default()
         }
     }

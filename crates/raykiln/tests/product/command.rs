@@ -101,3 +101,27 @@ fn every_example_renders_without_a_warning() {
         assert!(picture.iter().any(|&color| color != picture[0]), "{scene:?} is blank");
     }
 }
+
+#[test]
+fn the_manual_page_and_the_completions_know_every_command() {
+    let folder = Folder::with(&[]);
+    for text in [
+        folder.run("man").said(),
+        folder.run("completions bash").said(),
+        folder.run("completions zsh").said(),
+    ] {
+        assert!(["explain", "merge", "turntable", "tolerance"].iter().all(|word| text.contains(word)));
+    }
+    assert!(folder.run("--help").said().contains("raykiln render scene.toml"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_program_is_the_cs510_labs_when_it_bears_that_name() {
+    let (folder, examples) = (Folder::with(&[]), repository().join("examples"));
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_raykiln"), folder.path("cs510")).unwrap();
+    let files = ["planeTest.view", "planeTest.scene"].map(|name| examples.join(name));
+    Outcome::of(assert_cmd::Command::new(folder.path("cs510")).current_dir(folder.path("")).args(files))
+        .said();
+    assert_eq!(folder.names(), ["cs510", "lab01.ppm"]);
+}

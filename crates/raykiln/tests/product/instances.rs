@@ -98,3 +98,20 @@ fn a_broken_scene_is_an_error_and_not_a_panic() {
     let blind = Camera::look_at(DVec3::ONE, DVec3::ONE, DVec3::Y, 40.0);
     assert!(render(&Scene { camera: blind, ..stage() }).is_err());
 }
+
+#[test]
+fn copies_that_pile_up_in_one_place_are_refused() {
+    let doubled = |level| {
+        format!(
+            "d{} = {{ group = [{{ use = 'd{level}' }}, {{ use = 'd{level}', translate = [0.001, 0, 0] }}] }}\n",
+            level + 1
+        )
+    };
+    let scene = format!(
+        "[define]\nd0 = {{ sphere = {{}} }}\n{}[[object]]\nuse = 'd40'",
+        String::from_iter((0..40).map(doubled))
+    );
+    Folder::with(&[("a.toml", &scene)])
+        .run("render a.toml")
+        .assert_refused(1, "overlap past the limit of 10000");
+}

@@ -137,3 +137,65 @@ fn a_ply_takes_the_texture_that_its_comment_names() {
         end_header\n-1 -1 0\n1 -1 0\n0 1 0\n3 0 1 2 6 0 0 1 0 0.5 1\n";
     assert_green(load(with_green_picture(&[("a.ply", ply)], "a b.png").path("a.ply")).unwrap());
 }
+
+#[test]
+fn a_gltf_follows_its_rules_for_alpha_unlit_colours_and_coordinate_sets() {
+    let masked = gltf(|root| {
+        root["materials"][0] =
+            json!({ "alphaMode": "MASK", "pbrMetallicRoughness": { "baseColorFactor": [1, 1, 1, 0.2] } })
+    });
+    assert!(masked.unwrap_err().message().contains("no surfaces"));
+
+    // The positions serve as colours, and are half red at the middle of the right edge.
+    let unlit = gltf(|root| {
+        root["materials"][0] = json!({ "extensions": { "KHR_materials_unlit": {} } });
+        root["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(0);
+    });
+    let scene = unlit.unwrap().scene;
+    let camera = Camera::look_at(dvec3(0.4, 0.1, 5.0), dvec3(0.4, 0.1, 0.0), DVec3::Y, 20.0);
+    assert_near(middle(&Scene { camera, settings: stage().settings, ..scene }), Color::new(0.4, 0.1, 0.0));
+
+    assert_green(
+        gltf(|root| {
+            root["meshes"][0]["primitives"][0]["attributes"] =
+                json!({ "POSITION": 0, "TEXCOORD_0": 99, "TEXCOORD_1": 1 });
+            root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+                json!({ "KHR_texture_transform": { "texCoord": 1 } });
+        })
+        .unwrap(),
+    );
+}
+
+#[test]
+fn an_mtl_may_mask_with_an_opaque_picture_and_glow_with_no_ke() {
+    for mtl in ["newmtl m\nmap_Kd dark.png\nmap_d dark.png", "newmtl m\nKd 0 0 0\nKs 0\nmap_Ke dark.png"] {
+        let folder = Folder::with(&[("a.obj", &format!("mtllib a.mtl\n{TRIANGLE}")), ("a.mtl", mtl)]);
+        image::RgbaImage::from_pixel(2, 2, image::Rgba([0, 120, 0, 255]))
+            .save(folder.path("dark.png"))
+            .unwrap();
+        let color =
+            middle(&Scene { settings: stage().settings, ..load(folder.path("a.obj")).unwrap().scene });
+        assert!(color.y > 0.05 && color.y > 3.0 * color.z, "{color}");
+    }
+}
+
+#[test]
+fn material_names_that_an_old_encoding_confuses_are_refused() {
+    let folder = Folder::with(&[("a.obj", &format!("mtllib a.mtl\n{TRIANGLE}"))]);
+    fs::write(folder.path("a.mtl"), b"newmtl m\xe9\nnewmtl m\xe8\n").unwrap();
+    assert_fault(load(folder.path("a.obj")), (2, 8), "not UTF-8");
+}
+
+#[test]
+fn a_plys_float_colours_may_run_to_255() {
+    let ply = |green: &str| {
+        let properties =
+            ["x", "y", "z", "red", "green", "blue"].map(|it| format!("property float {it}\n")).concat();
+        let vertices = ["-1 -1 0", "1 -1 0", "0 1 0"].map(|it| format!("{it} 0 {green} 0\n")).concat();
+        let text = format!(
+            "ply\nformat ascii 1.0\nelement vertex 3\n{properties}element face 1\nproperty list uchar int vertex_indices\nend_header\n{vertices}3 0 1 2\n"
+        );
+        middle(&Scene { settings: stage().settings, ..load_text("a.ply", &text).unwrap().scene })
+    };
+    assert_near(ply("102"), ply("0.4"));
+}

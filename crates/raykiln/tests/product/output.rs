@@ -98,3 +98,54 @@ fn ctrl_c_while_writing_leaves_the_older_picture_and_nothing_else() {
     assert_eq!(folder.names(), ["a.jpg", "a.nff"]);
     assert_eq!(fs::read(folder.path("a.jpg")).unwrap(), b"older");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn neither_a_piped_scene_nor_a_frame_is_replaced() {
+    let folder = Folder::with(&[("a.toml", "[[object]]\nsphere = {}")]);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_raykiln"));
+    command.current_dir(folder.path("")).args(["convert", "-", "-o", "a.toml"]);
+    let output = command.stdin(fs::File::open(folder.path("a.toml")).unwrap()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("already reads"));
+    folder
+        .run("render a.toml --size 4x4 --frames 1..2 -o #.png --stats 1.png")
+        .assert_refused(1, "already reads or writes");
+}
+
+#[test]
+fn rows_come_in_order_and_a_failed_write_stops_the_render() {
+    use std::ops::ControlFlow;
+
+    use raykiln::{ImageFormat, Options, Pixels, Prepared, RenderError, Size};
+    let mut scene = load_text("a.nff", NFF_BALL).unwrap().scene;
+    scene.settings.size = Size::new(1000, 777);
+    let (prepared, mut rows) = (Prepared::new(&scene).unwrap(), Vec::new());
+    let draw = |take: raykiln::TakeRows| {
+        prepared.render_rows(&scene.camera, &scene.settings, &Options::default(), take)
+    };
+    draw(&mut |more| {
+        rows.extend_from_slice(more);
+        ControlFlow::Continue(())
+    })
+    .unwrap();
+    assert_eq!(Pixels::Bytes(rows), raykiln::render(&scene).unwrap().pixels);
+
+    for format in [ImageFormat::Png, ImageFormat::Ppm] {
+        let (mut room, mut drawn) = ([0; 100], None);
+        let written =
+            format.encode_rows(scene.settings.size, false, &mut room[..], |take| drawn = Some(draw(take)));
+        assert_eq!(
+            (written.unwrap_err().kind(), drawn),
+            (std::io::ErrorKind::WriteZero, Some(Err(RenderError::Cancelled)))
+        );
+    }
+}
+
+#[test]
+fn a_jpeg_that_was_cut_short_is_no_picture() {
+    let folder = Folder::with(&[("a.nff", NFF_BALL)]);
+    folder.run("render a.nff -o a.jpg").said();
+    let whole = fs::read(folder.path("a.jpg")).unwrap();
+    fs::write(folder.path("b.jpg"), &whole[..whole.len() - 20]).unwrap();
+    folder.run("compare a.jpg b.jpg").assert_refused(2, "cut short");
+}

@@ -102,3 +102,18 @@ fn progress_reaches_the_total_and_can_cancel() {
     let (error, done) = run(ControlFlow::Break(()));
     assert!(error == Some(RenderError::Cancelled) && done < 200 * 50);
 }
+
+#[test]
+fn passing_over_empty_tiles_loses_nothing_and_shows_no_seam() {
+    let specks = "[[object]]\nspheres = [[0, 0, 0, 0.02], [1.37, -0.9, 0, 0.02], [-1.9, 1.2, -3, 0.03]]";
+    for camera in ["fov = 50", "fov = 170", "height = 5, projection = 'orthographic'"] {
+        let mut scene =
+            native(&format!("camera = {{ from = [0, 0, 4], at = [0, 0, 0], {camera} }}\n{specks}"));
+        (scene.settings.size, scene.settings.antialias) = (Size::new(300, 200), Antialias::Uniform(16));
+        let mut enclosed = scene.clone();
+        // Every ray passes through its box, and none sees it.
+        let hidden = Hidden { from_eye: true, from_lights: true, from_mirrors: true };
+        add(&mut enclosed, ball(glam::DVec3::ZERO, 50.0), Material { hidden, ..Material::default() });
+        assert_eq!(percent_off(&colors(&draw(&scene).picture), &colors(&draw(&enclosed).picture), 1.0), 0.0);
+    }
+}

@@ -166,3 +166,30 @@ fn a_cutout_is_its_opaque_part_to_the_eye_and_to_shadows() {
         assert_alike(&with(&format!("{WALL}, material = {{ cutout = 'p.png' }}"), engine), &half);
     }
 }
+
+#[test]
+fn a_picture_that_holds_linear_light_shows_that_light() {
+    let scene = |name: &str| {
+        format!(
+            "world.sky = 0\nlight = []\n[[object]]\nsphere = {{}}\ncolor = 0\nemission = 1\nglow = {{ image = '{name}' }}"
+        )
+    };
+    let folder = Folder::with(&[("exr.toml", &scene("a.exr")), ("png.toml", &scene("a.png"))]);
+    image::Rgb32FImage::from_pixel(1, 1, image::Rgb([0.2; 3])).save(folder.path("a.exr")).unwrap();
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("a.png")).unwrap(), 1, 1);
+    encoder.set_source_gamma(png::ScaledFloat::new(1.0));
+    encoder.write_header().unwrap().write_image_data(&[51]).unwrap();
+    for name in ["exr.toml", "png.toml"] {
+        let light = middle(&Scene { settings: stage().settings, ..load(folder.path(name)).unwrap().scene });
+        assert!(light.abs_diff_eq(Color::splat(0.2), 0.003), "{name}: {light}");
+    }
+}
+
+#[test]
+fn a_picture_past_the_limit_is_refused_by_its_size() {
+    let folder = Folder::with(&[
+        ("a.toml", "[[object]]\nsphere = {}\ntexture = { image = 'a.ppm' }"),
+        ("a.ppm", "P6 20000 20000 255\n"),
+    ]);
+    folder.run("check a.toml").assert_refused(1, "it is 20000x20000, past a texture's limit");
+}

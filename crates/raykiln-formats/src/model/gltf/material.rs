@@ -11,9 +11,31 @@ use super::schema::{self, TextureUse, item};
 use crate::decode::{Layer, decode};
 use crate::model::Role;
 
+impl schema::Material {
+    fn pbr(&self) -> &schema::Pbr {
+        self.extensions.specular_glossiness.as_ref().unwrap_or(&self.pbr_metallic_roughness)
+    }
+
+    /// Whether its alpha is under the cutoff everywhere.
+    pub(super) fn is_masked_out(&self) -> bool {
+        self.alpha_mode == "MASK"
+            && self.pbr().base_color_factor.map_or(1.0, |it| it[3]) < self.alpha_cutoff.unwrap_or(0.5)
+    }
+
+    /// A mesh keeps one set of coordinates: that of the texture which shows most.
+    pub(super) fn coordinate_set(&self) -> u32 {
+        let textures = [&self.pbr().base_color_texture, &self.emissive_texture, &self.normal_texture];
+        textures
+            .into_iter()
+            .flatten()
+            .next()
+            .map_or(0, |it| it.extensions.transform.tex_coord.unwrap_or(it.tex_coord))
+    }
+}
+
 impl Reader<'_, '_> {
     pub(super) fn material(&mut self, given: &schema::Material) -> Result<Material, String> {
-        let pbr = given.extensions.specular_glossiness.as_ref().unwrap_or(&given.pbr_metallic_roughness);
+        let pbr = given.pbr();
         let [red, green, blue, alpha] =
             pbr.base_color_factor.unwrap_or([1.0; 4]).map(|it| it.clamp(0.0, 1.0));
         let (color, texture) =
@@ -25,14 +47,21 @@ impl Reader<'_, '_> {
         };
         let holes = cutoff.map(|cutoff| Role::Cutout(Layer::Alpha((cutoff * 255.0).ceil() as u8)));
         let cutout = holes.map(|role| self.texture(&pbr.base_color_texture, role)).transpose()?.flatten();
+        let opacity = if given.alpha_mode == "BLEND" { alpha } else { 1.0 };
+        let transmit = Color::splat(1.0 - opacity);
         if given.extensions.unlit.is_some() {
-            return Ok(Material { emission: color, glow: texture, cutout, ..Material::matte(Color::ZERO) });
+            return Ok(Material {
+                emission: color * opacity,
+                glow: texture,
+                cutout,
+                transmit,
+                ..Material::matte(Color::ZERO)
+            });
         }
         let [metallic, roughness] =
             [pbr.metallic_factor, pbr.roughness_factor].map(|it| it.unwrap_or(1.0).clamp(0.0, 1.0));
         // A rough metal would mirror only a blur of the sky, for which its body colour stands in.
-        let (polish, opacity) =
-            ((1.0 - roughness).powi(2), if given.alpha_mode == "BLEND" { alpha } else { 1.0 });
+        let polish = (1.0 - roughness).powi(2);
         let mirror = if texture.is_none() && roughness < 0.3 { 0.7 * metallic * polish } else { 0.0 };
         let normals = self.texture(&given.normal_texture, Role::Bump)?.zip(given.normal_texture.as_ref());
         let glow = self.texture(&given.emissive_texture, Role::Color)?;
@@ -56,7 +85,7 @@ impl Reader<'_, '_> {
                 given.emissive_factor.into()
             },
             reflect: color * mirror,
-            transmit: Color::splat(1.0 - opacity),
+            transmit,
             ..Material::matte(color)
         })
     }
@@ -70,14 +99,15 @@ impl Reader<'_, '_> {
             33648 => Wrap::Mirror,
             _ => Wrap::Tile,
         });
-        let Some(image) = texture.source.map(|index| self.image(index, role.layer())).transpose()?.flatten()
-        else {
+        // The specification says to ignore what a picture's file says of its gamma.
+        let layer = if role == Role::Color { Layer::Stored } else { role.layer() };
+        let Some(image) = texture.source.map(|index| self.image(index, layer)).transpose()?.flatten() else {
             return Ok(None);
         };
 
         // glTF's v runs down the picture and ours runs up, so its transform acts between two flips.
         let flip = DAffine3::from_translation(DVec3::Y) * DAffine3::from_scale(DVec3::new(1.0, -1.0, 1.0));
-        let schema::TextureTransform { offset, rotation, scale } = given.extensions.transform;
+        let schema::TextureTransform { offset, rotation, scale, .. } = given.extensions.transform;
         let (offset, scale) =
             (DVec2::from(offset).extend(0.0), scale.map_or(DVec2::ONE, DVec2::from).extend(1.0));
         let transform = DAffine3::from_translation(offset)

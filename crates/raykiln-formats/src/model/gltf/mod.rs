@@ -164,16 +164,16 @@ impl Reader<'_, '_> {
             .material
             .map(|index| item(&self.root.materials, index, "material").map(|it| (index, it)))
             .transpose()?;
-        let set = material.and_then(|(_, it)| {
-            it.pbr_metallic_roughness.base_color_texture.as_ref().or(it.normal_texture.as_ref())
-        });
+        if material.is_some_and(|it| it.1.is_masked_out()) {
+            return Ok(Object::new(Mesh::default()));
+        }
         // The specification asks for flat shading where there are no normals, so none are made.
         mesh.normals =
             self.attribute(given, "NORMAL", count, |it| DVec3::from(it).normalize_or_zero().as_vec3())?;
         mesh.colors = self.attribute(given, "COLOR_0", count, |it| DVec3::from(it).as_vec3())?;
         mesh.uvs = self.attribute(
             given,
-            &format!("TEXCOORD_{}", set.map_or(0, |it| it.tex_coord)),
+            &format!("TEXCOORD_{}", material.map_or(0, |it| it.1.coordinate_set())),
             count,
             |[u, v]| Vec2::new(u as f32, 1.0 - v as f32),
         )?;

@@ -80,7 +80,7 @@ objects! {
         #[serde(rename = "KHR_texture_transform")]
         transform: TextureTransform,
     }
-    TextureTransform { offset: [f64; 2], rotation: f64, scale: Option<[f64; 2]> }
+    TextureTransform { offset: [f64; 2], rotation: f64, scale: Option<[f64; 2]>, tex_coord: Option<u32> }
     Texture { source: Option<usize>, sampler: Option<usize> }
     Sampler { wrap_s: u32, wrap_t: u32 }
     Image { uri: Option<String>, buffer_view: Option<usize> }

@@ -27,7 +27,7 @@ pub struct TextureReader<'a> {
 
 impl TextureReader<'_> {
     pub fn paint(&mut self, choice: &TextureChoice, at: At) -> Result<TextureId> {
-        self.flat(choice, self.encoding, Layer::Shown, at)
+        self.flat(choice, self.encoding, Layer::ShownColor, at)
     }
 
     pub fn cutout(&mut self, choice: &TextureChoice, at: At) -> Result<TextureId> {
