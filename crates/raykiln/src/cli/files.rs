@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use raykiln::{Diagnostic, ImageFormat, Output, Staged, Writer};
 
@@ -40,12 +40,18 @@ pub fn write(files: &[(&Output, Contents)]) -> Result<(), Failure> {
     commit(files.iter().map(|(output, contents)| stage(output, contents)).collect::<Result<_, _>>()?)
 }
 
+/// Whether drafts will be removed if the program is interrupted. They are not if it was started with a signal
+/// ignored, as by `nohup`.
+pub fn hears_interrupts() -> bool {
+    static HEARS: OnceLock<bool> = OnceLock::new();
+    *HEARS.get_or_init(|| ctrlc::try_set_handler(give_up).is_ok())
+}
+
 pub fn stage(
     output: &Output,
     contents: impl FnOnce(&mut dyn Writer) -> io::Result<()>,
 ) -> Result<Staged<'_>, Diagnostic> {
-    static HEARING: Once = Once::new();
-    HEARING.call_once(|| _ = ctrlc::try_set_handler(give_up));
+    hears_interrupts();
     let mut drafts = drafts();
     output.stage_telling(move |path| drafts.push(path.to_owned()), contents)
 }

@@ -1,11 +1,12 @@
 //! `raykiln render`, which the commands that stand in for other programs also come to.
 
+use std::io::Cursor;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use raykiln::{
-    Diagnostic, Engine, ImageFormat, Loaded, MovieFormat, Options, Output, Pass, Progress, RenderError,
-    Rendered, Settings,
+    Diagnostic, Engine, ImageFormat, Loaded, MovieFormat, Options, Output, Pass, Progress, RayCounts,
+    RenderError, Rendered, Settings, Staged, TakeRows, Writer,
 };
 
 use crate::cli::args::RenderArgs;
@@ -88,19 +89,12 @@ fn still(
     };
     let on_progress = bar.is_some().then_some(&show as _);
     let options = &Options { shard: args.shard, on_progress, ..order.options(format) };
-    let picture = if format.takes_rows() && label.is_none() && output.file().is_some() {
-        let mut rays = Err(RenderError::Cancelled);
-        let staged = files::stage(output, |writer| {
-            format.encode_rows(settings.size, settings.transparent, writer, |take| {
-                rays = prepared.render_rows(&camera, &settings, options, take);
-            })
-        })?;
-        tally.add_render(rays?);
-        staged
+    let picture = if format.takes_rows() && label.is_none() {
+        let draw = |take: TakeRows| prepared.render_rows(&camera, &settings, options, take);
+        stage_rows(output, format, &settings, &mut tally, draw)?
     } else {
         let Rendered { picture, rays } = prepared.render(&camera, &settings, options)?;
         tally.add_render(rays);
-
         files::stage(output, |writer| match label {
             Some(label) => label.encode(&picture, writer),
             None => format.encode(&picture, writer),
@@ -116,6 +110,29 @@ fn still(
     let part = args.shard.map(|shard| format!("part {shard} of ")).unwrap_or_default();
     order.say(&format!("{}: {part}{}, {}", output.path().display(), settings.size, tally.summary()));
     Ok(())
+}
+
+/// Encodes a picture while it is drawn: straight into a draft where a failure would leave no trace of that,
+/// and otherwise in memory.
+fn stage_rows<'a>(
+    output: &'a Output,
+    format: ImageFormat,
+    settings: &Settings,
+    tally: &mut Tally,
+    draw: impl FnOnce(TakeRows) -> Result<RayCounts, RenderError>,
+) -> Result<Staged<'a>, Failure> {
+    let (mut rays, mut bytes) = (Err(RenderError::Cancelled), Cursor::new(Vec::new()));
+    let encode = |writer: &mut dyn Writer| {
+        format.encode_rows(settings.size, settings.transparent, writer, |take| rays = draw(take))
+    };
+    let draft = if output.file().is_some() && files::hears_interrupts() {
+        Some(files::stage(output, encode)?)
+    } else {
+        encode(&mut bytes).map_err(|error| Diagnostic::new(output.path(), error))?;
+        None
+    };
+    tally.add_render(rays?);
+    Ok(draft.map_or_else(|| files::stage(output, |writer| writer.write_all(bytes.get_ref())), Ok)?)
 }
 
 impl Order<'_> {

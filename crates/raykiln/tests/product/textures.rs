@@ -171,7 +171,7 @@ fn a_cutout_is_its_opaque_part_to_the_eye_and_to_shadows() {
 fn a_picture_that_holds_linear_light_shows_that_light() {
     let scene = |name: &str| {
         format!(
-            "world.sky = 0\nlight = []\n[[object]]\nsphere = {{}}\ncolor = 0\nemission = 1\nglow = {{ image = '{name}' }}"
+            "world.sky = 0\nlight = []\n[[object]]\nsphere = {{}}\nmaterial = {{ color = 0, specular = 0, emission = 1, glow = {{ image = '{name}' }} }}"
         )
     };
     let folder = Folder::with(&[("exr.toml", &scene("a.exr")), ("png.toml", &scene("a.png"))]);
@@ -188,7 +188,7 @@ fn a_picture_that_holds_linear_light_shows_that_light() {
 #[test]
 fn a_picture_past_the_limit_is_refused_by_its_size() {
     let folder = Folder::with(&[
-        ("a.toml", "[[object]]\nsphere = {}\ntexture = { image = 'a.ppm' }"),
+        ("a.toml", "[[object]]\nsphere = {}\nmaterial.texture = { image = 'a.ppm' }"),
         ("a.ppm", "P6 20000 20000 255\n"),
     ]);
     folder.run("check a.toml").assert_refused(1, "it is 20000x20000, past a texture's limit");
