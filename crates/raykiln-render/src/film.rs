@@ -49,6 +49,8 @@ impl Channel for f32 {
     #[inline(always)]
     fn develop<S: Simd>(_: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]) {
         for (pixel, light) in channels.chunks_exact_mut(channel_count(settings)).zip(row) {
+            // Weights and coordinates within their limits can still overflow together, and then mean nothing.
+            let light = Vec4::select(light.is_nan_mask(), Vec4::ZERO, *light);
             pixel.copy_from_slice(&light.to_array()[..pixel.len()]);
         }
     }

@@ -187,3 +187,11 @@ fn a_cut_can_take_the_textures_of_what_it_cuts() {
     let part = |x| format!("difference {{ {} plane {{ z, 5 pigment {{ rgb <{x}, 1, 0> }} }} }}", ball(x));
     assert_alike(&pov(&whole), &pov(&(part(-1) + &part(1))));
 }
+
+#[test]
+fn light_that_overflows_is_still_a_number() {
+    let glass = "#for (I, 1, 6) sphere { 9 * z, I / 2 pigment { rgbf <1e9, 1, 0, -1e9> } } #end";
+    let scene = load_text("a.pov", &format!("light_source {{ 0, 1 }} {glass}")).unwrap().scene;
+    let settings = Settings { size: Size::new(16, 12), ..scene.settings };
+    assert!(!colors(&draw(&Scene { settings, ..scene }).picture).iter().any(|color| color.is_nan()));
+}
