@@ -23,8 +23,9 @@ from worlds import KINDS
 COUNTS = (4_000, 300_000)
 RUNS = 3
 
-# Pictures agree if at most this share of their pixels differ by more than this many levels.
-SHARE, LEVELS = 0.01, 8
+# Pictures agree if at most this share of their pixels differ by more than this many levels. Each program has its
+# own way with the outline of a coarse smooth mesh.
+SHARE, LEVELS = 0.02, 8
 
 
 @dataclass
@@ -68,7 +69,7 @@ def against_embree(program: str, tracer: Path, scene: Path, folder: Path) -> Hea
 
 
 def against_povray(program: str, scene: Path, idle: float, folder: Path) -> Heat:
-    options = [scene.name, "+W1024", "+H1024", "-D", "+FP", "File_Gamma=sRGB"]
+    options = [scene.name, "+W800", "+H800", "-D", "+FP", "File_Gamma=sRGB"]
     heat = race(scene.stem, [program, "povray", *options, "+Oours"], ["povray", *options, "+Otheirs"], folder)
     heat.theirs -= idle
     return heat

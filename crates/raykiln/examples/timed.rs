@@ -4,7 +4,7 @@
 use std::error::Error;
 use std::time::Instant;
 
-use raykiln::{Engine, LoadOptions, Size};
+use raykiln::{Engine, ImageFormat, LoadOptions, Options, Prepared, Size};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let words: Vec<_> = std::env::args().skip(1).collect();
@@ -27,7 +27,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     settings.antialias = settings.antialias.overridden(samples, adaptive);
-    raykiln::save(&raykiln::render(&scene)?, output)?;
+    let mut prepared = Prepared::without_hierarchy(&scene)?;
+    prepared.build_hierarchy_for(&scene.camera, &scene.settings);
+    let options = Options { floats: ImageFormat::of(output.as_ref())?.holds_floats(), ..Options::default() };
+    raykiln::save(&prepared.render(&scene.camera, &scene.settings, &options)?.picture, output)?;
     println!("{}", start.elapsed().as_secs_f64());
     Ok(())
 }
