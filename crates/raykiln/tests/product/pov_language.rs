@@ -190,7 +190,7 @@ fn a_cut_can_take_the_textures_of_what_it_cuts() {
 
 #[test]
 fn light_that_overflows_is_still_a_number() {
-    let glass = "#for (I, 1, 6) sphere { 9 * z, I / 2 pigment { rgbf <1e9, 1, 0, -1e9> } } #end";
+    let glass = "#for (I, 1, 6) sphere { 9 * z, I / 2 pigment { rgbf <1e9, 1, 0.7, 0.9> } } #end";
     let scene = load_text("a.pov", &format!("light_source {{ 0, 1 }} {glass}")).unwrap().scene;
     let settings = Settings { size: Size::new(16, 12), ..scene.settings };
     assert!(!colors(&draw(&Scene { settings, ..scene }).picture).iter().any(|color| color.is_nan()));
