@@ -43,10 +43,10 @@ struct Excerpt {
 }
 
 impl Excerpt {
-    fn new(text: &str, span: Range<usize>) -> Self {
+    fn new(text: &str, line: usize, span: Range<usize>) -> Self {
         let is_break = |c| c == '\n' || c == '\r';
         let (before, rest) = text.split_at(span.start);
-        let line = 1 + before.matches(is_break).count() - before.matches("\r\n").count();
+
         let before = before.rsplit(is_break).next().unwrap_or_default();
         let rest = rest.split(is_break).next().unwrap_or_default();
         let column = 1 + before.chars().count();
@@ -66,9 +66,9 @@ impl Diagnostic {
         Self(Box::new(Details { severity: Severity::Error, message, file, excerpt: None }))
     }
 
-    /// Points at some bytes of the file's text.
-    pub(crate) fn marking(mut self, text: &str, span: Range<usize>) -> Self {
-        self.0.excerpt = Some(Excerpt::new(text, span));
+    /// Points at some bytes of the file's text, which are on this `line`.
+    pub(crate) fn marking(mut self, text: &str, line: usize, span: Range<usize>) -> Self {
+        self.0.excerpt = Some(Excerpt::new(text, line, span));
         self
     }
 

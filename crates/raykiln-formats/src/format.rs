@@ -7,11 +7,8 @@ use std::path::Path;
 use crate::classic::{cs510, gems, keller, nff};
 use crate::diagnostic::one_of;
 use crate::model::{obj, stl};
-use crate::text::Bytes;
+use crate::source::{GLANCE, Source};
 use crate::tokens::{Result, Syntax, Tokens};
-
-/// How much of a file is looked at to tell its format.
-const GLANCE: usize = 1 << 16;
 
 /// A format of scenes or of models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +72,7 @@ impl Format {
     }
 
     /// By the extension, or failing that by how the file starts.
-    pub(crate) fn detect(bytes: &Bytes) -> Result<Self> {
+    pub(crate) fn detect(Source { start: bytes, length, .. }: &Source) -> Result<Self> {
         let file = &bytes.decode_start(bytes.len().min(GLANCE));
         let (mut tokens, gems_word) =
             (Tokens::new(file, Syntax::HASH_COMMENTS), Tokens::new(file, gems::SYNTAX).peek());
@@ -109,7 +106,7 @@ impl Format {
             _ if is_pov(&file.text, word, line) => Self::Pov,
             _ if word == "ply" => Self::Ply,
             _ if word == "solid"
-                || stl::binary_count(bytes).is_some_and(|count| count == bytes.len() / 50 - 1) =>
+                || stl::binary_count(bytes, *length).is_some_and(|count| count == length / 50 - 1) =>
             {
                 Self::Stl
             }

@@ -1,7 +1,7 @@
 //! The other files that a scene names, pictures among them, and the warnings that reading it raises.
 
 use std::collections::HashMap;
-
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use raykiln_scene::Image;
 
 use crate::Diagnostic;
 use crate::decode::{Layer, decode};
-use crate::text::Bytes;
+use crate::source::{Bytes, Source};
 
 /// Rows of numbers in memory, which a native scene names as it would a file of them.
 #[derive(Clone, Debug)]
@@ -46,10 +46,13 @@ pub struct Journal {
 impl Journal {
     /// Reads a file that the scene names. An error says which, and why not.
     pub fn read(&mut self, path: &Path) -> Result<Bytes, String> {
-        let bytes =
-            Bytes::read_file(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        self.open(path)?.into_bytes().map_err(|fault| cannot_read(path, fault.message()))
+    }
+
+    pub(crate) fn open(&mut self, path: &Path) -> Result<Source, String> {
+        let source = Source::open_file(path).map_err(|error| cannot_read(path, error))?;
         self.files.push(path.to_owned());
-        Ok(bytes)
+        Ok(source)
     }
 
     /// Reads a picture once, however often it is named. `raw` may make sense of one in no known format.
@@ -64,11 +67,12 @@ impl Journal {
             let bytes = self.read(path)?;
             let image = decode(&bytes, ImageFormat::from_path(path).ok(), layer)
                 .or_else(|error| raw(&bytes).ok_or(error));
-            self.images.insert(
-                key.clone(),
-                Arc::new(image.map_err(|error| format!("cannot read {}: {error}", path.display()))?),
-            );
+            self.images.insert(key.clone(), Arc::new(image.map_err(|error| cannot_read(path, error))?));
         }
         Ok(Arc::clone(&self.images[&key]))
     }
+}
+
+fn cannot_read(path: &Path, cause: impl Display) -> String {
+    format!("cannot read {}: {cause}", path.display())
 }

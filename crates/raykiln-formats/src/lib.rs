@@ -1,6 +1,8 @@
 //! Reads and writes scenes, and writes pictures. Nothing here renders.
 
+mod blocks;
 mod classic;
+
 mod decode;
 mod diagnostic;
 mod encode;
@@ -13,6 +15,7 @@ mod movie;
 mod native;
 mod output;
 mod part;
+mod source;
 mod text;
 mod tokens;
 
@@ -34,5 +37,6 @@ pub mod reading {
     pub use crate::diagnostic::did_you_mean;
     pub use crate::journal::Journal;
     pub use crate::load::load;
-    pub use crate::text::{Bytes, Text};
+    pub use crate::source::Bytes;
+    pub use crate::text::Text;
 }

@@ -8,7 +8,8 @@ use crate::classic::{cs510, gems, keller, nff};
 use crate::format::extension;
 use crate::journal::Journal;
 use crate::model::{self, Model};
-use crate::text::{Bytes, Text};
+use crate::source::{Bytes, Source};
+use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 use crate::{Animation, Array, Diagnostic, Format, Frame, native};
 
@@ -65,25 +66,25 @@ pub fn load(
     options: &LoadOptions,
     read_pov: impl FnOnce(&Text, &mut Journal) -> Result<Scene>,
 ) -> Result<Loaded> {
-    let bytes =
-        non_empty(options.text.map_or_else(|| Bytes::read(path), |text| Ok(Bytes::of_text(path, text)))?)?;
-    let format = options.format.map_or_else(|| Format::detect(&bytes), Ok)?;
+    let given = options.text.map(|text| Bytes::of_text(path, text).into());
+    let source = non_empty(given.map_or_else(|| Source::open(path), Ok)?)?;
+    let format = options.format.map_or_else(|| Format::detect(&source), Ok)?;
     let mut journal = Journal::default();
     journal.files.push(path.to_owned());
     journal.arrays = options.arrays.to_vec();
     let mut scene = match (format, options.twin) {
-        (Format::Cs510, twin) => read_cs510(&bytes.decode(), twin, &mut journal),
+        (Format::Cs510, twin) => read_cs510(&source.into_bytes()?.decode(), twin, &mut journal),
         (_, Some(twin)) => Err(Diagnostic::new(
             twin,
             format_args!("this is a second input, but a scene in the {format} format is one file"),
         )),
-        (Format::Native, None) => native::read(bytes.decode(), options.size, &mut journal),
-        (Format::Pov, None) => read_pov(&bytes.decode(), &mut journal),
-        (Format::Gems, None) => gems::read(&bytes.decode(), &mut journal.warnings),
-        (Format::Keller, None) => keller::read(&bytes.decode(), &mut journal),
-        (Format::Nff, None) => nff::read(&bytes.decode(), &mut journal.warnings),
+        (Format::Native, None) => native::read(source.into_bytes()?.decode(), options.size, &mut journal),
+        (Format::Pov, None) => read_pov(&source.into_bytes()?.decode(), &mut journal),
+        (Format::Gems, None) => gems::read(&source.into_bytes()?.decode(), &mut journal.warnings),
+        (Format::Keller, None) => keller::read(&source.into_bytes()?.decode(), &mut journal),
+        (Format::Nff, None) => nff::read(source, &mut journal.warnings),
         (Format::Obj | Format::Stl | Format::Ply | Format::Gltf, None) => {
-            read_model(bytes, format, options.size, &mut journal)
+            read_model(source, format, options.size, &mut journal)
         }
     }?;
     scene.settings.size = options.size.unwrap_or(scene.settings.size);
@@ -101,15 +102,15 @@ pub fn load(
     })
 }
 
-fn non_empty(bytes: Bytes) -> Result<Bytes> {
-    let is_empty = bytes.len() < 4096 && bytes.decode().text.trim_start().is_empty();
-    if is_empty { Err(bytes.error("the file is empty")) } else { Ok(bytes) }
+fn non_empty(source: Source) -> Result<Source> {
+    let is_empty = source.length < 4096 && source.start.decode().text.trim_start().is_empty();
+    if is_empty { Err(source.start.error("the file is empty")) } else { Ok(source) }
 }
 
-fn read_model(bytes: Bytes, format: Format, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
+fn read_model(source: Source, format: Format, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
     let (mut materials, mut textures) = (Vec::new(), Vec::new());
     let mut model = Model::new(&mut materials, &mut textures, journal, Encoding::Srgb);
-    let group = Object::new(Shape::Group(model.read(bytes, format)?));
+    let group = Object::new(Shape::Group(model.read(source, format)?));
     let clay = model.add_material(Material { color: CLAY, ..Material::default() });
     let camera = model.camera;
     (journal.is_framed, journal.is_in_studio) = (camera.is_none(), true);
@@ -122,7 +123,7 @@ fn read_cs510(file: &Text, twin: Option<&Path>, journal: &mut Journal) -> Result
     let is_model = is_cs510_model(file);
     let missing = if is_model { "view" } else { "scene" };
     let twin = twin.map_or_else(|| find_twin(&file.path, missing), |it| Ok(it.to_owned()))?;
-    let bytes = non_empty(Bytes::read(&twin)?)?;
+    let bytes = non_empty(Source::open(&twin)?)?.into_bytes()?;
     let other = &bytes.decode();
     if is_cs510_model(other) == is_model {
         return Err(

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 
 use glam::DVec3;
+use hashbrown::HashMap;
 use raykiln_scene::{Color, limits};
 
 use crate::Diagnostic;
+
 use crate::diagnostic::{did_you_mean, one_of};
 use crate::text::Text;
 
@@ -25,6 +27,12 @@ impl Syntax {
     pub const HASH_COMMENTS: Self = Self { comment: b'#', ornaments: &[] };
 }
 
+/// The lines that held one vertex and no more, and its index.
+pub type KnownVertices<'a> = HashMap<&'a [u8], u32>;
+
+/// Keeps the search for the end of a line short, in a file that is all one line.
+const LONGEST_VERTEX: usize = 192;
+
 /// A cursor over tokens. Each reading method takes a phrase for what it expects, such as "a radius".
 pub struct Tokens<'a> {
     file: &'a Text<'a>,
@@ -34,7 +42,7 @@ pub struct Tokens<'a> {
     next: usize,
     /// The token last read.
     last: Range<usize>,
-    /// The line breaks passed since the cursor was made.
+    /// The line breaks in the file before the next token.
     breaks: u32,
 }
 
@@ -43,10 +51,10 @@ impl<'a> Tokens<'a> {
         Self::starting_at(file, syntax, 0)
     }
 
-    /// A cursor whose first line is the one that starts at byte `offset`.
+    /// A cursor that starts within a text. Its lines are good only for telling one from the next.
     pub fn starting_at(file: &'a Text, syntax: Syntax, offset: usize) -> Self {
-        let mut tokens =
-            Self { file, text: &file.text, syntax, next: offset, last: offset..offset, breaks: 0 };
+        let breaks = file.lines_before.try_into().unwrap_or(u32::MAX);
+        let mut tokens = Self { file, text: &file.text, syntax, next: offset, last: offset..offset, breaks };
         tokens.take(0);
         tokens
     }
@@ -93,12 +101,18 @@ impl<'a> Tokens<'a> {
 
     /// Reads one of some keywords in any letter case, and returns it as spelled in `keywords`.
     pub fn keyword(&mut self, keywords: &[&'static str]) -> Result<&'static str> {
+        self.try_keyword(keywords).ok_or_else(|| {
+            self.unexpected(one_of(keywords), did_you_mean(self.peek(), keywords.iter().copied()))
+        })
+    }
+
+    /// The same, but reads nothing if the next token is another.
+    #[inline]
+    pub fn try_keyword(&mut self, keywords: &[&'static str]) -> Option<&'static str> {
         let word = self.peek();
-        let Some(keyword) = keywords.iter().find(|keyword| keyword.eq_ignore_ascii_case(word)) else {
-            return Err(self.unexpected(one_of(keywords), did_you_mean(word, keywords.iter().copied())));
-        };
+        let keyword = keywords.iter().find(|keyword| keyword.eq_ignore_ascii_case(word))?;
         self.take(word.len());
-        Ok(keyword)
+        Some(keyword)
     }
 
     /// Reads a finite number that passes a test.
@@ -222,7 +236,31 @@ impl<'a> Tokens<'a> {
 
     /// The rest of the line from the next token on, without any comment.
     pub fn rest_of_line(&self) -> &'a str {
-        self.text[self.next..].split(['\n', '\r', self.syntax.comment.into()]).next().unwrap_or_default()
+        let rest = &self.text[self.next..];
+        &rest[..memchr::memchr3(b'\n', b'\r', self.syntax.comment, rest.as_bytes()).unwrap_or(rest.len())]
+    }
+
+    /// Reads a vertex and returns its index, unless a `known` one was written the same way. Lists of triangles
+    /// give each about six times, so this saves most of the parsing and of the memory.
+    #[inline]
+    pub fn vertex(
+        &mut self,
+        known: &mut KnownVertices<'a>,
+        read: impl FnOnce(&mut Self) -> Result<u32>,
+    ) -> Result<u32> {
+        let (start, bytes) = (self.next, &self.text.as_bytes()[self.next..]);
+        let Some(length) = memchr::memchr2(b'\n', b'\r', &bytes[..bytes.len().min(LONGEST_VERTEX)]) else {
+            return read(self);
+        };
+        if let Some(&index) = known.get(&bytes[..length]) {
+            self.take(length);
+            return Ok(index);
+        }
+        let index = read(self)?;
+        if (self.last.end..self.next).contains(&(start + length)) {
+            known.insert(&bytes[..length], index);
+        }
+        Ok(index)
     }
 
     /// An error that marks the next token, or the last if there is none.

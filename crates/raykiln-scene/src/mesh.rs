@@ -31,6 +31,22 @@ impl Mesh {
         !self.uvs.is_empty() || !self.colors.is_empty()
     }
 
+    /// Several meshes as one. All must have the same things at their vertices.
+    pub fn joined(parts: Vec<Self>) -> Self {
+        let total = |count: fn(&Self) -> usize| parts.iter().map(count).sum();
+        let vertices = Vec::with_capacity(total(|part| part.vertices.len()));
+        let mut whole = Self::new(vertices, Vec::with_capacity(total(|part| part.triangles.len())));
+        for part in parts {
+            let first = whole.vertices.len() as u32;
+            whole.triangles.extend(part.triangles.iter().map(|corners| corners.map(|at| first + at)));
+            whole.vertices.extend(part.vertices);
+            whole.normals.extend(part.normals);
+            whole.uvs.extend(part.uvs);
+            whole.colors.extend(part.colors);
+        }
+        whole
+    }
+
     /// Appends a vertex of `source`, or of this mesh, with all that it has. Returns its index.
     pub fn copy_vertex(&mut self, source: Option<&Self>, vertex: u32) -> u32 {
         let (from, at) = (source.unwrap_or(self), vertex as usize);

@@ -33,11 +33,9 @@ impl<T> Labelled<T> {
         mut self,
         shape: fn(T) -> Shape,
         file: &Arc<Path>,
-        relabel: impl Fn(Label) -> Label,
+        renumber: impl Fn(MaterialId) -> MaterialId,
     ) -> Option<Object> {
-        for (material, line) in self.materials.iter_mut().zip(&mut self.lines) {
-            Label { material: *material, line: *line } = relabel(Label { material: *material, line: *line });
-        }
+        self.materials.iter_mut().for_each(|material| *material = renumber(*material));
         let first = *self.materials.first()?;
         let is_uniform = self.materials.iter().all(|&material| material == first);
         Some(Object {
@@ -77,13 +75,13 @@ impl Bulk {
     }
 
     /// Reads a polygon of one or more `corners`. `corner` reads each, and returns its vertex in the mesh.
-    pub fn read_polygon(
+    pub fn read_polygon<'a>(
         &mut self,
-        tokens: &mut Tokens,
+        tokens: &mut Tokens<'a>,
         corners: u32,
         is_smooth: bool,
         label: Label,
-        corner: impl Fn(&mut Tokens, &mut Mesh) -> Result<u32>,
+        mut corner: impl FnMut(&mut Tokens<'a>, &mut Mesh) -> Result<u32>,
     ) -> Result<()> {
         let mesh = &mut self.meshes[usize::from(is_smooth)];
         let start = tokens.span();
@@ -102,13 +100,13 @@ impl Bulk {
         Ok(())
     }
 
-    /// One object for each kind of shape that there is, with `relabel` applied to every label.
-    pub fn into_objects(self, file: &Arc<Path>, relabel: impl Fn(Label) -> Label) -> Vec<Object> {
+    /// One object for each kind of shape that there is, with their materials renumbered.
+    pub fn into_objects(self, file: &Arc<Path>, renumber: impl Fn(MaterialId) -> MaterialId) -> Vec<Object> {
         let round = [
-            self.spheres.into_object(Shape::Spheres, file, &relabel),
-            self.cones.into_object(|cones| Shape::Cones { cones, capped: false }, file, &relabel),
+            self.spheres.into_object(Shape::Spheres, file, &renumber),
+            self.cones.into_object(|cones| Shape::Cones { cones, capped: false }, file, &renumber),
         ];
-        let meshes = self.meshes.map(|mesh| mesh.into_object(Shape::Mesh, file, &relabel));
+        let meshes = self.meshes.map(|mesh| mesh.into_object(Shape::Mesh, file, &renumber));
         round.into_iter().chain(meshes).flatten().collect()
     }
 }

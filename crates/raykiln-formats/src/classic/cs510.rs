@@ -108,9 +108,8 @@ impl View {
         let span = |keys: [&str; 2]| keys.iter().find_map(|key| spans.get(key)).cloned().unwrap_or_default();
         let forward = view.look_at - view.reference_point;
         warnings.extend(check_aim(
-            file,
-            (forward, span(["lookat", "VRP"])),
-            (view.up, span(["VUP", "VRP"])),
+            (forward, file, span(["lookat", "VRP"])),
+            (view.up, file, span(["VUP", "VRP"])),
         )?);
         let camera = view.camera();
         Ok((view, camera))

@@ -40,8 +40,8 @@ impl Materials {
     }
 }
 
-/// A value and the bytes of the keyword that gave it.
-type Placed<T> = (T, Range<usize>);
+/// A vector, and the keyword that gave it.
+type Placed<'a> = (DVec3, &'a Text<'a>, Range<usize>);
 
 fn read_size(tokens: &mut Tokens) -> Result<Size> {
     let size = Size::new(
@@ -53,10 +53,9 @@ fn read_size(tokens: &mut Tokens) -> Result<Size> {
 }
 
 /// Refuses a camera with no direction, and warns of one with no way up.
-fn check_aim(file: &Text, forward: Placed<DVec3>, up: Placed<DVec3>) -> Result<Option<Diagnostic>> {
-    if forward.0.try_normalize().is_none() {
-        return Err(file.error_at(forward.1, NO_DIRECTION));
+fn check_aim((forward, file, span): Placed, up: Placed) -> Result<Option<Diagnostic>> {
+    if forward.try_normalize().is_none() {
+        return Err(file.error_at(span, NO_DIRECTION));
     }
-    let warning = || file.error_at(up.1, NO_UP).into_warning();
-    Ok((!Camera::is_usable_up(forward.0, up.0)).then(warning))
+    Ok((!Camera::is_usable_up(forward, up.0)).then(|| up.1.error_at(up.2, NO_UP).into_warning()))
 }

@@ -1,7 +1,7 @@
 //! Models: files of surfaces, which may stand alone or within a native scene.
 
 mod gltf;
-mod mtl;
+
 pub mod obj;
 mod ply;
 pub mod stl;
@@ -15,7 +15,8 @@ use raykiln_scene::*;
 use crate::Format;
 use crate::decode::Layer;
 use crate::journal::Journal;
-use crate::text::{Bytes, beside};
+use crate::source::Source;
+use crate::text::beside;
 use crate::tokens::Result;
 
 /// What a picture does in a material.
@@ -59,14 +60,14 @@ impl<'a> Model<'a> {
         Self { materials, textures, journal, encoding, camera: None, points: 0, lines: 0 }
     }
 
-    /// Reads a file in a model's format. It is taken, so that a large one can be freed early.
-    pub fn read(&mut self, bytes: Bytes, format: Format) -> Result<Vec<Object>> {
-        let path = Arc::clone(&bytes.path);
+    /// Reads a file in a model's format.
+    pub fn read(&mut self, source: Source, format: Format) -> Result<Vec<Object>> {
+        let path = Arc::clone(&source.start.path);
         let mut objects = match format {
-            Format::Obj => obj::read(&bytes.decode(), self),
-            Format::Stl => stl::read(bytes),
-            Format::Ply => ply::read(&bytes, self),
-            _ => gltf::read(&bytes, self),
+            Format::Obj => obj::read(source, self),
+            Format::Stl => stl::read(source),
+            Format::Ply => ply::read(&source.into_bytes()?, self),
+            _ => gltf::read(&source.into_bytes()?, self),
         }?;
         objects.retain(|object| object.shape.item_count() > 0);
         objects.iter_mut().for_each(|object| object.source.file = Some(Arc::clone(&path)));

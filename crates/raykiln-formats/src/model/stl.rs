@@ -5,8 +5,9 @@ use hashbrown::HashMap;
 use raykiln_scene::{Mesh, Object, Triangulator};
 use rayon::prelude::*;
 
-use crate::text::{Bytes, Text};
-use crate::tokens::{Result, Syntax, Tokens};
+use crate::blocks::{self, Block};
+use crate::source::{Bytes, Source};
+use crate::tokens::{KnownVertices, Result, Syntax, Tokens};
 
 const HEADER: usize = 84;
 const RECORD: usize = 50;
@@ -14,25 +15,24 @@ const RECORD: usize = 50;
 /// The triangles that share vertices as they are read. Few enough that the lookup stays in cache.
 const BATCH: usize = 16_384;
 
-pub fn read(bytes: Bytes) -> Result<Vec<Object>> {
-    let mesh = match binary_count(&bytes) {
-        Some(count) => read_binary(&bytes, count)?,
-        None => read_text(&bytes.decode())?,
+pub fn read(source: Source) -> Result<Vec<Object>> {
+    let starts_facet = |line: &str| line.trim_start_matches([' ', '\t']).starts_with("facet ");
+    let parts = match binary_count(&source.start, source.length) {
+        Some(count) => read_binary(&source.into_bytes()?, count)?,
+        None => blocks::read(source, starts_facet, |block| read_text(&block))?,
     };
-    drop(bytes);
-    Ok(vec![Object::new(super::smoothed(mesh))])
+    Ok(vec![Object::new(super::smoothed(Mesh::joined(parts)))])
 }
 
-/// The count of triangles, if the file is binary. Its header may well begin with "solid", as text does,
-/// but the high byte of any sane count is a control character.
-pub fn binary_count(bytes: &[u8]) -> Option<usize> {
+/// The count of triangles, if a file of this `length` that starts with `bytes` is binary. Its header may well
+/// begin with "solid", as text does, but the high byte of any sane count is a control character.
+pub fn binary_count(bytes: &[u8], length: usize) -> Option<usize> {
     let count = u32::from_le_bytes(*bytes.get(HEADER - 4..)?.first_chunk()?) as usize;
-    let is_wide_text =
-        encoding_rs::Encoding::for_bom(bytes).is_some() && bytes.len() != HEADER + RECORD * count;
+    let is_wide_text = encoding_rs::Encoding::for_bom(bytes).is_some() && length != HEADER + RECORD * count;
     (bytes[HEADER - 1] < b'\t' && !is_wide_text).then_some(count)
 }
 
-fn read_binary(bytes: &Bytes, count: usize) -> Result<Mesh> {
+fn read_binary(bytes: &Bytes, count: usize) -> Result<Vec<Mesh>> {
     let (records, _) = bytes[HEADER..].as_chunks::<RECORD>();
     if records.len() != count {
         return Err(bytes.error(format_args!(
@@ -40,47 +40,38 @@ fn read_binary(bytes: &Bytes, count: usize) -> Result<Mesh> {
             records.len()
         )));
     }
-    let batches: Vec<_> = records
-        .par_chunks(BATCH)
-        .map(|records| {
-            let (mut vertices, mut known) = (Vec::new(), HashMap::with_capacity(BATCH));
-            let mut index_of = |corner: [u32; 3]| {
-                *known.entry(corner).or_insert_with(|| {
-                    vertices.push(Vec3::from(corner.map(|bits| f32::from_bits(u32::from_le(bits)))));
-                    vertices.len() as u32 - 1
-                })
-            };
-            let corners =
-                |record: &[u8; RECORD]| bytemuck::pod_read_unaligned::<[[u32; 3]; 3]>(&record[12..48]);
-            let triangles: Vec<_> = records.iter().map(|record| corners(record).map(&mut index_of)).collect();
-            (vertices, triangles)
-        })
-        .collect();
-
-    let mut mesh =
-        Mesh::new(Vec::with_capacity(batches.iter().map(|it| it.0.len()).sum()), Vec::with_capacity(count));
-    for (vertices, triangles) in batches {
+    let batches: Vec<_> = records.par_chunks(BATCH).map(read_records).collect();
+    for (first, Mesh { vertices, triangles, .. }) in (1..).step_by(BATCH).zip(&batches) {
         if !vertices.iter().all(|vertex| vertex.is_finite()) {
-            let broken = triangles
-                .iter()
-                .position(|corners| corners.iter().any(|&at| !vertices[at as usize].is_finite()));
-            let number = mesh.triangles.len() + broken.unwrap_or(0) + 1;
+            let is_broken = |corners: &[u32; 3]| corners.iter().any(|&at| !vertices[at as usize].is_finite());
+            let number = first + triangles.iter().position(is_broken).unwrap_or(0);
             return Err(
                 bytes.error(format_args!("triangle {number} has a corner that is not a finite number"))
             );
         }
-        let first = mesh.vertices.len() as u32;
-        mesh.triangles.extend(triangles.iter().map(|corners| corners.map(|at| first + at)));
-        mesh.vertices.extend(vertices.into_iter().map(Vec3::as_dvec3));
     }
-    Ok(mesh)
+    Ok(batches)
 }
 
-fn read_text(file: &Text) -> Result<Mesh> {
-    let tokens = &mut Tokens::new(file, Syntax::HASH_COMMENTS);
+fn read_records(records: &[[u8; RECORD]]) -> Mesh {
+    let (mut vertices, mut known) = (Vec::new(), HashMap::with_capacity(records.len()));
+    let mut index_of = |corner: [u32; 3]| {
+        *known.entry(corner).or_insert_with(|| {
+            vertices.push(Vec3::from(corner.map(|bits| f32::from_bits(u32::from_le(bits)))).as_dvec3());
+            vertices.len() as u32 - 1
+        })
+    };
+    let corners = |record: &[u8; RECORD]| bytemuck::pod_read_unaligned::<[[u32; 3]; 3]>(&record[12..48]);
+    let triangles = records.iter().map(|record| corners(record).map(&mut index_of)).collect();
+    Mesh::new(vertices, triangles)
+}
+
+fn read_text(block: &Block) -> Result<Mesh> {
+    let (tokens, known) = (&mut Tokens::new(&block.file, Syntax::HASH_COMMENTS), &mut KnownVertices::new());
     let (mut mesh, mut triangulator, mut outline, mut is_open) =
-        (Mesh::default(), Triangulator::default(), Vec::new(), false);
-    while is_open || !tokens.is_done() {
+        (Mesh::default(), Triangulator::default(), Vec::new(), !block.is_first());
+    // A solid is open at the end of each block but the last. Where that is wrong, the next word shows it.
+    while tokens.offset() < block.end || is_open == block.is_last() {
         let line = tokens.line();
         match tokens.keyword(if is_open { &["facet", "endsolid", "color"] } else { &["solid"] })? {
             "facet" => {
@@ -96,8 +87,10 @@ fn read_text(file: &Text) -> Result<Mesh> {
                 while tokens.keyword(if outline.len() < 3 { &["vertex"] } else { &["vertex", "endloop"] })?
                     == "vertex"
                 {
-                    outline.push(mesh.vertices.len() as u32);
-                    mesh.vertices.push(tokens.vector("a vertex")?);
+                    outline.push(tokens.vertex(known, |tokens| {
+                        mesh.vertices.push(tokens.vector("a vertex")?);
+                        Ok(mesh.vertices.len() as u32 - 1)
+                    })?);
                 }
                 tokens.keyword(&["endfacet"])?;
                 triangulator.add_polygon(&mut mesh, &outline);

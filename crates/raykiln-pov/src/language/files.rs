@@ -74,10 +74,7 @@ impl<'a> Parser<'a> {
         } else {
             // A standard include sets the version and puts it back, which counts as giving one.
             (self.files.has_stand_ins, self.globals.is_version_given) = (true, true);
-            Text {
-                path: path.as_path().into(),
-                text: library::stand_in(name).ok_or_else(|| self.missing(name))?.into(),
-            }
+            Text::new(path.as_path().into(), library::stand_in(name).ok_or_else(|| self.missing(name))?)
         };
         self.stream.fuel += limits::TOKENS_A_BYTE * text.text.len() as u64;
         let text = self.files.arena.alloc(text);

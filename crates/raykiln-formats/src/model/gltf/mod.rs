@@ -16,7 +16,8 @@ use self::data::Data;
 use self::schema::{Root, item};
 use super::Model;
 use crate::decode::Layer;
-use crate::text::{Bytes, Text};
+use crate::source::Bytes;
+use crate::text::Text;
 
 const SUPPORTED: [&str; 4] = [
     "KHR_texture_transform",
@@ -40,7 +41,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> crate::tokens::Result<Vec<Objec
     } else {
         [bytes, &[][..]]
     };
-    let text = Text { path: bytes.path.clone(), text: encoding_rs::UTF_8.decode(json).0 };
+    let text = Text::new(bytes.path.clone(), encoding_rs::UTF_8.decode(json).0);
     // Version 1 has tables where version 2 has lists, so its version must be the news.
     let root: Root = serde_json::from_str(&text.text).map_err(|error| {
         match serde_json::from_str::<serde_json::Value>(&text.text) {

@@ -49,8 +49,8 @@ pub fn read(
 /// Reads a `camera` table in JSON. What it leaves out is as in `usual`, which looks at `target` with `up`
 /// upright.
 pub fn read_camera(json: &str, usual: &Camera, [target, up]: [DVec3; 2], size: Size) -> Result<Camera> {
-    let text = format!("{{\"camera\": {json}}}").into();
-    let file = File::parse(Text { path: Path::new("<camera>").into(), text })?;
+    let text = format!("{{\"camera\": {json}}}");
+    let file = File::parse(Text::new(Path::new("<camera>").into(), text))?;
     let mut given = file.document.camera.clone().unwrap_or_default();
     let is_parallel = usual.projection == Projection::Orthographic;
     given.from.get_or_insert(usual.position.into());

@@ -7,7 +7,8 @@ use raykiln_scene::limits;
 use crate::journal::Journal;
 use crate::native::file::At;
 use crate::native::spec::Rows;
-use crate::text::{Bytes, Text};
+use crate::source::Bytes;
+use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 
 /// What a table's rows must look like.

@@ -6,9 +6,9 @@ use std::path::Path;
 use glam::{DAffine3, DVec3};
 use raykiln_scene::{Bump, BumpKind, Color, Highlight, Material, MaterialId, TextureId, Wrap};
 
-use super::{Model, Role, find_file};
 use crate::Diagnostic;
 use crate::decode::Layer;
+use crate::model::{Model, Role, find_file};
 use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 

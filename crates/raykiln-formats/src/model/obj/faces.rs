@@ -1,0 +1,125 @@
+//! Faces, and the meshes that they make.
+
+use glam::{Vec2, Vec3};
+use hashbrown::HashMap;
+use indexmap::IndexMap;
+use raykiln_scene::{Color, Mesh, Triangulator};
+
+use super::each_statement;
+use super::lists::Lists;
+use crate::blocks::Block;
+use crate::tokens::{Result, Tokens};
+
+/// The indices of a corner's position, texture coordinates and normal, each from 1, or 0 for none.
+type Corner = [u32; 3];
+
+/// A block, and what it needs to know of those before it.
+pub struct Context {
+    pub block: Block,
+    /// Those of [`Lists::counts`], at its start.
+    pub counts: [usize; 3],
+    /// The material at its start, and then that of each `usemtl`.
+    pub materials: Vec<usize>,
+}
+
+/// The faces of one block that share a material, and that all have normals or all lack them.
+#[derive(Default)]
+pub struct Faces {
+    mesh: Mesh,
+    /// What each vertex of the mesh stands for.
+    corners: Vec<Corner>,
+}
+
+impl Context {
+    /// The faces for each material, with normals and without.
+    pub fn read_faces(self, lists: &Lists) -> Result<IndexMap<(usize, bool), Faces>> {
+        let Self { block, mut counts, materials } = self;
+        let (mut all, mut vertices, mut material) = (IndexMap::<_, Faces>::new(), HashMap::new(), 0);
+        let (mut corners, mut outline, mut triangulator) = (Vec::new(), Vec::new(), Triangulator::default());
+        let mut latest = None;
+        each_statement(&block, |keyword, tokens, line, _| {
+            match keyword {
+                "v" => counts[0] += 1,
+                "vt" => counts[1] += 1,
+                "vn" => counts[2] += 1,
+                "usemtl" => material += 1,
+                "f" => {
+                    read_corners(tokens, line, counts, &mut corners)?;
+                    let kind = (materials[material], corners.iter().all(|corner| corner[2] != 0));
+                    let place = match latest {
+                        Some((same, place)) if same == kind => place,
+                        _ => all
+                            .get_index_of(&kind)
+                            .unwrap_or_else(|| all.insert_full(kind, Faces::default()).0),
+                    };
+                    latest = Some((kind, place));
+                    let faces = &mut all[place];
+                    outline.clear();
+                    outline.extend(corners.iter().map(|&corner| {
+                        *vertices
+                            .entry((corner, place as u32))
+                            .or_insert_with(|| faces.add_vertex(corner, lists))
+                    }));
+                    triangulator.add_polygon(&mut faces.mesh, &outline);
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(all)
+    }
+}
+
+impl Faces {
+    fn add_vertex(&mut self, corner: Corner, lists: &Lists) -> u32 {
+        self.corners.push(corner);
+        self.mesh.vertices.push(lists.positions[corner[0] as usize - 1]);
+        self.corners.len() as u32 - 1
+    }
+}
+
+fn read_corners(tokens: &mut Tokens, line: u32, counts: [usize; 3], corners: &mut Vec<Corner>) -> Result<()> {
+    corners.clear();
+    while tokens.is_on_line(line) {
+        corners.push(read_corner(tokens, counts)?);
+    }
+    if corners.len() < 3 { Err(tokens.error("a face needs three or more vertices")) } else { Ok(()) }
+}
+
+fn read_corner(tokens: &mut Tokens, counts: [usize; 3]) -> Result<Corner> {
+    let (word, mut corner) = (tokens.word(), [0; 3]);
+    for (at, text) in word.splitn(3, ['/']).enumerate().filter(|(at, text)| *at == 0 || !text.is_empty()) {
+        let index: i64 = text
+            .parse()
+            .map_err(|_| tokens.error("expected a vertex, as in `1`, `1/2`, `1//3` or `1/2/3`"))?;
+        let (count, noun) = (counts[at] as i64, ["vertex", "texture vertex", "normal"][at]);
+        let from_one = if index < 0 { count + 1 + index } else { index };
+        if !(1..=count).contains(&from_one) {
+            return Err(tokens.error(format_args!(
+                "there is no {noun} {index}: there are {count} so far, counted from 1"
+            )));
+        }
+        corner[at] = from_one as u32;
+    }
+    Ok(corner)
+}
+
+/// One mesh of some blocks' faces.
+pub fn mesh(faces: Vec<Faces>, lists: &Lists, has_normals: bool, may_be_textured: bool) -> Mesh {
+    fn gather<T: Copy>(corners: &[Vec<Corner>], which: usize, list: &[T], default: T) -> Vec<T> {
+        let find = |corner: &Corner| list.get((corner[which] as usize).wrapping_sub(1)).copied();
+        let each = || corners.iter().flatten().map(find);
+        if !list.is_empty() && each().any(|it| it.is_some()) {
+            each().map(|it| it.unwrap_or(default)).collect()
+        } else {
+            Vec::new()
+        }
+    }
+    let (meshes, corners): (_, Vec<_>) = faces.into_iter().map(|it| (it.mesh, it.corners)).unzip();
+    Mesh {
+        colors: gather(&corners, 0, &lists.colors, Color::ONE),
+        uvs: gather(&corners, 1, if may_be_textured { &lists.uvs } else { &[] }, Vec2::ZERO),
+        normals: gather(&corners, 2, if has_normals { &lists.normals } else { &[] }, Vec3::ZERO),
+        ..Mesh::joined(meshes)
+    }
+}

@@ -1,0 +1,166 @@
+//! Wavefront OBJ. Its blocks are read twice, on all threads: for the lists of vertices, and then for the faces
+//! that index them.
+
+mod faces;
+mod lists;
+mod mtl;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use raykiln_scene::{Encoding, Object};
+use rayon::prelude::*;
+
+use self::faces::{Context, Faces};
+use self::lists::Lists;
+use super::{Model, smoothed};
+use crate::blocks::{self, Block};
+use crate::source::Source;
+use crate::text::Text;
+use crate::tokens::{Result, Syntax, Tokens};
+
+pub const KEYWORDS: &[&str] = &["v", "f", "vn", "vt", "usemtl", "mtllib", "l", "p", "g", "o", "s"];
+
+/// The rest of the specification: hints, curves and free-form surfaces.
+const IGNORED: &[&str] = &[
+    "vp",
+    "cstype",
+    "deg",
+    "bmat",
+    "step",
+    "curv",
+    "curv2",
+    "surf",
+    "parm",
+    "trim",
+    "hole",
+    "scrv",
+    "sp",
+    "end",
+    "con",
+    "mg",
+    "bevel",
+    "c_interp",
+    "d_interp",
+    "lod",
+    "maplib",
+    "usemap",
+    "shadow_obj",
+    "trace_obj",
+    "ctech",
+    "stech",
+];
+
+/// What the first reading of a block finds.
+#[derive(Default)]
+struct Findings {
+    lists: Lists,
+    /// The block itself, if it has to be read again.
+    block: Option<Block>,
+    /// Where the statements about materials start.
+    namings: Vec<usize>,
+    points: usize,
+    lines: usize,
+}
+
+pub fn read(source: Source, model: &mut Model) -> Result<Vec<Object>> {
+    let encoding = model.encoding;
+    let found = blocks::read(source, blocks::starts_with_letter, |block| look_over(joined(block), encoding))?;
+
+    let (mut lists, mut library, mut contexts) = (Lists::default(), mtl::Library::default(), Vec::new());
+    let (mut names, mut material) = (IndexMap::from([(String::new(), None)]), 0);
+    for Findings { lists: own, block, namings, points, lines } in found {
+        (model.points, model.lines) = (model.points + points, model.lines + lines);
+        let (counts, mut materials) = (lists.counts(), vec![material]);
+        lists.append(own);
+        let Some(block) = block else { continue };
+        for start in namings {
+            let tokens = &mut Tokens::starting_at(&block.file, Syntax::HASH_COMMENTS, start);
+            let line = tokens.line();
+            if tokens.keyword(KEYWORDS)? == "mtllib" {
+                library.read(tokens, line, &block.file.path, model)?;
+                continue;
+            }
+            let entry = names.entry(tokens.phrase(line).to_owned());
+            material = entry.index();
+            materials.push(material);
+            entry.or_insert_with(|| Some((Arc::clone(&block.file), tokens.span())));
+        }
+        contexts.push(Context { block, counts, materials });
+    }
+
+    let faces: Vec<_> = contexts.into_par_iter().map(|context| context.read_faces(&lists)).collect();
+    let mut alike = IndexMap::<_, Vec<Faces>>::new();
+    for faces in faces {
+        faces?.into_iter().for_each(|(kind, faces)| alike.entry(kind).or_default().push(faces));
+    }
+    if alike.is_empty() && model.points + model.lines == 0 {
+        model.points = lists.positions.len();
+    }
+    let find = |(name, place): (String, Option<(Arc<Text>, _)>)| {
+        place.and_then(|(file, span)| library.find(&name, |message| file.error_at(span, message), model))
+    };
+    let ids: Vec<_> = names.into_iter().map(find).collect();
+    let object = |((material, has_normals), faces): ((usize, bool), _)| {
+        let is_textured = ids[material].is_none_or(|id| model.materials[id.0 as usize].is_textured());
+        let mesh = smoothed(faces::mesh(faces, &lists, has_normals, is_textured));
+        match ids[material] {
+            Some(id) => Object::new(mesh).with_material(id),
+            None => model.unpainted(mesh),
+        }
+    };
+    Ok(alike.into_iter().map(object).collect())
+}
+
+/// Calls `read` after the keyword of each statement, with its line and where it starts.
+fn each_statement(
+    block: &Block,
+    mut read: impl FnMut(&str, &mut Tokens, u32, usize) -> Result<()>,
+) -> Result<()> {
+    let tokens = &mut Tokens::new(&block.file, Syntax::HASH_COMMENTS);
+    while tokens.offset() < block.end {
+        let (line, start) = (tokens.line(), tokens.offset());
+        let keyword = tokens.try_keyword(KEYWORDS).or_else(|| tokens.try_keyword(IGNORED));
+        read(keyword.map_or_else(|| tokens.keyword(KEYWORDS), Ok)?, tokens, line, start)?;
+        tokens.phrase(line);
+    }
+    Ok(())
+}
+
+fn look_over(block: Block, encoding: Encoding) -> Result<Findings> {
+    let (mut found, mut has_faces) = (Findings::default(), false);
+    each_statement(&block, |keyword, tokens, line, start| {
+        match keyword {
+            "v" => found.lists.read_vertex(tokens, line, encoding)?,
+            "vn" => found.lists.normals.push(tokens.normal()?),
+            "vt" => found.lists.read_uv(tokens, line)?,
+            "f" => has_faces = true,
+            "usemtl" | "mtllib" => found.namings.push(start),
+            "l" => found.lines += tokens.phrase(line).split_whitespace().count().saturating_sub(1),
+            "p" => found.points += tokens.phrase(line).split_whitespace().count(),
+            "surf" => {
+                return Err(tokens.error("free-form surfaces are not supported; export the model as polygons"));
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(Findings { block: (has_faces || !found.namings.is_empty()).then_some(block), ..found })
+}
+
+/// Joins each line that ends in a backslash to the next. The line breaks follow, so lines keep their numbers.
+fn joined(block: Block) -> Block {
+    let text = &block.file.text[..block.end];
+    if !(text.contains('\\') && (text.contains("\\\n") || text.contains("\\\r"))) {
+        return block;
+    }
+    let (mut joined, mut owed) = (String::with_capacity(text.len()), 1);
+    for line in text.lines() {
+        match line.strip_suffix('\\').filter(|_| !line.contains('#')) {
+            Some(start) => (joined, owed) = (joined + start + " ", owed + 1),
+            None => (joined, owed) = (joined + line + &"\n".repeat(owed), 1),
+        }
+    }
+    let (end, path) = (joined.len(), Arc::clone(&block.file.path));
+    Block { file: Arc::new(Text { path, text: joined.into(), lines_before: block.file.lines_before }), end }
+}

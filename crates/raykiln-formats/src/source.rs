@@ -1,0 +1,129 @@
+//! Files on their way into memory.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::Diagnostic;
+use crate::text::Text;
+
+/// How much of a file is read to tell its format.
+pub const GLANCE: usize = 1 << 16;
+
+/// A file of which only the start may have been read.
+pub struct Source {
+    pub start: Bytes,
+    pub length: usize,
+    pub rest: Option<File>,
+}
+
+impl Source {
+    /// A file that the user names, or standard input for the path `-`.
+    pub fn open(path: &Path) -> Result<Self, Diagnostic> {
+        let drain = |stream: &mut dyn Read| {
+            let mut bytes = Vec::new();
+            stream.read_to_end(&mut bytes).map(|_| Bytes { path: path.into(), bytes }.into())
+        };
+        let source = if path == Path::new("-") {
+            drain(&mut io::stdin())
+        } else if path.is_file() {
+            Self::open_file(path)
+        } else {
+            File::open(path).and_then(|mut stream| drain(&mut stream))
+        };
+        source.map_err(|error| Diagnostic::new(path, error))
+    }
+
+    /// A file that a scene names. A device or a pipe is refused, since it may never end.
+    pub fn open_file(path: &Path) -> io::Result<Self> {
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(GLANCE));
+        let has_more = file.by_ref().take(GLANCE as u64).read_to_end(&mut bytes)? == GLANCE;
+        let length = usize::try_from(metadata.len()).map_err(io::Error::other)?.max(bytes.len());
+        Ok(Self { start: Bytes { path: path.into(), bytes }, length, rest: has_more.then_some(file) })
+    }
+
+    /// Reads the rest.
+    pub fn into_bytes(self) -> Result<Bytes, Diagnostic> {
+        let Some(file) = self.rest else { return Ok(self.start) };
+        let mut bytes = bytemuck::try_zeroed_vec(self.length)
+            .map_err(|()| self.start.error(io::ErrorKind::OutOfMemory))?;
+        let (start, rest) = bytes.split_at_mut(GLANCE);
+        start.copy_from_slice(&self.start);
+        read_rest(&file, rest).map_err(|error| self.start.error(error))?;
+        Ok(Bytes { bytes, ..self.start })
+    }
+}
+
+impl From<Bytes> for Source {
+    fn from(start: Bytes) -> Self {
+        Self { length: start.len(), start, rest: None }
+    }
+}
+
+/// Most of the time that a large file takes goes to faulting in memory, which threads can share.
+#[cfg(unix)]
+fn read_rest(file: &File, rest: &mut [u8]) -> io::Result<()> {
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+    const PIECE: usize = 1 << 21;
+    let read = |(at, piece): (usize, &mut [u8])| file.read_exact_at(piece, (GLANCE + at * PIECE) as u64);
+    rest.par_chunks_mut(PIECE).enumerate().try_for_each(read)
+}
+
+#[cfg(not(unix))]
+fn read_rest(mut file: &File, rest: &mut [u8]) -> io::Result<()> {
+    file.read_exact(rest)
+}
+
+/// The bytes of a file.
+pub struct Bytes {
+    /// The file.
+    pub path: Arc<Path>,
+    bytes: Vec<u8>,
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Bytes {
+    /// Reads a file that the user names, or standard input for the path `-`.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        Source::open(path)?.into_bytes()
+    }
+
+    pub(crate) fn of_text(path: &Path, text: &str) -> Self {
+        Self { path: path.into(), bytes: text.into() }
+    }
+
+    /// The bytes alone.
+    pub fn into_vec(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// An error about the file as a whole.
+    pub fn error(&self, message: impl Display) -> Diagnostic {
+        Diagnostic::new(&self.path, message)
+    }
+
+    /// UTF-8, or whatever a byte-order mark says.
+    pub fn decode(&self) -> Text<'_> {
+        self.decode_start(self.bytes.len())
+    }
+
+    /// The text of its first `length` bytes.
+    pub fn decode_start(&self, length: usize) -> Text<'_> {
+        Text::new(Arc::clone(&self.path), encoding_rs::UTF_8.decode(&self.bytes[..length]).0)
+    }
+}
