@@ -27,6 +27,7 @@ impl Geometry {
             let mut leaves = std::mem::take(&mut self.leaves);
             pair_triangles(&mut leaves);
             self.bvh = Bvh::new(leaves);
+            self.bvh.prefetch_from(self.primitives.shelves());
         }
     }
 

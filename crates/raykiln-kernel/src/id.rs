@@ -8,6 +8,9 @@ use crate::lanes::{Mask, Words};
 
 const INDEX_BITS: u32 = 27;
 
+/// How many kinds the bits of an id have room for.
+pub const KINDS: usize = 1 << (31 - INDEX_BITS);
+
 /// The kinds of flat and of smooth triangles.
 const TRIANGLES: Range<u32> = 2..4;
 

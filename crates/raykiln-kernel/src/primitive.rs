@@ -2,7 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use crate::id::{NUMEROUS, PRECISE, TRIMMED, is_plain, kind_and_index};
+use crate::bvh::Shelf;
+use crate::id::{INSTANCE, KINDS, NUMEROUS, PRECISE, TRIMMED, id, is_plain, kind_and_index, members};
 use crate::instance::Instance;
 use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::precise::Precise;
@@ -109,6 +110,16 @@ macro_rules! primitives {
             /// How many plain shapes of a kind there are.
             pub fn count(&self, kind: u32) -> usize {
                 match kind { $($kind => self.$array.len(),)* _ => 0 }
+            }
+
+            /// The array that a leaf of each kind leads to.
+            pub fn shelves(&self) -> [Shelf; KINDS] {
+                std::array::from_fn(|kind| match kind_and_index(members(id(kind as u32, 0)).start).0 {
+                    $($kind => Shelf::of(&self.$array),)*
+                    PRECISE => Shelf::of(&self.precise),
+                    INSTANCE => Shelf::of(&self.instances),
+                    _ => Shelf::of(&self.trimmed),
+                })
             }
 
             /// The tag of a plain shape.

@@ -82,7 +82,7 @@ impl Strays {
                     self.test_by_packet::<S, ANY>(simd, geometry, bundle, hits, stack);
                 }
             }
-            self.swarm.pick::<S, ANY>(simd);
+            self.swarm.pick::<S, ANY>(simd, &geometry.bvh);
         }
         self.test_reached::<S, ANY>(simd, geometry);
         self.test_by_packet::<S, ANY>(simd, geometry, bundle, hits, stack);

@@ -77,7 +77,12 @@ impl Bvh {
     pub fn new(mut leaves: Vec<Leaf>) -> Self {
         let (count, start) = (leaves.len(), leaves.as_ptr().addr());
         let root = Cluster::new(&mut leaves);
-        let mut bvh = Self { nodes: Vec::with_capacity(3 + count / 6), bounds: root.bounds, levels: 0 };
+        let mut bvh = Self {
+            nodes: Vec::with_capacity(3 + count / 6),
+            bounds: root.bounds,
+            levels: 0,
+            prefetcher: None,
+        };
         bvh.nodes.extend([Node::UNUSED; 2]);
         bvh.nodes[0].set_box(0, root.bounds);
         bvh.nodes[0].children[0] = Self::ROOT;

@@ -3,7 +3,7 @@
 mod aabb;
 mod beam;
 mod build;
-
+mod prefetch;
 mod reach;
 mod slabs;
 mod split;
@@ -14,12 +14,15 @@ mod walk;
 
 pub use build::Leaf;
 use fearless_simd::prelude::*;
+pub use prefetch::Shelf;
 pub use swarm::{RAYS, Swarm};
 pub use sweep::{Pending, Sweep};
 pub use visits::Visits;
 pub use walk::Walk;
 
 use self::aabb::Aabb;
+use self::prefetch::Prefetcher;
+use crate::id::KINDS;
 use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::{Bounds, Vector, Vectors};
 
@@ -58,17 +61,24 @@ pub fn part<T>(all: &[T], [share, shares]: [usize; 2]) -> &[T] {
 }
 
 /// The hierarchy. The first node has the root as its only child, so that every box is some child's.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Bvh {
     nodes: Vec<Node>,
     bounds: Aabb,
     levels: usize,
+    prefetcher: Option<Prefetcher>,
 }
 
 impl Bvh {
     /// A node with no children.
     const EMPTY: u32 = 1;
     const ROOT: u32 = 2;
+
+    /// Tells it where what its leaves of each kind stand for lies in memory.
+    pub fn prefetch_from(&mut self, leaves: [Shelf; KINDS]) {
+        self.prefetcher = Prefetcher::new(&self.nodes, leaves);
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.bounds.into()
     }

@@ -4,6 +4,8 @@
 //! pays for each wrong guess and each wait for memory. So all the rays of a bundle take turns, one node
 //! each, and a turn has no branch: it only adds to lists.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
 
 use super::slabs::Slabs;
@@ -112,12 +114,15 @@ impl Swarm {
             }
             self.heights[at] = height + lanes::count(inner) as u32;
         }
+        if let Some(prefetcher) = &bvh.prefetcher {
+            visits.ids[visits.length..length].iter().for_each(|&id| prefetcher.leaf(id));
+        }
         visits.length = length;
     }
 
     /// Gives each ray the nearest of the top nodes of its stack, and drops those that have none before their end.
     #[inline(always)]
-    pub fn pick<S: Simd, const ANY: bool>(&mut self, simd: S) {
+    pub fn pick<S: Simd, const ANY: bool>(&mut self, simd: S, bvh: &Bvh) {
         let mut kept = 0;
         for turn in 0..self.count.min(RAYS) {
             let at = self.rays[turn] as usize % RAYS;
@@ -145,6 +150,9 @@ impl Swarm {
             (self.rays[kept % RAYS], self.turns[kept % RAYS], self.heights[at]) =
                 (at as u32, node, left as u32);
             kept += usize::from(goes_on);
+            if let Some(prefetcher) = &bvh.prefetcher {
+                prefetcher.node(select_unpredictable(goes_on, node, Bvh::ROOT));
+            }
         }
         self.count = kept;
     }

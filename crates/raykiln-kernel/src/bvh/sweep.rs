@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use super::beam::Beam;
 use super::reach::Reach;
 use super::slabs::Slabs;
-use super::{Bvh, LEAF, Node, rank_farthest_first};
+use super::{Bvh, LEAF, Node, Prefetcher, rank_farthest_first};
 use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::{FAR, Hits, Rays};
 
@@ -40,6 +40,7 @@ impl Pending {
 /// The leaves that a bundle reaches: nearest first, or with `ANY` in any order.
 pub struct Sweep<'a, S: Simd, const ANY: bool> {
     nodes: &'a [Node],
+    prefetcher: Option<&'a Prefetcher>,
     reach: Reach<S>,
     whole: Beam<S>,
     beams: Beam<S>,
@@ -72,6 +73,7 @@ impl<'a, S: Simd, const ANY: bool> Sweep<'a, S, ANY> {
             (Beam::around(&reach, live), Beam::each(&reach), Mask::splat(simd, false));
         Self {
             nodes: &bvh.nodes,
+            prefetcher: bvh.prefetcher.as_ref(),
             reach,
             whole,
             beams,
@@ -142,6 +144,9 @@ impl<'a, S: Simd, const ANY: bool> Sweep<'a, S, ANY> {
             strain = packets.select(strain + 1.0, strain);
             let rank = if ANY { order } else { lanes::count(met & ranks.simd_gt(ranks[slot])) };
             let (place, child) = (index * LANES as u32 + slot as u32, node.children[slot]);
+            if let Some(prefetcher) = self.prefetcher {
+                prefetcher.child(child, packets.any_true());
+            }
             top[rank % LANES] =
                 Pending { place, child, packets: packets.to_bitmask() as u16, nearness: nearness[slot] };
         }

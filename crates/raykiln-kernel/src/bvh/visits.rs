@@ -12,7 +12,7 @@ const MOST_VISITS: usize = 2 * RAYS * LANES;
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct Visits {
-    ids: [u32; MOST_VISITS + LANES],
+    pub(super) ids: [u32; MOST_VISITS + LANES],
     rays: [u32; MOST_VISITS + LANES],
     pub length: usize,
 }

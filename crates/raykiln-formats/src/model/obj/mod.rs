@@ -139,7 +139,9 @@ fn look_over(block: Block, encoding: Encoding) -> Result<Findings> {
             "l" => found.lines += tokens.phrase(line).split_whitespace().count().saturating_sub(1),
             "p" => found.points += tokens.phrase(line).split_whitespace().count(),
             "surf" => {
-                return Err(tokens.error("free-form surfaces are not supported; export the model as polygons"));
+                return Err(
+                    tokens.error("free-form surfaces are not supported; export the model as polygons")
+                );
             }
             _ => {}
         }
