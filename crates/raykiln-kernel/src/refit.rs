@@ -12,7 +12,7 @@ const MAX_PIECES: usize = 32;
 const MAX_EXTRA_LEAVES: usize = 1 << 19;
 
 /// Two triangles share a leaf if its area is at most this share of the sum of theirs.
-const PAIR_AREA: f32 = 0.75;
+const PAIR_AREA: f32 = 0.85;
 
 /// Fewer leaves than this do not repay waking another thread.
 const LEAVES_PER_TASK: usize = 4096;
