@@ -18,8 +18,20 @@ pub struct Lamp {
     falloff: Option<(Vec3, f32)>,
     cone: Option<Cone>,
     pub shadow: Shadow,
-    /// The points of the unit square that its probed shadows try first, and those that they try then.
-    pub probes: [Vec<Vec2>; 2],
+    pub probes: Probes,
+}
+
+/// The samples that a pixel must have for them to share the probing of a lamp.
+pub const SHARERS: u16 = 16;
+
+/// The points of the unit square that probed shadows try.
+#[derive(Clone, Debug, Default)]
+pub struct Probes {
+    pub first: Vec<Vec2>,
+    /// Those for where the first disagree.
+    pub then: Vec<Vec2>,
+    /// One sample's, where each of [`SHARERS`] shifts them its own way. Together they are twice as many.
+    pub shared: Vec<Vec2>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +86,11 @@ impl Lamp {
         let (shadow, probes) = match (light.shadow, form) {
             (Shadow::Probed { .. }, Form::Point | Form::Parallel(_)) => (Shadow::Sampled, Default::default()),
             (Shadow::Probed { first, then }, _) => {
-                (light.shadow, [rim_and_inside(form, first), spread(then).collect()])
+                let shared = spread(then.div_ceil(SHARERS / 2)).collect();
+                (
+                    light.shadow,
+                    Probes { first: rim_and_inside(form, first), then: spread(then).collect(), shared },
+                )
             }
             (shadow, _) => (shadow, Default::default()),
         };

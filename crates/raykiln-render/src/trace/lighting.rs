@@ -3,10 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec2;
-use raykiln_kernel::lanes::{Floats, Mask};
+use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Rays, Vector, Vectors};
 use raykiln_scene::{Color, Optics, Shadow};
 
+use super::lamp::{Probes, SHARERS};
 use super::shading::Shading;
 use super::{BUNDLE, Lamp, Tracer};
 use crate::random::Choice;
@@ -30,7 +31,7 @@ impl<S: Simd> Tracer<'_, S> {
             let is_filtered = self.settings.shadows
                 && match lamp.shadow {
                     Shadow::Sampled => self.cast_shadows(simd, shadings),
-                    Shadow::Probed { .. } => self.probe(simd, lamp, shadings),
+                    Shadow::Probed { .. } => self.probe(simd, lamp, shadings, Choice::Lamp(bounces, index)),
                     Shadow::Fill => false,
                 };
             if self.observer.is_some() {
@@ -62,34 +63,39 @@ impl<S: Simd> Tracer<'_, S> {
 
     /// Gives the rays to a lamp's centre, as their filters, the share of the lamp that is seen.
     #[simd]
-    fn probe(&mut self, simd: S, lamp: &Lamp, shadings: &[Shading<S>]) -> bool {
-        let (central, [first, then]) = (self.shadows.rays, &lamp.probes);
-        let mut live = [Mask::splat(simd, false); BUNDLE];
+    fn probe(&mut self, simd: S, lamp: &Lamp, shadings: &[Shading<S>], choice: Choice) -> bool {
+        let (Probes { first, then, shared }, mut live) = (&lamp.probes, [Mask::splat(simd, false); BUNDLE]);
+        let central = self.shadows.rays;
         live.iter_mut().zip(&central[..shadings.len()]).for_each(|(live, rays)| *live = rays.live);
-        let rough = self.mean_seen(simd, lamp, first, shadings, &central, &mut live);
-        let on_edge = live;
-        if on_edge.iter().any(
-            #[inline(always)]
-            |lanes| lanes.any_true(),
-        ) {
-            let fine = self.mean_seen(simd, lamp, then, shadings, &central, &mut live);
-            for at in 0..shadings.len() {
-                self.shadows.filters[at] = Vector::select(on_edge[at], fine[at], rough[at]);
-            }
+        if self.sample_weight * f32::from(SHARERS) <= 1.0 {
+            self.shadows.filters =
+                self.mean_seen(simd, lamp, (shared, Some(choice)), shadings, &central, &mut live);
         } else {
-            self.shadows.filters = rough;
+            let mut seen = self.mean_seen(simd, lamp, (first, None), shadings, &central, &mut live);
+            let on_edge = live;
+            if on_edge.iter().any(
+                #[inline(always)]
+                |lanes| lanes.any_true(),
+            ) {
+                let fine = self.mean_seen(simd, lamp, (then, None), shadings, &central, &mut live);
+                for at in 0..shadings.len() {
+                    seen[at] = Vector::select(on_edge[at], fine[at], seen[at]);
+                }
+            }
+            self.shadows.filters = seen;
         }
         self.shadows.rays = central;
         true
     }
 
-    /// The mean of what gets to the `live` lanes from some parts of a lamp. Leaves live those where it varies.
+    /// The mean of what gets to the `live` lanes from some parts of a lamp, which each sample shifts by its own
+    /// numbers for any `choice`. Leaves live the lanes where it varies.
     #[simd]
     fn mean_seen(
         &mut self,
         simd: S,
         lamp: &Lamp,
-        parts: &[Vec2],
+        (parts, choice): (&[Vec2], Option<Choice>),
         shadings: &[Shading<S>],
         central: &[Rays<Floats<S>>],
         live: &mut [Mask<S>],
@@ -97,11 +103,18 @@ impl<S: Simd> Tracer<'_, S> {
         let (black, white) = (Vector::splat(simd, Color::ZERO), Vector::splat(simd, Color::ONE));
         let (mut mean, mut range) = ([black; BUNDLE], [(white.x, black.x); BUNDLE]);
         for part in parts {
-            let part = Some((Floats::splat(simd, part.x), Floats::splat(simd, part.y)));
             for at in 0..shadings.len() {
                 self.shadows.rays[at].live = live[at];
                 if live[at].any_true() {
-                    self.shadows.rays[at] = lamp.rays_from(central[at].origin, live[at], part);
+                    let mut place = (Floats::splat(simd, part.x), Floats::splat(simd, part.y));
+                    if let Some(choice) = choice {
+                        let (x, y) = self.paths[shadings[at].packet].samples.in_square(choice);
+                        place = (
+                            (x - 0.5).mul_add(1.0 / parts.len() as f32, place.0),
+                            lanes::fraction(y + place.1),
+                        );
+                    }
+                    self.shadows.rays[at] = lamp.rays_from(central[at].origin, live[at], Some(place));
                 }
             }
             let is_filtered = self.cast_shadows(simd, shadings);

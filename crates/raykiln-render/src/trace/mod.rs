@@ -209,8 +209,11 @@ impl<'a, S: Simd> Tracer<'a, S> {
                         continue;
                     };
                     let slot = slot | DIRECT;
-                    let first =
-                        if self.is_soft() { Samples::first(x, y, self.settings.seed) } else { Samples(slot) };
+                    let first = if self.is_soft() {
+                        Samples::first(x, y, self.settings.seed)
+                    } else {
+                        Samples(Words::splat(simd, 0))
+                    };
                     self.counts.eye += (lanes::count(live) * runs.len()) as u64;
                     for run in &runs {
                         let (x, y, samples) = (x + run.x, y + run.y, first.with(run.samples));
