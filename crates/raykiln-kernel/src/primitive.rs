@@ -9,6 +9,7 @@ use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::precise::Precise;
 use crate::ray::RaySpace;
 use crate::shape::*;
+use crate::trim::Stretch;
 use crate::{Bounds, Hits, Rays, Shape, Tag, Trim};
 
 /// A primitive with what its hits need to know.
@@ -189,12 +190,22 @@ impl Primitives {
         } else {
             let end =
                 if ANY { rays.end } else { rays.end.min(hits.distance + Hits::tie_window(hits.distance)) };
-            let rays = &Rays { end, live, ..*rays };
+
             if let (TRIMMED, index) = kind_and_index(id) {
                 let Trimmed { id: inner, trim } = self.trimmed[index];
-                return self.trims[trim as usize].test::<S, ANY>(rays, space, self, [id, inner], hits, stack);
+                let rest = Stretch { start: rays.start, end, live };
+                return self.trims[trim as usize].test::<S, ANY>(
+                    (rays, space),
+                    rest,
+                    self,
+                    [id, inner],
+                    hits,
+                    stack,
+                );
             }
-            let Some(found) = self.compound_hits::<S, ANY>(id, rays, stack) else { return false };
+            let Some(found) = self.compound_hits::<S, ANY>(id, &Rays { end, live, ..*rays }, stack) else {
+                return false;
+            };
             hits.record::<ANY>(rays, &found, Words::splat(rays.token(), id))
         }
     }

@@ -76,6 +76,11 @@ impl<F: Real> RaySpace<F> {
     }
 
     #[inline(always)]
+    pub fn starting_at(&self, start: F) -> Self {
+        Self { start, ..*self }
+    }
+
+    #[inline(always)]
     pub fn direction(&self) -> Vector<F> {
         self.axes[2]
     }

@@ -10,11 +10,19 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::id::is_plain;
-use crate::lanes::{Floats, Words};
+use crate::lanes::{Floats, Mask, Words};
 use crate::primitive::Primitives;
 use crate::ray::RaySpace;
-use crate::volume::OWN_TAG;
+use crate::volume::{OWN_TAG, Steps};
 use crate::{Bounds, Hits, Rays, Vector, Volume};
+
+/// The parts of some rays that have yet to be tested.
+#[derive(Clone, Copy)]
+pub struct Stretch<S: Simd> {
+    pub start: Floats<S>,
+    pub end: Floats<S>,
+    pub live: Mask<S>,
+}
 
 /// Which parts of some surfaces count.
 #[derive(Clone, Debug)]
@@ -65,53 +73,74 @@ impl Trim {
     }
 
     /// Records in `hits`, as those of the primitive `whole`, the first that count on the primitive `id`.
-    #[simd]
+    #[inline(always)]
     pub(crate) fn test<S: Simd, const ANY: bool>(
+        &self,
+        (rays, space): (&Rays<Floats<S>>, &RaySpace<Floats<S>>),
+        mut rest: Stretch<S>,
+        primitives: &Primitives,
+        ids: [u32; 2],
+        hits: &mut Hits<S>,
+        stack: &mut [u32],
+    ) -> bool {
+        let mut is_hit = false;
+        while rest.live.any_true() {
+            is_hit |= if is_plain(ids[1]) {
+                self.test_next::<S, ANY, true>(rays, space, &mut rest, primitives, ids, hits, stack)
+            } else {
+                self.test_next::<S, ANY, false>(rays, space, &mut rest, primitives, ids, hits, stack)
+            };
+        }
+        is_hit
+    }
+
+    /// Tries each ray's next crossing, and leaves the `rest` of those where it does not count. Within the loop,
+    /// it would first load all that any kind of shape might need.
+    #[simd]
+    #[inline(never)]
+    fn test_next<S: Simd, const ANY: bool, const PLAIN: bool>(
         &self,
         rays: &Rays<Floats<S>>,
         space: &RaySpace<Floats<S>>,
+        rest: &mut Stretch<S>,
         primitives: &Primitives,
         [whole, id]: [u32; 2],
         hits: &mut Hits<S>,
         stack: &mut [u32],
     ) -> bool {
-        let (mut rest, mut space, mut is_hit) = (*rays, *space, false);
-        while rest.live.any_true() {
-            let found = if is_plain(id) {
-                primitives.plain_hits(id, &space, rest.live)
-            } else {
-                primitives.compound_hits::<S, false>(id, &rest, stack)
-            };
-            let Some(mut found) = found else { break };
-            let live = found.mask & found.distance.simd_le(rest.end);
-            if !live.any_true() {
-                break;
-            }
-            let step = found.distance_error(rays);
-            let across = Rays { start: found.distance - step, end: found.distance + step, live, ..rest };
-            self.judge(&across, &mut found, stack);
-            if found.mask.any_true() {
-                is_hit |= hits.record::<ANY>(rays, &found, Words::splat(rays.token(), whole));
-            }
-            rest.live = live & !found.mask & across.end.simd_gt(rest.start);
-            (rest.start, space.start) = (across.end, across.end);
+        let Stretch { start, end, live } = *rest;
+        rest.live = Mask::splat(rays.token(), false);
+        let found = if PLAIN {
+            primitives.plain_hits(id, &space.starting_at(start), live)
+        } else {
+            primitives.compound_hits::<S, false>(id, &Rays { start, end, live, ..*rays }, stack)
+        };
+        let Some(mut found) = found else { return false };
+        let live = found.mask & found.distance.simd_le(end);
+        if !live.any_true() {
+            return false;
         }
-        is_hit
+        let step = found.distance_error(rays);
+        let across = Rays { start: found.distance - step, end: found.distance + step, live, ..*rays };
+        self.judge(&across, &mut found, stack);
+        (rest.start, rest.live) = (across.end, live & !found.mask & across.end.simd_gt(start));
+        found.mask.any_true() && hits.record::<ANY>(rays, &found, Words::splat(rays.token(), whole))
     }
 
     /// Leaves only the hits that count, given short rays `across` them.
     #[inline(always)]
     fn judge<S: Simd>(&self, across: &Rays<Floats<S>>, hits: &mut Hits<S>, stack: &mut [u32]) {
+        let steps = &Steps::new(across);
         hits.mask = across.live;
         for clip in &self.clips {
-            let sides = clip.sides(&Rays { live: hits.mask, ..*across }, stack);
+            let sides = clip.sides(hits.mask, steps, stack);
             hits.mask &= sides.before | sides.after;
             if !hits.mask.any_true() {
                 return;
             }
         }
         if let Some(solid) = &self.solid {
-            let sides = solid.sides(&Rays { live: hits.mask, ..*across }, stack);
+            let sides = solid.sides(hits.mask, steps, stack);
             hits.mask &= sides.before ^ sides.after;
             let faces_inward = hits.normal.dot(across.direction).simd_gt(0.0) ^ sides.before;
             hits.normal = Vector::select(faces_inward, -hits.normal, hits.normal);

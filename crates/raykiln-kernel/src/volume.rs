@@ -77,7 +77,29 @@ enum Finder {
     Hierarchy(Box<Bvh>),
 }
 
-/// Whether each ray is inside a volume at its start and at its end.
+/// A short step along each ray.
+pub struct Steps<S: Simd> {
+    before: Vectors<S>,
+    after: Vectors<S>,
+    direction: Vectors<S>,
+    length: Floats<S>,
+}
+
+impl<S: Simd> Steps<S> {
+    /// From the starts of some rays to their ends.
+    #[inline(always)]
+    pub fn new(rays: &Rays<Floats<S>>) -> Self {
+        let (before, after) = (rays.at(rays.start), rays.at(rays.end));
+        Self { before, after, direction: rays.direction, length: rays.end - rays.start }
+    }
+
+    #[inline(always)]
+    fn rays(&self, live: Mask<S>) -> Rays<Floats<S>> {
+        Rays { end: self.length, ..Rays::new(self.before, self.direction, live) }
+    }
+}
+
+/// Whether each ray is inside a volume before a step and after it.
 #[derive(Clone, Copy)]
 pub struct Sides<S: Simd> {
     pub before: Mask<S>,
@@ -167,70 +189,79 @@ impl Volume {
     /// Whether a point lies inside.
     pub fn contains<S: Simd>(&self, simd: S, point: Vec3) -> bool {
         let rays = Rays::new(Vector::splat(simd, point), Vector::splat(simd, ASKEW), Mask::splat(simd, true));
-        let rays = Rays { end: Floats::splat(simd, f32::EPSILON), ..rays };
-        self.compound_sides(&rays, &mut vec![0; self.stack_size]).before.test(0)
+        let steps = Steps::new(&Rays { end: Floats::splat(simd, f32::EPSILON), ..rays });
+        self.compound_sides(rays.live, &steps, &mut vec![0; self.stack_size]).before.test(0)
     }
 
-    /// Lanes that are not live get no meaningful answer.
+    /// Lanes that are not `live` get no meaningful answer.
     #[inline(always)]
-    pub(crate) fn sides<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut [u32]) -> Sides<S> {
+    pub(crate) fn sides<S: Simd>(&self, live: Mask<S>, steps: &Steps<S>, stack: &mut [u32]) -> Sides<S> {
         // Most volumes are a shape or its outside, and are worth sparing a call.
         let (volume, is_inverted) =
             if let Form::Complement(volume) = &self.form { (&**volume, true) } else { (self, false) };
         let sides = match &volume.form {
             Form::Shape(shape, tag) => Sides {
-                before: shape.contains(rays.at(rays.start)),
-                after: shape.contains(rays.at(rays.end)),
-                tag: Words::splat(rays.token(), *tag),
+                before: shape.contains(steps.before),
+                after: shape.contains(steps.after),
+                tag: Words::splat(live.token(), *tag),
             },
-            _ => volume.compound_sides(rays, stack),
+            _ => volume.compound_sides(live, steps, stack),
         };
         if is_inverted { sides.inverted() } else { sides }
     }
 
     #[simd]
-    fn compound_sides<S: Simd>(&self, rays: &Rays<Floats<S>>, stack: &mut [u32]) -> Sides<S> {
-        let simd = rays.token();
+    fn compound_sides<S: Simd>(&self, live: Mask<S>, steps: &Steps<S>, stack: &mut [u32]) -> Sides<S> {
+        let simd = live.token();
         match &self.form {
-            Form::Shape(..) | Form::Complement(_) => self.sides(rays, stack),
+            Form::Shape(..) | Form::Complement(_) => self.sides(live, steps, stack),
             Form::Enclosed(surface, tag) => Sides {
-                before: encloses(rays.live, surface, rays.at(rays.start), stack),
-                after: encloses(rays.live, surface, rays.at(rays.end), stack),
+                before: encloses(live, surface, steps.before, stack),
+                after: encloses(live, surface, steps.after, stack),
                 tag: Words::splat(simd, *tag),
             },
             Form::Placed(shared, space) => {
-                Sides { tag: Words::splat(simd, OWN_TAG), ..shared.sides(&space.rays(rays).0, stack) }
+                let local = Steps {
+                    before: space.point(steps.before),
+                    after: space.point(steps.after),
+                    ..Steps::new(&space.rays(&steps.rays(live)).0)
+                };
+                Sides { tag: Words::splat(simd, OWN_TAG), ..shared.sides(live, &local, stack) }
             }
-
             Form::Intersection(parts) => {
                 // What is outside any part is outside the intersection.
-                let mut outside = Tally::new(rays);
+                let mut outside = Tally::new(live);
                 for (part, index) in parts.iter().zip(0..) {
                     if outside.undecided.any_true() {
-                        let rays = Rays { live: outside.undecided, ..*rays };
-                        outside.add(rays.live, index, part.sides(&rays, stack).inverted());
+                        outside.add(
+                            outside.undecided,
+                            index,
+                            part.sides(outside.undecided, steps, stack).inverted(),
+                        );
                     }
                 }
                 outside.sides.inverted()
             }
             Form::Union(parts, Finder::Boxes(boxes)) => {
-                let (mut inside, step) = (Tally::new(rays), (rays.end - rays.start) * 0.5);
-                let middle = rays.at(rays.start + step);
+                let mut inside = Tally::new(live);
                 for ((part, [min, max]), index) in parts.iter().zip(boxes).zip(0..) {
-                    let beyond = middle.relative_to(*max).max(-middle.relative_to(*min));
-                    let live = inside.undecided & beyond.x.max(beyond.y).max(beyond.z).simd_le(step);
+                    let beyond = steps.before.relative_to(*max).max(-steps.before.relative_to(*min));
+                    let live = inside.undecided & beyond.x.max(beyond.y).max(beyond.z).simd_le(steps.length);
                     if live.any_true() {
-                        inside.add(live, index, part.sides(&Rays { live, ..*rays }, stack));
+                        inside.add(live, index, part.sides(live, steps, stack));
                     }
                 }
                 inside.sides
             }
             Form::Union(parts, Finder::Hierarchy(bvh)) => {
-                let (mut inside, mut walk) = (Tally::new(rays), Walk::<S, true>::new(bvh, rays, stack));
-                while let Some(leaf) = walk.next_leaf(inside.undecided, rays.end) {
-                    let sides =
-                        parts[leaf.id as usize].sides(&Rays { live: leaf.rays, ..*rays }, walk.spare_stack());
-                    inside.add(leaf.rays, leaf.id, sides);
+                let (mut inside, mut walk) =
+                    (Tally::new(live), Walk::<S, true>::new(bvh, &steps.rays(live), stack));
+                while let Some(leaf) = walk.next_leaf(inside.undecided, steps.length) {
+                    inside.add(
+                        leaf.rays,
+                        leaf.id,
+                        parts[leaf.id as usize].sides(leaf.rays, steps, walk.spare_stack()),
+                    );
                 }
                 inside.sides
             }
@@ -260,9 +291,9 @@ struct Tally<S: Simd> {
 
 impl<S: Simd> Tally<S> {
     #[inline(always)]
-    fn new(rays: &Rays<Floats<S>>) -> Self {
-        let (none, tagged_by) = (Mask::splat(rays.token(), false), Words::splat(rays.token(), u32::MAX));
-        Self { sides: Sides { before: none, after: none, tag: tagged_by }, undecided: rays.live, tagged_by }
+    fn new(live: Mask<S>) -> Self {
+        let (none, tagged_by) = (Mask::splat(live.token(), false), Words::splat(live.token(), u32::MAX));
+        Self { sides: Sides { before: none, after: none, tag: tagged_by }, undecided: live, tagged_by }
     }
 
     #[inline(always)]
