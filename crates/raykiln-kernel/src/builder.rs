@@ -204,7 +204,15 @@ impl Builder {
         self.leaves.retain(|leaf| !leaf.is_empty());
         self.primitives.runs.sort_by_key(|run| run.first_id);
         let Self { leaves, primitives, inner_stack, .. } = self;
-        Geometry { bvh: Bvh::new(Vec::new()), leaves, primitives, inner_stack, has_patterns: false }
+        let has_numerous = primitives.are_numerous();
+        Geometry {
+            bvh: Bvh::new(Vec::new()),
+            leaves,
+            primitives,
+            inner_stack,
+            has_numerous,
+            has_patterns: false,
+        }
     }
 }
 

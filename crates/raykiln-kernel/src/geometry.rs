@@ -16,6 +16,8 @@ pub struct Geometry {
     pub(crate) primitives: Primitives,
     /// The most stack that the test of any primitive needs.
     pub(crate) inner_stack: usize,
+    /// Whether scattered rays are best searched one by one.
+    pub(crate) has_numerous: bool,
     /// Whether hits on its instances need [`Hits::tagged_point`](crate::Hits::tagged_point), which takes time to keep.
     pub has_patterns: bool,
 }

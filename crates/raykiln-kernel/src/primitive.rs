@@ -131,7 +131,7 @@ macro_rules! primitives {
 
             /// Records the hits of some `packets` of a bundle on a plain shape. Returns those that got any.
             #[inline(always)]
-            pub fn test_plain<S: Simd, const ANY: bool>(
+            fn test_plain<S: Simd, const ANY: bool>(
                 &self,
                 id: u32,
                 packets: Mask<S>,
@@ -172,6 +172,37 @@ primitives!(
 );
 
 impl Primitives {
+    /// Records the hits of some `packets` of a bundle on the primitives of a leaf, and returns those that got
+    /// any. `reaching` finds the rays that meet its box before some distance, and must inline.
+    #[inline(always)]
+    pub fn test_packets<S: Simd, const ANY: bool>(
+        &self,
+        (leaf, packets): (u32, Mask<S>),
+        (bundle, spaces): (&[Rays<Floats<S>>], &[RaySpace<Floats<S>>]),
+        hits: &mut [Hits<S>],
+        stack: &mut [u32],
+        reaching: impl Fn(&Rays<Floats<S>>, Floats<S>) -> Mask<S>,
+    ) -> Mask<S> {
+        let mut changed = Mask::splat(packets.token(), false);
+        if is_plain(members(leaf).start) {
+            for id in members(leaf) {
+                changed |= self.test_plain::<S, ANY>(id, packets, bundle, spaces, hits);
+            }
+            return changed;
+        }
+        // A plain shape is missed as quickly as its box is.
+        let is_costly = !is_plain(self.untrimmed(leaf));
+        for packet in lanes::each(packets) {
+            let (rays, hits) = (&bundle[packet], &mut hits[packet]);
+            let live = hits.seeking::<ANY>(rays);
+            let live = if is_costly { live & reaching(rays, hits.distance) } else { live };
+            if live.any_true() && self.test::<S, ANY>(leaf, rays, &spaces[packet], live, hits, stack) {
+                changed |= lanes::only(packets.token(), packet);
+            }
+        }
+        changed
+    }
+
     /// Records in `hits` those of the `live` rays on one primitive. Returns whether any counted.
     #[inline(always)]
     pub fn test<S: Simd, const ANY: bool>(
@@ -253,8 +284,13 @@ impl Primitives {
         (0..NUMEROUS).map(|kind| self.count(kind)).sum::<usize>() > LANES + 8 * others
     }
 
+    #[inline(always)]
+    fn untrimmed(&self, id: u32) -> u32 {
+        if let (TRIMMED, index) = kind_and_index(id) { self.trimmed[index].id } else { id }
+    }
+
     pub fn origin(&self, id: u32) -> (u32, usize) {
-        let id = if let (TRIMMED, index) = kind_and_index(id) { self.trimmed[index].id } else { id };
+        let id = self.untrimmed(id);
         let run = self.runs[self.runs.partition_point(|run| run.first_id <= id) - 1];
         (run.label, run.first_item + (id - run.first_id) as usize)
     }

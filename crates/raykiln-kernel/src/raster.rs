@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::bvh::{Leaf, part};
-use crate::id::{first_members, is_plain};
+use crate::id::first_members;
 use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::ray::RaySpace;
 use crate::{Geometry, Hits, Rays, Stack, Vectors};
@@ -60,20 +60,14 @@ impl Geometry {
         for list in lists {
             for item in list {
                 let (id, packets) = covered(item);
-                if is_plain(id) {
-                    self.primitives.test_plain::<S, false>(id, packets & present, bundle, &spaces[..], hits);
-                    continue;
-                }
-                for at in lanes::each(packets & present) {
-                    self.primitives.test::<S, false>(
-                        id,
-                        &bundle[at],
-                        &spaces[at],
-                        bundle[at].live,
-                        &mut hits[at],
-                        entries,
-                    );
-                }
+                self.primitives.test_packets::<S, false>(
+                    (id, packets & present),
+                    (bundle, &spaces[..]),
+                    hits,
+                    entries,
+                    #[inline(always)]
+                    |rays, _| rays.live,
+                );
             }
         }
     }

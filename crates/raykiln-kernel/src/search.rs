@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use crate::bvh::{Pending, Sweep, Walk};
-use crate::id::{is_plain, members};
+use crate::id::members;
 use crate::lanes::{self, Floats, Mask};
 use crate::ray::RaySpace;
 use crate::strays::Strays;
@@ -84,7 +84,7 @@ impl Geometry {
         if !loose.any_true() {
             return;
         }
-        if self.primitives.are_numerous() {
+        if self.has_numerous {
             return stack.strays.get_or_insert_with(Strays::new).search::<S, ANY>(
                 loose,
                 self,
@@ -115,29 +115,14 @@ impl Geometry {
                 spaces[packet] = RaySpace::new(&bundle[packet]);
             }
             have_spaces |= packets;
-            let mut changed = Mask::splat(simd, false);
-            if is_plain(members(leaf.id()).start) {
-                for id in members(leaf.id()) {
-                    changed |= self.primitives.test_plain::<S, ANY>(id, packets, bundle, &spaces[..], hits);
-                }
-            } else {
-                for packet in lanes::each(packets) {
-                    let (rays, hits) = (&bundle[packet], &mut hits[packet]);
-                    let live = hits.seeking::<ANY>(rays) & sweep.rays_at(&leaf, rays, hits.distance);
-                    if live.any_true()
-                        && self.primitives.test::<S, ANY>(
-                            leaf.id(),
-                            rays,
-                            &spaces[packet],
-                            live,
-                            hits,
-                            entries,
-                        )
-                    {
-                        changed |= lanes::only(simd, packet);
-                    }
-                }
-            }
+            let changed = self.primitives.test_packets::<S, ANY>(
+                (leaf.id(), packets),
+                (bundle, &spaces[..]),
+                hits,
+                entries,
+                #[inline(always)]
+                |rays, end| sweep.rays_at(&leaf, rays, end),
+            );
             for packet in lanes::each(changed) {
                 sweep.shorten(packet, &bundle[packet], &hits[packet]);
             }

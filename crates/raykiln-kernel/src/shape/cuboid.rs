@@ -1,65 +1,94 @@
-//! Boxes along the axes.
+//! Boxes, at any slant.
 
 use fearless_simd::prelude::*;
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Crossing, Surface};
 use crate::lanes::{Real, Scalar};
 use crate::ray::RaySpace;
 use crate::{Bounds, Vector};
 
-/// A box along the axes.
+/// What lies between three pairs of parallel planes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cuboid<T: Scalar = f64> {
+    /// The unit normal of each pair, and how far along it the two lie.
+    normals: [T::Point; 3],
     min: T::Point,
     max: T::Point,
 }
 
 impl Cuboid {
-    /// `None` if it has no surface.
-    pub fn new(bounds: Bounds) -> Option<Self> {
-        (!bounds.is_empty() && bounds.min.cmplt(bounds.max).bitmask().count_ones() >= 2)
-            .then_some(Self { min: bounds.min, max: bounds.max })
+    /// A box along the axes, under a transform. `None` if it has no surface, or the transform flattens it.
+    pub fn new(bounds: Bounds, transform: DAffine3) -> Option<Self> {
+        if bounds.is_empty() || bounds.min.cmplt(bounds.max).bitmask().count_ones() < 2 {
+            return None;
+        }
+        let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(DVec3::try_normalize);
+        let rows = DMat3::from_cols(x?, y?, z?).try_inverse()?.transpose();
+        let normals =
+            [rows.x_axis.try_normalize()?, rows.y_axis.try_normalize()?, rows.z_axis.try_normalize()?];
+        // Going by the edges, each of which crosses only one pair, leaves a flat box exactly flat.
+        let along = |axis: usize, corner: DVec3| {
+            normals[axis]
+                .dot(transform.matrix3.col(axis).mul_add(DVec3::splat(corner[axis]), transform.translation))
+        };
+        let [min, max] =
+            [bounds.min, bounds.max].map(|corner| DVec3::from([0, 1, 2].map(|axis| along(axis, corner))));
+        Some(Self { normals, min, max })
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
-        Bounds { min: self.min, max: self.max }
+        let [x, y, z] = self.normals;
+        let outward = DAffine3::from_mat3(DMat3::from_cols(x, y, z).transpose().inverse());
+        Bounds { min: self.min, max: self.max }.transformed(&outward)
     }
 
     pub(crate) fn narrow(&self) -> Cuboid<f32> {
-        Cuboid { min: self.min.as_vec3(), max: self.max.as_vec3() }
+        Cuboid {
+            normals: self.normals.map(|it| it.as_vec3()),
+            min: self.min.as_vec3(),
+            max: self.max.as_vec3(),
+        }
     }
 }
 
 impl<T: Scalar> Surface<T> for Cuboid<T> {
     #[inline(always)]
     fn cross<F: Real<Element = T>>(&self, rays: &RaySpace<F>, live: F::Mask) -> Option<Crossing<F>> {
-        let (origin, direction) = (rays.origin.to_array(), rays.direction().to_array());
-        let (mut enters, mut leaves) = (origin, origin);
-        for axis in 0..3 {
-            let rate = direction[axis].abs().max(T::of(1e-18)).copysign(direction[axis]).recip();
-            let (low, high) =
-                (-(origin[axis] - self.min[axis]) * rate, -(origin[axis] - self.max[axis]) * rate);
-            (enters[axis], leaves[axis]) = (low.min(high), low.max(high));
+        let (mut enters, mut leaves, mut rates) = ([rays.start; 3], [rays.start; 3], [rays.start; 3]);
+        for (pair, &normal) in self.normals.iter().enumerate() {
+            let (height, climb) = (rays.origin.along(normal), rays.direction().along(normal));
+            let rate = climb.abs().max(T::of(1e-18)).copysign(climb).recip();
+            let (low, high) = (-(height - self.min[pair]) * rate, -(height - self.max[pair]) * rate);
+            (enters[pair], leaves[pair], rates[pair]) = (low.min(high), low.max(high), rate);
         }
         let (enter, leave) =
             (enters[0].max(enters[1]).max(enters[2]), leaves[0].min(leaves[1]).min(leaves[2]));
         let is_entry = enter.simd_gt(rays.start);
         let distance = is_entry.select(enter, leave);
-
-        let (mut normal, mut unclaimed) = (origin, live);
-        for axis in 0..3 {
-            let is_face = unclaimed & distance.simd_eq(is_entry.select(enters[axis], leaves[axis]));
-            let outward = distance.constant(1.0).copysign(is_entry.select(-direction[axis], direction[axis]));
-            normal[axis] = is_face.select(outward, distance.constant(0.0));
-            unclaimed &= !is_face;
-        }
         let live = live & enter.simd_le(leave) & distance.simd_gt(rays.start);
-        Some(Crossing::new(live, distance, Vector::new(normal[0], normal[1], normal[2])))
+        if !live.any_true() {
+            return None;
+        }
+
+        let (mut normal, mut rate) = (rays.splat(self.normals[2]), rates[2]);
+        for pair in [1, 0] {
+            let is_face = distance.simd_eq(is_entry.select(enters[pair], leaves[pair]));
+            normal = Vector::select(is_face, rays.splat(self.normals[pair]), normal);
+            rate = is_face.select(rates[pair], rate);
+        }
+        Some(Crossing::new(
+            live,
+            distance,
+            normal * rate.constant(1.0).copysign(is_entry.select(-rate, rate)),
+        ))
     }
 
     #[inline(always)]
     fn contains<F: Real<Element = T>>(&self, points: Vector<F>) -> F::Mask {
-        let beyond = points.relative_to(self.max).max(-points.relative_to(self.min));
+        let [x, y, z] = self.normals;
+        let heights = Vector::new(points.along(x), points.along(y), points.along(z));
+        let beyond = heights.relative_to(self.max).max(-heights.relative_to(self.min));
         beyond.x.max(beyond.y).max(beyond.z).simd_lt(T::of(0.0))
     }
 }

@@ -18,9 +18,7 @@ pub fn add_surfaces(builder: &mut Builder, shape: &Shape, transform: DAffine3, t
         Shape::Ring(ring) => batch.add_round(|_, map| map.ring(ring)),
         Shape::Plane(shape) => batch.add(|_| plane(shape, &transform)),
         Shape::Mesh(mesh) => batch.add_mesh(mesh),
-        Shape::Box(it) if keeps_axes(&transform) => {
-            batch.add(|_| kernel::Cuboid::new(it.transformed(&transform)))
-        }
+        Shape::Box(it) => batch.add(|_| kernel::Cuboid::new(*it, transform)),
         _ => {
             let (solid, transform) = solid(shape, 0, transform);
             batch.builder.add_transformed(transform, 1, |item| Some((solid?, tags.of(item))))
@@ -67,10 +65,7 @@ fn solid(shape: &Shape, item: usize, transform: DAffine3) -> (Option<kernel::Sha
         Shape::Cones { cones, .. } => (map.cone(&cones[item]).map(|cone| CappedCone(cone).into()), rest),
         Shape::Torus(torus) => (map.torus(torus).map(Into::into), rest),
         Shape::Plane(it) => (plane(it, &transform).map(Into::into), DAffine3::IDENTITY),
-        Shape::Box(it) if keeps_axes(&transform) => {
-            (kernel::Cuboid::new(it.transformed(&transform)).map(Into::into), DAffine3::IDENTITY)
-        }
-        Shape::Box(it) => (kernel::Cuboid::new(*it).map(Into::into), transform),
+        Shape::Box(it) => (kernel::Cuboid::new(*it, transform).map(Into::into), DAffine3::IDENTITY),
         Shape::Quadric(it) => {
             (kernel::Quadric::new(it.squares, it.products, it.linear, it.constant).map(Into::into), transform)
         }
@@ -80,13 +75,6 @@ fn solid(shape: &Shape, item: usize, transform: DAffine3) -> (Option<kernel::Sha
 
 fn plane(plane: &Plane, transform: &DAffine3) -> Option<kernel::Plane> {
     kernel::Plane::new(transform.transform_point3(plane.point), normal_matrix(transform) * plane.normal)
-}
-
-/// Whether a box along the axes stays one.
-fn keeps_axes(transform: &DAffine3) -> bool {
-    [transform.x_axis, transform.y_axis, transform.z_axis]
-        .iter()
-        .all(|axis| axis.cmpne(DVec3::ZERO).bitmask().is_power_of_two())
 }
 
 fn normal_matrix(transform: &DAffine3) -> DMat3 {

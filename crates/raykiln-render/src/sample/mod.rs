@@ -42,11 +42,19 @@ enum Method {
     Subdivide(Subdivider),
 }
 
+impl Method {
+    fn fewest_samples(&self) -> usize {
+        if let Self::Uniform(pattern) = self { pattern.len() } else { 1 }
+    }
+}
+
 /// One thread's sampling method and its scratch memory.
 pub struct Sampler {
     method: Method,
     points: Points,
     light: Box<TileLight>,
+    /// That of the latest tile.
+    sight: Sight,
 }
 
 impl Sampler {
@@ -60,7 +68,12 @@ impl Sampler {
             Antialias::Adaptive(samples) => Method::Adaptive(Adaptive::new(samples, is_soft, encoding)),
             Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times, encoding)),
         };
-        Self { method, points: Points::default(), light: Box::new([[Vec4::ZERO; TILE]; TILE]) }
+        Self {
+            method,
+            points: Points::default(),
+            light: Box::new([[Vec4::ZERO; TILE]; TILE]),
+            sight: Sight::Detail,
+        }
     }
 
     /// The same as [`Sampler::tile`], with the samples that one of its pixels took.
@@ -75,7 +88,7 @@ impl Sampler {
         }
         let (light, corner) = (*self.tile(tracer, tile), tile.corner(pixel.0, pixel.1));
         let offsets = match &mut self.method {
-            _ if tracer.begin_tile(tracer.simd(), tile) != Sight::Detail => vec![CENTER],
+            _ if self.sight != Sight::Detail => vec![CENTER],
             Method::Uniform(pattern) => pattern.clone(),
             Method::Adaptive(adaptive) => adaptive.offsets_of(pixel),
             Method::Subdivide(subdivider) => return (light, subdivider.watched.take().unwrap_or_default().1),
@@ -93,35 +106,29 @@ impl Sampler {
 
     /// The light in each pixel of a tile.
     pub fn tile<S: Simd>(&mut self, tracer: &mut Tracer<S>, tile: Rect) -> &mut TileLight {
-        let Self { method, points, light } = self;
-        let sight = tracer.begin_tile(tracer.simd(), tile);
-        if sight != Sight::Detail {
-            let samples = if let Method::Uniform(pattern) = method { pattern.len() } else { 1 };
-            tracer
-                .count_spared(samples * tile.area() - if sight == Sight::OneColor { 1 } else { tile.area() });
-        }
-        if sight == Sight::OneColor {
-            let mut color = [Vec4::ZERO];
-            points.clear();
-            points.push(tile.corner(0, 0), 0);
-            tracer.add_mean(points, &[CENTER], 0, &mut color);
-
-            light.as_flattened_mut().fill(color[0]);
-            return light;
-        }
-        light.as_flattened_mut().fill(Vec4::ZERO);
-        match method {
-            _ if sight == Sight::Gradient => {
-                points.set_grid(tracer.simd(), tile, TILE);
-                tracer.add_mean(points, &[CENTER], 0, light.as_flattened_mut());
+        let Self { method, points, light, sight } = self;
+        *sight = tracer.begin_tile(tracer.simd(), tile);
+        let mut uniform = |pattern: &[Vec2], light: &mut TileLight| {
+            light.as_flattened_mut().fill(Vec4::ZERO);
+            points.set_grid(tracer.simd(), tile, TILE);
+            tracer.add_mean(points, pattern, 0, light.as_flattened_mut());
+        };
+        match (*sight, method) {
+            (Sight::OneColor, method) => {
+                let mut color = [Vec4::ZERO];
+                points.clear();
+                points.push(tile.corner(0, 0), 0);
+                tracer.add_mean(points, &[CENTER], 0, &mut color);
+                tracer.count_spared(method.fewest_samples() * tile.area() - 1);
+                light.as_flattened_mut().fill(color[0]);
             }
-
-            Method::Uniform(pattern) => {
-                points.set_grid(tracer.simd(), tile, TILE);
-                tracer.add_mean(points, pattern, 0, light.as_flattened_mut());
+            (Sight::Gradient, method) => {
+                uniform(&[CENTER], light);
+                tracer.count_spared((method.fewest_samples() - 1) * tile.area());
             }
-            Method::Adaptive(adaptive) => adaptive.tile(tracer, tile, points, light),
-            Method::Subdivide(subdivider) => subdivider.tile(tracer, tile, points, light),
+            (Sight::Detail, Method::Uniform(pattern)) => uniform(pattern, light),
+            (Sight::Detail, Method::Adaptive(adaptive)) => adaptive.tile(tracer, tile, points, light),
+            (Sight::Detail, Method::Subdivide(subdivider)) => subdivider.tile(tracer, tile, points, light),
         }
         light
     }

@@ -55,6 +55,7 @@ impl Subdivider {
         light: &mut TileLight,
     ) {
         const SPAN: usize = TILE + 1;
+        light.as_flattened_mut().fill(Vec4::ZERO);
         points.set_grid(tracer.simd(), Rect { width: tile.width + 1, height: tile.height + 1, ..tile }, SPAN);
         self.sample(tracer, points, SPAN * SPAN);
         for (x, y) in tile.pixels() {

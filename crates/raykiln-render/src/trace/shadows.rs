@@ -107,20 +107,13 @@ impl<S: Simd> Tracer<'_, S> {
                 if !rest.live.any_true() {
                     continue;
                 }
-                let mut surface = Surface { live: rest.live, ..Surface::new(rest, hits) };
-                let Passage { ratio, medium } = nests.cross(media[at], hits.tag, surface.entering, rest.live);
+                let entering = hits.normal.dot(rest.direction).simd_lt(0.0);
+                let Passage { ratio, medium } = nests.cross(media[at], hits.tag, entering, rest.live);
                 let mut passed = palette.color(|it| it.material.transmit);
-                if palette.any(|it| it.has_varied_clarity()) {
-                    passed = painted_transmit(rest, hits, &mut surface, &scene.finishes);
-                }
-                if palette.any(|it| it.material.fresnel || it.material.caustics > 0.0) {
-                    // An unbent ray is at the angle that light has in the thinner medium, whichever way it goes.
-                    let (reflected, one) =
-                        (fresnel(surface.cosine(), ratio.min(ratio.recip())), Floats::splat(simd, 1.0));
-                    let focused = lanes::pow(surface.cosine(), palette.number(|it| it.material.caustics));
-                    passed = passed
-                        * palette.lanes(|it| it.material.fresnel).select(1.0 - reflected, one)
-                        * palette.lanes(|it| it.material.caustics > 0.0).select(focused + 1.0, one);
+                if palette
+                    .any(|it| it.has_varied_clarity() || it.material.fresnel || it.material.caustics > 0.0)
+                {
+                    passed = varied_transmit(rest, hits, &palette, ratio, &scene.finishes);
                 }
                 if let Some(left) = nests.transmittance(media[at], rest.live, hits.distance - rest.start) {
                     passed = passed * left;
@@ -135,27 +128,41 @@ impl<S: Simd> Tracer<'_, S> {
     }
 }
 
-/// What patterned surfaces let through. Their bumps tilt the `surface`.
+/// What surfaces let through where that depends on the point or on the angle. `ratio` is that of their indices.
 #[simd]
-fn painted_transmit<S: Simd>(
+fn varied_transmit<S: Simd>(
     rays: &Rays<Floats<S>>,
     hits: &Hits<S>,
-    surface: &mut Surface<S>,
+    palette: &Palette<S>,
+    ratio: Floats<S>,
     finishes: &Finishes,
 ) -> Vectors<S> {
-    let (mut sum, mut normal) = (Vector::splat(rays.token(), Color::ZERO), surface.normal);
-    each_coat(
-        rays,
-        hits,
-        surface,
-        surface.error,
-        finishes,
-        #[inline(always)]
-        |_, coat| {
-            sum = Vector::select(coat.live, sum + coat.paint.transmit * coat.weight, sum);
-            normal = Vector::select(coat.live, coat.paint.normal, normal);
-        },
-    );
-    surface.normal = normal;
-    sum
+    let surface = Surface { live: rays.live, ..Surface::new(rays, hits) };
+    let (mut passed, mut normal) = (palette.color(|it| it.material.transmit), surface.normal);
+    if palette.any(|it| it.has_varied_clarity()) {
+        passed = Vector::splat(rays.token(), Color::ZERO);
+        each_coat(
+            rays,
+            hits,
+            &surface,
+            surface.error,
+            finishes,
+            #[inline(always)]
+            |_, coat| {
+                passed = Vector::select(coat.live, passed + coat.paint.transmit * coat.weight, passed);
+                normal = Vector::select(coat.live, coat.paint.normal, normal);
+            },
+        );
+    }
+    let (cosine, one) = (Surface { normal, ..surface }.cosine(), Floats::splat(rays.token(), 1.0));
+    if palette.any(|it| it.material.fresnel) {
+        // An unbent ray is at the angle that light has in the thinner medium, whichever way it goes.
+        let reflected = fresnel(cosine, ratio.min(ratio.recip()));
+        passed = passed * palette.lanes(|it| it.material.fresnel).select(1.0 - reflected, one);
+    }
+    if palette.any(|it| it.material.caustics > 0.0) {
+        let focused = lanes::pow(cosine, palette.number(|it| it.material.caustics));
+        passed = passed * palette.lanes(|it| it.material.caustics > 0.0).select(focused + 1.0, one);
+    }
+    passed
 }
