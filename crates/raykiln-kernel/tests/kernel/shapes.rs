@@ -92,9 +92,15 @@ fn precise(shape: Option<impl Into<Shape> + Copy>) -> Geometry {
 #[test]
 fn cuboids_upright_and_sheared() {
     let reach = dvec3(0.4, 0.6, 0.5);
-    let shear = DAffine3::from_cols(dvec3(0.9, 0.3, 0.0), dvec3(0.1, 0.8, 0.4), dvec3(0.2, 0.0, -0.7), dvec3(0.1, 0.0, 0.0));
+    let shear = DAffine3::from_cols(
+        dvec3(0.9, 0.3, 0.0),
+        dvec3(0.1, 0.8, 0.4),
+        dvec3(0.2, 0.0, -0.7),
+        dvec3(0.1, 0.0, 0.0),
+    );
     for transform in [DAffine3::IDENTITY, shear] {
-        let (inverse, cuboid) = (transform.inverse(), Cuboid::new(Bounds::around(DVec3::ZERO, reach), transform));
+        let (inverse, cuboid) =
+            (transform.inverse(), Cuboid::new(Bounds::around(DVec3::ZERO, reach), transform));
         let rows = inverse.matrix3.transpose();
         let steepness = DVec3::from([0, 1, 2].map(|axis| rows.col(axis).length()));
         let field = |point| ((inverse.transform_point3(point).abs() - reach) / steepness).max_element();
