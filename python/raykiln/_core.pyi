@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ._source import Source
 
+TURNTABLE: int
 VERSION: str
 
 class Film:

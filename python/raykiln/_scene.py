@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 
-TURNTABLE = (1, 100)
+TURNTABLE = (1, _core.TURNTABLE)
 
 
 class Options(TypedDict, total=False):

@@ -12,7 +12,7 @@ use encoding_rs::{Decoder, UTF_8};
 use rayon::prelude::*;
 
 use crate::Diagnostic;
-use crate::source::Source;
+use crate::input::Input;
 use crate::text::{Text, count_breaks};
 use crate::tokens::Result;
 
@@ -52,16 +52,16 @@ pub fn starts_with_letter(line: &str) -> bool {
 /// What `read` makes of each block, in order, or its first error. `may_start` says whether a block may start
 /// with a text.
 pub fn read<T: Send>(
-    source: Source,
+    input: Input,
     may_start: fn(&str) -> bool,
     read: impl Fn(Block) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let rest = source.rest.map_or(Box::new(io::empty()) as Box<dyn Read + Send>, |file| Box::new(file));
+    let rest = input.rest.map_or(Box::new(io::empty()) as Box<dyn Read + Send>, |file| Box::new(file));
     let mut blocks = Blocks {
-        path: Arc::clone(&source.start.path),
-        bytes: source.start.chain(rest),
+        path: Arc::clone(&input.start.path),
+        bytes: input.start.chain(rest),
         decoder: Some(UTF_8.new_decoder()),
-        size: (source.length / BLOCKS).clamp(SMALLEST, LARGEST),
+        size: (input.length / BLOCKS).clamp(SMALLEST, LARGEST),
         may_start,
         piece: Vec::with_capacity(PIECE),
         ahead: String::new(),

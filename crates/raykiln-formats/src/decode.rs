@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use raykiln_scene::{Encoding, Image, Picture, Pixels, Size, limits};
 
 use crate::Diagnostic;
-use crate::source::Bytes;
+use crate::input::Bytes;
 
 /// What to take from a picture file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -13,6 +13,7 @@ use tiff::encoder::{TiffEncoder, colortype};
 use crate::Diagnostic;
 use crate::diagnostic::one_of;
 use crate::format::extension;
+use crate::part::Label;
 
 /// High enough that sharp edges do not ring.
 const JPEG_QUALITY: u8 = 95;
@@ -35,6 +36,15 @@ pub enum ImageFormat {
     Bmp,
     /// OpenEXR, which holds floats.
     Exr,
+}
+
+/// What a picture's file says of it, where the format has room.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Metadata {
+    /// The power that turns a PNG's values into light, if they are not on the sRGB curve.
+    pub gamma: Option<f32>,
+    /// Makes a PNG or an EXR a part, for [`merge`](crate::merge).
+    pub part: Option<Label>,
 }
 
 impl ImageFormat {
@@ -79,6 +89,19 @@ impl ImageFormat {
 
     /// Writes a picture, whose pixels must be of a kind that the format holds.
     pub fn encode(self, picture: &Picture, writer: impl Write + Seek + Send) -> io::Result<()> {
+        self.encode_with(picture, Metadata::default(), writer)
+    }
+
+    /// The same, with metadata.
+    pub fn encode_with(
+        self,
+        picture: &Picture,
+        metadata: Metadata,
+        writer: impl Write + Seek + Send,
+    ) -> io::Result<()> {
+        if let (Self::Exr, Some(label)) = (self, metadata.part) {
+            return label.write_exr(picture, writer);
+        }
         let premultiplied: Vec<[f32; 4]>;
         let (bytes, color): (&[u8], _) = match (&picture.pixels, self.holds_floats(), picture.has_alpha) {
             (_, _, true) if !self.holds_alpha() => {
@@ -107,7 +130,8 @@ impl ImageFormat {
         let (width, height) = (picture.size.width, picture.size.height);
         let result = match self {
             Self::Png | Self::Ppm => {
-                return self.encode_rows(picture.size, picture.has_alpha, writer, |take| _ = take(bytes));
+                return self
+                    .encode_rows(picture.size, picture.has_alpha, metadata, writer, |take| _ = take(bytes));
             }
             Self::Tiff => return write_tiff(picture, bytes, writer).map_err(io::Error::other),
             Self::Jpeg => {
@@ -132,6 +156,7 @@ impl ImageFormat {
         self,
         size: Size,
         has_alpha: bool,
+        metadata: Metadata,
         writer: impl Write + Send,
         draw: impl FnOnce(&mut (dyn FnMut(&[u8]) -> ControlFlow<()> + Send)) -> T,
     ) -> io::Result<T> {
@@ -145,7 +170,9 @@ impl ImageFormat {
         };
         let drawn = match (self, has_alpha) {
             (Self::Png, _) => feed(
-                &mut png_encoder(size, has_alpha, writer).write_header()?.stream_writer_with_size(1 << 16)?,
+                &mut png_encoder(size, has_alpha, metadata, writer)?
+                    .write_header()?
+                    .stream_writer_with_size(1 << 16)?,
             ),
             (Self::Ppm, false) => {
                 writer.write_all(format!("P6\n{} {} 255\n", size.width, size.height).as_bytes())?;
@@ -191,17 +218,22 @@ pub(crate) fn io_error(error: ImageError) -> io::Error {
     if let ImageError::IoError(error) = error { error } else { io::Error::other(error) }
 }
 
-pub(crate) fn png_encoder<W: Write>(size: Size, has_alpha: bool, writer: W) -> png::Encoder<'static, W> {
+pub(crate) fn png_encoder<W: Write>(
+    size: Size,
+    has_alpha: bool,
+    metadata: Metadata,
+    writer: W,
+) -> io::Result<png::Encoder<'static, W>> {
     let mut encoder = png::Encoder::new(writer, size.width, size.height);
     encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
     // The default compression would take longer than most renders.
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Adaptive);
-    encoder
-}
-
-pub(crate) fn write_png(encoder: png::Encoder<impl Write>, bytes: &[u8]) -> io::Result<()> {
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(bytes)?;
-    Ok(writer.finish()?)
+    if let Some(gamma) = metadata.gamma {
+        encoder.set_source_gamma(png::ScaledFloat::new(gamma.recip()));
+    }
+    if let Some(label) = metadata.part {
+        encoder.add_text_chunk("Comment".into(), label.text())?;
+    }
+    Ok(encoder)
 }

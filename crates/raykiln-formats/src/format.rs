@@ -6,8 +6,8 @@ use std::path::Path;
 
 use crate::classic::{cs510, gems, keller, nff};
 use crate::diagnostic::one_of;
+use crate::input::{GLANCE, Input};
 use crate::model::{obj, stl};
-use crate::source::{GLANCE, Source};
 use crate::tokens::{Result, Syntax, Tokens};
 
 /// A format of scenes or of models.
@@ -72,7 +72,7 @@ impl Format {
     }
 
     /// By the extension, or failing that by how the file starts.
-    pub(crate) fn detect(Source { start: bytes, length, .. }: &Source) -> Result<Self> {
+    pub(crate) fn detect(Input { start: bytes, length, .. }: &Input) -> Result<Self> {
         let file = &bytes.decode_start(bytes.len().min(GLANCE));
         let (mut tokens, gems_word) =
             (Tokens::new(file, Syntax::HASH_COMMENTS), Tokens::new(file, gems::SYNTAX).peek());

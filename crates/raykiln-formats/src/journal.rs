@@ -10,7 +10,7 @@ use raykiln_scene::Image;
 
 use crate::Diagnostic;
 use crate::decode::{Layer, decode};
-use crate::source::{Bytes, Source};
+use crate::input::{Bytes, Input};
 
 /// Rows of numbers in memory, which a native scene names as it would a file of them.
 #[derive(Clone, Debug)]
@@ -38,6 +38,8 @@ pub struct Journal {
     pub printed: String,
     /// Whether it asked which frame this is.
     pub reads_clock: bool,
+    /// The gamma that the picture is made for, if it is not sRGB.
+    pub gamma: Option<f32>,
     pub(crate) animation: Option<crate::Animation>,
     pub(crate) arrays: Vec<Array>,
     images: HashMap<(PathBuf, Layer), Arc<Image>>,
@@ -49,10 +51,10 @@ impl Journal {
         self.open(path)?.into_bytes().map_err(|fault| cannot_read(path, fault.message()))
     }
 
-    pub(crate) fn open(&mut self, path: &Path) -> Result<Source, String> {
-        let source = Source::open_file(path).map_err(|error| cannot_read(path, error))?;
+    pub(crate) fn open(&mut self, path: &Path) -> Result<Input, String> {
+        let input = Input::open_file(path).map_err(|error| cannot_read(path, error))?;
         self.files.push(path.to_owned());
-        Ok(source)
+        Ok(input)
     }
 
     /// Reads a picture once, however often it is named. `raw` may make sense of one in no known format.

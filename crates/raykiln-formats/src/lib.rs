@@ -8,6 +8,7 @@ mod diagnostic;
 mod encode;
 mod format;
 mod frame;
+mod input;
 mod journal;
 mod load;
 mod model;
@@ -15,13 +16,12 @@ mod movie;
 mod native;
 mod output;
 mod part;
-mod source;
 mod text;
 mod tokens;
 
 pub use decode::load_picture;
 pub use diagnostic::{Diagnostic, Severity};
-pub use encode::ImageFormat;
+pub use encode::{ImageFormat, Metadata};
 pub use format::Format;
 pub use frame::Frame;
 pub use journal::Array;
@@ -35,8 +35,8 @@ pub use part::{Label, merge};
 pub mod reading {
     pub use crate::decode::Layer;
     pub use crate::diagnostic::did_you_mean;
+    pub use crate::input::Bytes;
     pub use crate::journal::Journal;
     pub use crate::load::load;
-    pub use crate::source::Bytes;
     pub use crate::text::Text;
 }

@@ -6,9 +6,9 @@ use raykiln_scene::{Color, Encoding, Material, Object, Scene, Shape, Size};
 
 use crate::classic::{cs510, gems, keller, nff};
 use crate::format::extension;
+use crate::input::{Bytes, Input};
 use crate::journal::Journal;
 use crate::model::{self, Model};
-use crate::source::{Bytes, Source};
 use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 use crate::{Animation, Array, Diagnostic, Format, Frame, native};
@@ -37,6 +37,8 @@ pub struct Loaded {
     pub animation: Option<Animation>,
     /// Whether it asked which frame this is, so that each must be read anew.
     pub reads_clock: bool,
+    /// The [gamma](crate::Metadata::gamma) that its picture is made for.
+    pub gamma: Option<f32>,
     /// The frame that it was read for.
     pub frame: Option<Frame>,
 }
@@ -67,24 +69,24 @@ pub fn load(
     read_pov: impl FnOnce(&Text, &mut Journal) -> Result<Scene>,
 ) -> Result<Loaded> {
     let given = options.text.map(|text| Bytes::of_text(path, text).into());
-    let source = non_empty(given.map_or_else(|| Source::open(path), Ok)?)?;
-    let format = options.format.map_or_else(|| Format::detect(&source), Ok)?;
+    let input = non_empty(given.map_or_else(|| Input::open(path), Ok)?)?;
+    let format = options.format.map_or_else(|| Format::detect(&input), Ok)?;
     let mut journal = Journal::default();
     journal.files.push(path.to_owned());
     journal.arrays = options.arrays.to_vec();
     let mut scene = match (format, options.twin) {
-        (Format::Cs510, twin) => read_cs510(&source.into_bytes()?.decode(), twin, &mut journal),
+        (Format::Cs510, twin) => read_cs510(&input.into_bytes()?.decode(), twin, &mut journal),
         (_, Some(twin)) => Err(Diagnostic::new(
             twin,
             format_args!("this is a second input, but a scene in the {format} format is one file"),
         )),
-        (Format::Native, None) => native::read(source.into_bytes()?.decode(), options.size, &mut journal),
-        (Format::Pov, None) => read_pov(&source.into_bytes()?.decode(), &mut journal),
-        (Format::Gems, None) => gems::read(&source.into_bytes()?.decode(), &mut journal.warnings),
-        (Format::Keller, None) => keller::read(&source.into_bytes()?.decode(), &mut journal),
-        (Format::Nff, None) => nff::read(source, &mut journal.warnings),
+        (Format::Native, None) => native::read(input.into_bytes()?.decode(), options.size, &mut journal),
+        (Format::Pov, None) => read_pov(&input.into_bytes()?.decode(), &mut journal),
+        (Format::Gems, None) => gems::read(&input.into_bytes()?.decode(), &mut journal.warnings),
+        (Format::Keller, None) => keller::read(&input.into_bytes()?.decode(), &mut journal),
+        (Format::Nff, None) => nff::read(input, &mut journal.warnings),
         (Format::Obj | Format::Stl | Format::Ply | Format::Gltf, None) => {
-            read_model(source, format, options.size, &mut journal)
+            read_model(input, format, options.size, &mut journal)
         }
     }?;
     scene.settings.size = options.size.unwrap_or(scene.settings.size);
@@ -98,19 +100,20 @@ pub fn load(
         printed: journal.printed,
         animation: journal.animation,
         reads_clock: journal.reads_clock,
+        gamma: journal.gamma,
         frame: options.frame,
     })
 }
 
-fn non_empty(source: Source) -> Result<Source> {
-    let is_empty = source.length < 4096 && source.start.decode().text.trim_start().is_empty();
-    if is_empty { Err(source.start.error("the file is empty")) } else { Ok(source) }
+fn non_empty(input: Input) -> Result<Input> {
+    let is_empty = input.length < 4096 && input.start.decode().text.trim_start().is_empty();
+    if is_empty { Err(input.start.error("the file is empty")) } else { Ok(input) }
 }
 
-fn read_model(source: Source, format: Format, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
+fn read_model(input: Input, format: Format, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
     let (mut materials, mut textures) = (Vec::new(), Vec::new());
     let mut model = Model::new(&mut materials, &mut textures, journal, Encoding::Srgb);
-    let group = Object::new(Shape::Group(model.read(source, format)?));
+    let group = Object::new(Shape::Group(model.read(input, format)?));
     let clay = model.add_material(Material { color: CLAY, ..Material::default() });
     let camera = model.camera;
     (journal.is_framed, journal.is_in_studio) = (camera.is_none(), true);
@@ -123,7 +126,7 @@ fn read_cs510(file: &Text, twin: Option<&Path>, journal: &mut Journal) -> Result
     let is_model = is_cs510_model(file);
     let missing = if is_model { "view" } else { "scene" };
     let twin = twin.map_or_else(|| find_twin(&file.path, missing), |it| Ok(it.to_owned()))?;
-    let bytes = non_empty(Source::open(&twin)?)?.into_bytes()?;
+    let bytes = non_empty(Input::open(&twin)?)?.into_bytes()?;
     let other = &bytes.decode();
     if is_cs510_model(other) == is_model {
         return Err(

@@ -8,7 +8,7 @@ use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, DynamicImage, RgbImage, RgbaImage};
 use raykiln_scene::{Picture, Pixels};
 
-use crate::encode::{io_error, png_encoder};
+use crate::encode::{Metadata, io_error, png_encoder};
 use crate::format::extension;
 
 /// A GIF's palette is learned from one pixel in this many.
@@ -55,7 +55,7 @@ impl MovieFormat {
             _ => Err(io::Error::other("a film's frames must be bytes, and all of one size")),
         });
         if self == Self::Apng {
-            let mut encoder = png_encoder(size, has_alpha, writer);
+            let mut encoder = png_encoder(size, has_alpha, Metadata::default(), writer)?;
             encoder.set_animated(count, 0)?;
             encoder.set_frame_delay(100, (100.0 * rate).round() as u16)?;
             let mut writer = encoder.write_header()?;

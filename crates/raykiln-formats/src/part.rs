@@ -9,7 +9,6 @@ use std::path::Path;
 use exr::prelude::{Image, MetaData, SpecificChannels, Text, Vec2, WritableImage};
 use raykiln_scene::{Picture, Pixels, Shard};
 
-use crate::encode::{png_encoder, write_png};
 use crate::{Diagnostic, load_picture};
 
 const PREFIX: &str = "raykiln part ";
@@ -24,14 +23,12 @@ pub struct Label {
 }
 
 impl Label {
-    /// Writes a part: PNG for bytes, and EXR for floats. Alpha stays straight until the parts are joined.
-    pub fn encode(self, picture: &Picture, writer: impl Write + Seek) -> io::Result<()> {
-        let text = format!("{PREFIX}{} of {:08x}", self.shard, self.job);
-        if let Pixels::Bytes(bytes) = &picture.pixels {
-            let mut encoder = png_encoder(picture.size, picture.has_alpha, writer);
-            encoder.add_text_chunk("Comment".into(), text)?;
-            return write_png(encoder, bytes);
-        }
+    pub(crate) fn text(self) -> String {
+        format!("{PREFIX}{} of {:08x}", self.shard, self.job)
+    }
+
+    /// Alpha stays straight until the parts are joined.
+    pub(crate) fn write_exr(self, picture: &Picture, writer: impl Write + Seek) -> io::Result<()> {
         let size = (picture.size.width as usize, picture.size.height as usize);
         let rgb = |Vec2(x, y): Vec2<usize>| {
             <(f32, f32, f32)>::from(picture.pixel(x as u32, y as u32).unwrap_or_default())
@@ -43,7 +40,7 @@ impl Label {
         macro_rules! write_exr {
             ($channels:expr) => {{
                 let mut image = Image::from_channels(size, $channels);
-                image.layer_data.attributes.comments = Text::new_or_none(text);
+                image.layer_data.attributes.comments = Text::new_or_none(self.text());
                 image.write().to_buffered(writer).map_err(io::Error::other)
             }};
         }

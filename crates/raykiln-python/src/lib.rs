@@ -21,6 +21,9 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_export]
+    const TURNTABLE: u32 = raykiln::Film::TURNTABLE;
+
     /// Runs the program, and returns its exit status.
     #[pyfunction]
     fn run(py: Python, words: Vec<OsString>) -> u8 {

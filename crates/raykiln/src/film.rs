@@ -56,6 +56,9 @@ impl Shot {
 }
 
 impl Film {
+    /// The usual count of frames in one [turn](Film::turned).
+    pub const TURNTABLE: u32 = 100;
+
     /// Prepares a scene. `reread` loads it for a frame, and is called only if it [reads the clock](Loaded::reads_clock).
     pub fn new(
         loaded: Loaded,

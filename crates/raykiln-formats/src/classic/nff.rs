@@ -13,7 +13,7 @@ use super::bulk::{Bulk, Label};
 use super::{Materials, check_aim, read_size};
 use crate::Diagnostic;
 use crate::blocks::{self, Block};
-use crate::source::Source;
+use crate::input::Input;
 use crate::text::Text;
 use crate::tokens::{KnownVertices, Result, Syntax, Tokens};
 
@@ -26,11 +26,11 @@ type Fill = [f32; 8];
 /// What shapes wear before the first `f`.
 const FIRST_FILL: Fill = [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 1.0];
 
-pub fn read(source: Source, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
-    let path = Arc::clone(&source.start.path);
+pub fn read(input: Input, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
+    let path = Arc::clone(&input.start.path);
     let (mut header, mut materials, mut objects) = (Header::default(), Materials::default(), Vec::new());
     let (mut fill, mut crossed) = (FIRST_FILL, None);
-    for mut part in blocks::read(source, blocks::starts_with_letter, |block| Part::read(&block))? {
+    for mut part in blocks::read(input, blocks::starts_with_letter, |block| Part::read(&block))? {
         crossed = crossed.or(part.bulk.crossed.take());
         let mut ids = vec![if part.wears_inherited { materials.id(fill, material) } else { MaterialId(0) }];
         ids.extend(part.fills.iter().map(|&fill| materials.id(fill, material)));

@@ -14,8 +14,8 @@ use raykiln_scene::*;
 
 use crate::Format;
 use crate::decode::Layer;
+use crate::input::Input;
 use crate::journal::Journal;
-use crate::source::Source;
 use crate::text::beside;
 use crate::tokens::Result;
 
@@ -61,13 +61,13 @@ impl<'a> Model<'a> {
     }
 
     /// Reads a file in a model's format.
-    pub fn read(&mut self, source: Source, format: Format) -> Result<Vec<Object>> {
-        let path = Arc::clone(&source.start.path);
+    pub fn read(&mut self, input: Input, format: Format) -> Result<Vec<Object>> {
+        let path = Arc::clone(&input.start.path);
         let mut objects = match format {
-            Format::Obj => obj::read(source, self),
-            Format::Stl => stl::read(source),
-            Format::Ply => ply::read(&source.into_bytes()?, self),
-            _ => gltf::read(&source.into_bytes()?, self),
+            Format::Obj => obj::read(input, self),
+            Format::Stl => stl::read(input),
+            Format::Ply => ply::read(&input.into_bytes()?, self),
+            _ => gltf::read(&input.into_bytes()?, self),
         }?;
         objects.retain(|object| object.shape.item_count() > 0);
         objects.iter_mut().for_each(|object| object.source.file = Some(Arc::clone(&path)));

@@ -6,7 +6,7 @@ use raykiln_scene::{Color, Encoding, Material, Mesh, Object, Triangulator, Wrap,
 use super::{Model, Role, find_file};
 use crate::Diagnostic;
 use crate::decode::Layer;
-use crate::source::Bytes;
+use crate::input::Bytes;
 use crate::tokens::{Result, Syntax, Tokens};
 
 const SYNTAX: Syntax = Syntax { comment: 0, ornaments: &[] };

@@ -6,7 +6,7 @@ use raykiln_scene::{Mesh, Object, Triangulator};
 use rayon::prelude::*;
 
 use crate::blocks::{self, Block};
-use crate::source::{Bytes, Source};
+use crate::input::{Bytes, Input};
 use crate::tokens::{KnownVertices, Result, Syntax, Tokens};
 
 const HEADER: usize = 84;
@@ -15,11 +15,11 @@ const RECORD: usize = 50;
 /// The triangles that share vertices as they are read. Few enough that the lookup stays in cache.
 const BATCH: usize = 16_384;
 
-pub fn read(source: Source) -> Result<Vec<Object>> {
+pub fn read(input: Input) -> Result<Vec<Object>> {
     let starts_facet = |line: &str| line.trim_start_matches([' ', '\t']).starts_with("facet ");
-    let parts = match binary_count(&source.start, source.length) {
-        Some(count) => read_binary(&source.into_bytes()?, count)?,
-        None => blocks::read(source, starts_facet, |block| read_text(&block))?,
+    let parts = match binary_count(&input.start, input.length) {
+        Some(count) => read_binary(&input.into_bytes()?, count)?,
+        None => blocks::read(input, starts_facet, |block| read_text(&block))?,
     };
     Ok(vec![Object::new(super::smoothed(Mesh::joined(parts)))])
 }

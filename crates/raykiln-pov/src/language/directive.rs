@@ -185,7 +185,26 @@ impl<'a> Parser<'a> {
         if !is_true(step) {
             return Err(self.error("the step of a `#for` must not be 0"));
         }
+        self.refuse_hopeless_loop(name, (end - start) / step)?;
         if self.count(name, start, end, step, self.stream.cursor) { Ok(()) } else { self.skip(&[]).map(drop) }
+    }
+
+    /// Stops at once a `#for` that has no way out, and whose own text would pass the limit.
+    fn refuse_hopeless_loop(&mut self, counter: &str, rounds: f64) -> Result<()> {
+        // Looking at the body costs one more round.
+        if rounds < 1000.0 {
+            return Ok(());
+        }
+        let (opening, body, fuel) = (self.stream.last, self.stream.cursor, self.stream.fuel);
+        self.skip(&[])?;
+        let (text, tokens) = (&body.file.text[body.at..self.stream.cursor.at], fuel - self.stream.fuel);
+        (self.stream.last, self.stream.cursor, self.stream.fuel) = (opening, body, fuel);
+        let words: Vec<_> =
+            text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect();
+        let may_leave = words.contains(&"break")
+            || words.windows(2).any(|it| matches!(it[0], "declare" | "local") && it[1] == counter);
+        let least = rounds * tokens as f64;
+        if may_leave || least <= fuel as f64 { Ok(()) } else { self.spend(least as usize) }
     }
 
     /// Sets a loop's counter, and goes round if that is not past the end.

@@ -86,7 +86,7 @@ impl Parser<'_> {
             .collect();
         let mut scene =
             Scene { camera, lights, objects: batch.into_objects(), ..materials.finish(&self.globals) };
-        surroundings::settle(&mut scene, &self.globals, self.options);
+        self.files.journal.gamma = surroundings::settle(&mut scene, &self.globals, self.options);
         Ok(scene)
     }
 

@@ -8,10 +8,12 @@ use raykiln_scene::{
 use crate::grammar::Globals;
 use crate::options::{Gamma, PovOptions};
 
-pub fn settle(scene: &mut Scene, globals: &Globals, options: &PovOptions) {
+/// Returns the gamma that the picture is made for, if it is not sRGB.
+pub fn settle(scene: &mut Scene, globals: &Globals, options: &PovOptions) -> Option<f32> {
+    let is_uncorrected = globals.assumed_gamma.is_none() && !globals.is_modern();
     scene.world = world(scene, globals, options.is_transparent);
     let (encoding, gamma) = match (globals.gamma(), options.file_gamma) {
-        (_, _) if globals.assumed_gamma.is_none() && !globals.is_modern() => (Encoding::Linear, 1.0),
+        _ if is_uncorrected => (Encoding::Linear, 1.0),
         (Gamma::Srgb, Gamma::Srgb) => (Encoding::Linear, 1.0),
         (Gamma::Power(scene), Gamma::Srgb) => (Encoding::Srgb, scene),
         (scene, Gamma::Power(file)) => (Encoding::Linear, scene.nearest_power() / file),
@@ -34,6 +36,7 @@ pub fn settle(scene: &mut Scene, globals: &Globals, options: &PovOptions) {
         transparent: options.is_transparent,
         ..Settings::classic(options.size, globals.max_trace_level - 1)
     };
+    options.file_gamma.power().filter(|_| !is_uncorrected)
 }
 
 fn world(scene: &mut Scene, globals: &Globals, is_transparent: bool) -> World {

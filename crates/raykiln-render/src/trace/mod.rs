@@ -40,7 +40,6 @@ pub use sight::Sight;
 use self::coats::{Coat, each_coat};
 use self::deposit::deposit;
 use self::holes::pass_holes;
-
 use self::media::Media;
 use self::observer::Observer;
 use self::palette::Palette;
@@ -174,7 +173,8 @@ impl<'a, S: Simd> Tracer<'a, S> {
     /// after it has had `taken` samples.
     pub fn add_mean(&mut self, points: &Points, pattern: &[Vec2], taken: usize, slots: &mut [Vec4]) {
         if !self.is_overgrown() {
-            self.allowance = i64::from(limits::RAY_TREE) * (TILE * TILE * pattern.len()) as i64;
+            // Each eye ray adds its share as it goes, so that a hopeless batch is given up early.
+            self.allowance = i64::from(limits::RAY_TREE) * (TILE * TILE) as i64;
         }
         self.sample_weight = (pattern.len() as f32).recip();
         self.follow_eye_rays(self.simd, points, pattern, taken, slots);
@@ -214,8 +214,8 @@ impl<'a, S: Simd> Tracer<'a, S> {
                     } else {
                         Samples(Words::splat(simd, 0))
                     };
-                    self.counts.eye += (lanes::count(live) * runs.len()) as u64;
                     for run in &runs {
+                        self.count_eye_rays(lanes::count(live));
                         let (x, y, samples) = (x + run.x, y + run.y, first.with(run.samples));
                         if self.bins.is_some() {
                             let sides = points::extent(x, y, live);
@@ -232,6 +232,14 @@ impl<'a, S: Simd> Tracer<'a, S> {
         }
 
         self.advance(0, slots);
+    }
+
+    #[inline(always)]
+    fn count_eye_rays(&mut self, count: usize) {
+        self.counts.eye += count as u64;
+        if !self.is_overgrown() {
+            self.allowance += i64::from(limits::RAY_TREE) * count as i64;
+        }
     }
 
     /// Follows every ray that paths of `bounces` have spawned.
@@ -271,7 +279,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
     /// that recurses, so it is kept out of the large frame of `follow_bundle`.
     #[inline(never)]
     fn advance(&mut self, bounces: usize, slots: &mut [Vec4]) {
-        if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
+        if self.is_overgrown() || self.stop.is_some_and(|stop| stop.load(Relaxed)) {
             self.packets = 0;
         }
         if let Some(observer) = self.observer.as_mut().filter(|_| bounces == 0 && self.packets > 0) {

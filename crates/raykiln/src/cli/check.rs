@@ -3,13 +3,13 @@
 use raykiln::{Census, Loaded};
 
 use crate::cli::args::InputArgs;
-use crate::cli::console::{self, counted};
-use crate::cli::{Failure, input};
+use crate::cli::console::counted;
+use crate::cli::{Failure, files, input};
 
 pub fn run(args: &InputArgs) -> Result<(), Failure> {
     let loaded = input::load(args, None)?;
     input::prepare(&loaded)?;
-    let Loaded { scene, format, files, .. } = &loaded;
+    let Loaded { scene, format, .. } = &loaded;
     let Census { spheres, cones, triangles, others, instances } = scene.census();
     let shapes = [
         (spheres, "sphere"),
@@ -25,8 +25,9 @@ pub fn run(args: &InputArgs) -> Result<(), Failure> {
         .chain(rest)
         .map(|(count, noun)| counted(count, noun))
         .collect();
-    let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    let names: Vec<_> = loaded.files.iter().map(|file| file.to_string_lossy()).collect();
     let size = scene.settings.size;
-    console::say(&format!("{}: valid {format}, {size}, {}", files.join(" + "), contents.join(", ")), false);
-    Ok(())
+    files::print(&|writer| {
+        writeln!(writer, "{}: valid {format}, {size}, {}", names.join(" + "), contents.join(", "))
+    })
 }

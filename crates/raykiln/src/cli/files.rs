@@ -1,5 +1,6 @@
 //! Writing a command's files, all or none.
 
+use std::collections::HashSet;
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -24,13 +25,11 @@ pub fn refuse_clashes(outputs: &[&Output], inputs: &[PathBuf]) -> Result<(), Dia
     let place = |input: &PathBuf| {
         if input == Path::new("-") { Path::new("/dev/stdin").canonicalize() } else { input.canonicalize() }
     };
-    let mut taken: Vec<_> = inputs.iter().flat_map(place).filter(|it| it.is_file()).collect();
+    let mut taken: HashSet<_> = inputs.iter().flat_map(place).filter(|it| it.is_file()).collect();
     for output in outputs {
-        let place = output.file().unwrap_or(output.path()).to_owned();
-        if taken.contains(&place) {
+        if !taken.insert(output.file().unwrap_or(output.path()).to_owned()) {
             return Err(Diagnostic::new(output.path(), "this command already reads or writes that file"));
         }
-        taken.push(place);
     }
     Ok(())
 }

@@ -1,29 +1,22 @@
 //! `raykiln render` for many frames. One thread writes each while the rest render the next.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, mpsc};
 
-use raykiln::{Diagnostic, Film, Frame, ImageFormat, Loaded, MovieFormat, Output, Picture, Size};
+use raykiln::{Diagnostic, Film, Frame, ImageFormat, Loaded, Metadata, MovieFormat, Output, Size};
+use rayon::prelude::*;
 
 use crate::cli::args::RenderArgs;
 use crate::cli::console::counted;
 use crate::cli::numbered::Numbered;
-use crate::cli::render::Order;
+use crate::cli::order::Order;
+use crate::cli::reel::Reel;
 use crate::cli::tally::{Phase, Tally};
 use crate::cli::{Failure, files, input};
 
-const TURNTABLE: [u32; 2] = [1, 100];
-const RATE: f64 = 25.0;
-
 pub fn is_asked(args: &RenderArgs) -> bool {
     args.film.frames.is_some() || args.film.turntable
-}
-
-pub fn no_such_format(path: &Path) -> Diagnostic {
-    Diagnostic::new(
-        path,
-        "a film is .gif, .apng, or pictures with #### in their name for each number; for video, pipe `-o -` to ffmpeg",
-    )
 }
 
 /// The first frame that the command line itself names.
@@ -38,72 +31,8 @@ pub fn first_frame(Order { args, output, .. }: &Order, loaded: &Loaded) -> Optio
     let is_wanted = args.film.turntable
         || is_movie
         || (keyed.is_some() && Numbered::from_pattern(output.path()).is_some());
-    let usual = if args.film.turntable { TURNTABLE } else { [1, 1] };
+    let usual = if args.film.turntable { [1, Film::TURNTABLE] } else { [1, 1] };
     first_asked(args).or_else(|| is_wanted.then(|| Frame::first_of(keyed.unwrap_or(usual))))
-}
-
-/// Where the frames go.
-enum Reel {
-    Numbered(Numbered),
-    Movie(MovieFormat),
-    /// All to the output itself: a lone frame, or a stream of them.
-    Plain,
-}
-
-impl Reel {
-    fn new(order @ Order { args, output, .. }: &Order, [first, last]: [u32; 2]) -> Result<Self, Diagnostic> {
-        let path = output.path();
-        let reel = match (&args.picture.input.job, MovieFormat::of(path), Numbered::from_pattern(path)) {
-            (Some(_), ..) if output.file().is_none() => Self::Plain,
-            (Some(job), ..) => Self::Numbered(Numbered::after_stem(path, "", job.digits)),
-            (_, Some(_), Some(_)) => return Err(no_such_format(path)),
-            (_, Some(movie), _) => Self::Movie(movie),
-            (.., Some(numbered)) => Self::Numbered(numbered),
-            _ if args.output.is_none() => {
-                Self::Numbered(Numbered::after_stem(path, "-", last.to_string().len().max(4)))
-            }
-            _ if first == last || output.file().is_none() => Self::Plain,
-            // A `%` is meant for a number, as other programs take it.
-            _ if order.format()? == ImageFormat::Png
-                && !path.file_name().unwrap_or_default().as_encoded_bytes().contains(&b'%') =>
-            {
-                Self::Movie(MovieFormat::Apng)
-            }
-            _ => return Err(no_such_format(path)),
-        };
-        if (args.shard.is_some() || args.film.resume) && !matches!(reel, Self::Numbered(_)) {
-            return Err(Diagnostic::new(
-                path,
-                "`--shard` and `--resume` need a picture for each frame, such as `frame-####.png`",
-            ));
-        }
-        Ok(reel)
-    }
-
-    fn write(
-        &self,
-        order: &Order,
-        format: ImageFormat,
-        inputs: &[PathBuf],
-        numbers: &[u32],
-        pictures: Receiver<Picture>,
-    ) -> Result<(), Failure> {
-        if let Self::Movie(movie) = self {
-            let rate = order.args.film.fps.unwrap_or(RATE);
-            return files::write(&[(&order.output, &|writer| {
-                movie.encode(pictures.iter(), numbers.len() as u32, rate, writer)
-            })]);
-        }
-        numbers.iter().zip(pictures).try_for_each(|(&number, picture)| {
-            let output = if let Self::Numbered(names) = self {
-                Output::check(&names.path(number))?
-            } else {
-                order.output.clone()
-            };
-            files::refuse_clashes(&Vec::from_iter(order.stats.iter().chain([&output])), inputs)?;
-            files::write(&[(&output, &|writer| format.encode(&picture, writer))])
-        })
-    }
 }
 
 pub fn run(
@@ -129,24 +58,22 @@ pub fn run(
         numbers.retain(|&number| !is_finished(&names.path(number), settings.size));
     }
 
-    let (inputs, source, size) = (loaded.files.clone(), args.picture.input.clone(), args.picture.size);
-    if loaded.reads_clock && !inputs[0].is_file() {
-        return Err(Diagnostic::new(
-            &inputs[0],
-            "this scene is read again for each frame, so it must be a file",
-        )
-        .into());
+    if loaded.reads_clock && !loaded.files[0].is_file() {
+        let cause = "this scene is read again for each frame, so it must be a file";
+        return Err(Diagnostic::new(&loaded.files[0], cause).into());
     }
+    let frames: Vec<_> = numbers.iter().map(|&number| Frame { number, ..first }).collect();
+    refuse_clashes(order, &reel, &loaded, &frames)?;
     input::warn_if_blank(&loaded);
-    let film = Film::new(loaded, move |frame| input::load_frame(&source, size, Some(frame)))?;
+    let encoding = (format, Metadata { gamma: loaded.gamma, part: None });
+    let film = film_of(args, loaded)?;
     input::warn_if_degenerate(&film.still().scene);
 
     std::thread::scope(|scope| {
         let (sender, pictures) = mpsc::sync_channel(1);
-        let writer = scope.spawn(|| reel.write(order, format, &inputs, &numbers, pictures));
+        let writer = scope.spawn(|| reel.write(order, encoding, &numbers, pictures));
         let (bar, options) = (order.bar(numbers.len() as u64), order.options(format));
-        for (done, &number) in (1..).zip(&numbers) {
-            let frame = Frame { number, ..first };
+        for (done, &frame) in (1..).zip(&frames) {
             let mut shot = film.shot(frame)?;
             shot.settings = order.settings(shot.settings);
             let shot = if args.film.turntable { film.turned(shot, frame.phase()) } else { shot };
@@ -183,6 +110,40 @@ pub fn run(
         tally.summary()
     ));
     Ok(())
+}
+
+/// Any frame that is read anew gives each of its warnings only if no other has.
+fn film_of(args: &RenderArgs, loaded: Loaded) -> Result<Film, Diagnostic> {
+    let (source, size) = (args.picture.input.clone(), args.picture.size);
+    let given = Mutex::new(HashSet::<_>::from_iter(loaded.warnings.iter().map(Diagnostic::to_string)));
+    Film::new(loaded, move |frame| {
+        let is_news =
+            |warning: &Diagnostic| given.lock().is_ok_and(|mut given| given.insert(warning.to_string()));
+        input::load_silently(&source, size, Some(frame)).inspect(|loaded| input::announce(loaded, is_news))
+    })
+}
+
+/// Refuses, before the first is written, to put a frame over a file that any frame reads.
+fn refuse_clashes(order: &Order, reel: &Reel, loaded: &Loaded, frames: &[Frame]) -> Result<(), Diagnostic> {
+    let paths = match reel {
+        Reel::Numbered(names) => frames.iter().map(|frame| names.path(frame.number)).collect(),
+        _ => vec![order.output.path().to_owned()],
+    };
+    let outputs = paths.iter().map(|path| Output::check(path)).collect::<Result<Vec<_>, _>>()?;
+    let (outputs, mut inputs) = (Vec::from_iter(order.stats.iter().chain(&outputs)), loaded.files.clone());
+    if loaded.reads_clock && outputs.iter().any(|output| output.file().is_some_and(Path::exists)) {
+        let picture = &order.args.picture;
+        // A mistake in a frame is reported when its turn comes.
+        let files_of =
+            |&frame| input::load_silently(&picture.input, picture.size, Some(frame)).map(|it| it.files);
+        inputs.extend(
+            frames
+                .par_iter()
+                .flat_map_iter(|frame| files_of(frame).unwrap_or_default())
+                .collect::<HashSet<PathBuf>>(),
+        );
+    }
+    files::refuse_clashes(&outputs, &inputs)
 }
 
 fn is_finished(path: &Path, size: Size) -> bool {

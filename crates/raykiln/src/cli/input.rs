@@ -17,6 +17,22 @@ pub fn load(args: &InputArgs, size: Option<Size>) -> Result<Loaded, Diagnostic> 
 }
 
 pub fn load_frame(args: &InputArgs, size: Option<Size>, frame: Option<Frame>) -> Result<Loaded, Diagnostic> {
+    load_silently(args, size, frame).inspect(|loaded| announce(loaded, |_| true))
+}
+
+/// Shows what a scene has printed, and those of its warnings that are news.
+pub fn announce(loaded: &Loaded, mut is_news: impl FnMut(&Diagnostic) -> bool) {
+    if !loaded.printed.is_empty() {
+        console::say(loaded.printed.trim_end(), true);
+    }
+    loaded.warnings.iter().filter(|warning| is_news(warning)).for_each(console::report);
+}
+
+pub fn load_silently(
+    args: &InputArgs,
+    size: Option<Size>,
+    frame: Option<Frame>,
+) -> Result<Loaded, Diagnostic> {
     let twin = args.paths.get(1).map(AsRef::as_ref);
     let options = LoadOptions {
         twin,
@@ -34,10 +50,6 @@ pub fn load_frame(args: &InputArgs, size: Option<Size>, frame: Option<Frame>) ->
         None => raykiln::load_with(&args.paths[0], &options)?,
     };
     loaded.files.extend(args.job.iter().flat_map(|job| job.files.clone()));
-    if !loaded.printed.is_empty() {
-        console::say(loaded.printed.trim_end(), true);
-    }
-    loaded.warnings.iter().for_each(console::report);
     Ok(loaded)
 }
 

@@ -5,23 +5,15 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use raykiln::{
-    Diagnostic, Engine, ImageFormat, Loaded, MovieFormat, Options, Output, Pass, Progress, RayCounts,
+    Diagnostic, Engine, ImageFormat, Loaded, Metadata, MovieFormat, Options, Output, Progress, RayCounts,
     RenderError, Rendered, Settings, Staged, TakeRows, Writer,
 };
 
 use crate::cli::args::RenderArgs;
-use crate::cli::console::{self, LateBar};
-
 use crate::cli::numbered::Numbered;
+use crate::cli::order::Order;
 use crate::cli::tally::{Phase, Tally};
-use crate::cli::{Failure, files, film, input, parts};
-
-/// A command's options, and where its work goes.
-pub struct Order<'a> {
-    pub args: &'a RenderArgs,
-    pub output: Output,
-    pub stats: Option<Output>,
-}
+use crate::cli::{Failure, console, files, film, input, parts, reel};
 
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let (mut tally, input) = (Tally::start(), &args.picture.input);
@@ -30,7 +22,7 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     if args.shard.is_none() && MovieFormat::of(order.output.path()).is_none() {
         order
             .format()
-            .map_err(|fault| if film::is_asked(args) { film::no_such_format(fault.file()) } else { fault })?;
+            .map_err(|fault| if film::is_asked(args) { reel::no_such_format(fault.file()) } else { fault })?;
     }
     if let Some(picture) = input.paths.get(1).filter(|path| ImageFormat::of(path).is_ok()) {
         return Err(Diagnostic::new(
@@ -74,7 +66,8 @@ fn still(
     let camera = args.picture.camera(loaded.scene.camera, settings.size);
     let format = if args.shard.is_some() { parts::format_of(output.path())? } else { order.format()? };
     order.refuse_lost_alpha(&settings, format)?;
-    let label = args.shard.map(|shard| parts::label(shard, &loaded, &camera, &settings)).transpose()?;
+    let part = args.shard.map(|shard| parts::label(shard, &loaded, &camera, &settings)).transpose()?;
+    let metadata = Metadata { gamma: loaded.gamma, part };
 
     let mut prepared = input::prepare(&loaded)?;
     // The hierarchy can then have the memory that the scene had.
@@ -89,16 +82,13 @@ fn still(
     };
     let on_progress = bar.is_some().then_some(&show as _);
     let options = &Options { shard: args.shard, on_progress, ..order.options(format) };
-    let picture = if format.takes_rows() && label.is_none() {
+    let picture = if format.takes_rows() {
         let draw = |take: TakeRows| prepared.render_rows(&camera, &settings, options, take);
-        stage_rows(output, format, &settings, &mut tally, draw)?
+        stage_rows(output, format, metadata, &settings, &mut tally, draw)?
     } else {
         let Rendered { picture, rays } = prepared.render(&camera, &settings, options)?;
         tally.add_render(rays);
-        files::stage(output, |writer| match label {
-            Some(label) => label.encode(&picture, writer),
-            None => format.encode(&picture, writer),
-        })?
+        files::stage(output, |writer| format.encode_with(&picture, metadata, writer))?
     };
     drop(bar);
     let stats = order
@@ -117,13 +107,14 @@ fn still(
 fn stage_rows<'a>(
     output: &'a Output,
     format: ImageFormat,
+    metadata: Metadata,
     settings: &Settings,
     tally: &mut Tally,
     draw: impl FnOnce(TakeRows) -> Result<RayCounts, RenderError>,
 ) -> Result<Staged<'a>, Failure> {
     let (mut rays, mut bytes) = (Err(RenderError::Cancelled), Cursor::new(Vec::new()));
     let encode = |writer: &mut dyn Writer| {
-        format.encode_rows(settings.size, settings.transparent, writer, |take| rays = draw(take))
+        format.encode_rows(settings.size, settings.transparent, metadata, writer, |take| rays = draw(take))
     };
     let draft = if output.file().is_some() && files::hears_interrupts() {
         Some(files::stage(output, encode)?)
@@ -133,54 +124,6 @@ fn stage_rows<'a>(
     };
     tally.add_render(rays?);
     Ok(draft.map_or_else(|| files::stage(output, |writer| writer.write_all(bytes.get_ref())), Ok)?)
-}
-
-impl Order<'_> {
-    pub fn format(&self) -> Result<ImageFormat, Diagnostic> {
-        self.args
-            .picture
-            .input
-            .job
-            .as_ref()
-            .map_or_else(|| files::format_of(&self.output), |job| Ok(job.format))
-    }
-
-    fn outputs(&self) -> Vec<&Output> {
-        [&self.output].into_iter().chain(&self.stats).collect()
-    }
-
-    pub fn settings(&self, scene: Settings) -> Settings {
-        Settings { pass: self.args.pass.unwrap_or(Pass::Color), ..self.args.picture.settings(scene) }
-    }
-
-    pub fn options(&self, format: ImageFormat) -> Options<'static> {
-        Options {
-            simd: self.args.picture.simd.unwrap_or_default(),
-            floats: format.holds_floats(),
-
-            ..Options::default()
-        }
-    }
-
-    pub fn refuse_lost_alpha(&self, settings: &Settings, format: ImageFormat) -> Result<(), Diagnostic> {
-        if settings.transparent && !format.holds_alpha() {
-            return Err(Diagnostic::new(
-                self.output.path(),
-                "this format cannot be transparent; use PNG, TIFF, TGA or EXR",
-            ));
-        }
-        Ok(())
-    }
-
-    pub fn bar(&self, length: u64) -> Option<LateBar> {
-        if self.args.quiet { None } else { LateBar::new(length) }
-    }
-
-    pub fn say(&self, line: &str) {
-        if !self.args.quiet {
-            console::say(line, self.outputs().iter().any(|output| output.file().is_none()));
-        }
-    }
 }
 
 /// The parts of a picture must not replace one another, nor the whole.

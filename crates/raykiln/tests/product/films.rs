@@ -186,3 +186,22 @@ fn povrays_frames_have_its_names_and_clocks() {
             .ends_with("0.50 0.50 2 3\n1.00 0.50 3 3\n")
     );
 }
+
+#[test]
+fn povrays_subsets_may_be_shares_and_a_loop_counts_one_frame_more() {
+    let folder = Folder::with(&[("a.pov", "sphere { 3 * z, 1 }")]);
+    folder.run("povray a.pov +W4 +H4 +KFF20 +SF0.5 +EF0.55").said();
+    folder.run("povray a.pov +W4 +H4 +KFF9 +KC +SF9 +Ob").said();
+    assert_eq!(folder.names(), ["a.pov", "a10.png", "a11.png", "b09.png"]);
+}
+
+#[test]
+fn no_frame_replaces_a_picture_that_a_later_one_reads() {
+    let scene = r#"#warning "once" sphere { 3 * z, 1 #if (frame_number = 3) pigment { image_map { png "a2.png" } } #end }"#;
+    let folder = Folder::with(&[("a.pov", scene), ("ball.nff", NFF_BALL)]);
+    folder.run("render ball.nff -o a2.png").said();
+    let texture = fs::read(folder.path("a2.png")).unwrap();
+    folder.run("povray a.pov +W4 +H4 +KFF3").assert_refused(1, "a2.png: this command already reads");
+    assert_eq!((fs::read(folder.path("a2.png")).unwrap(), folder.names().len()), (texture, 3));
+    assert_eq!(folder.run("povray a.pov +W4 +H4 +KFF3 +Ob").stderr.matches("warning: ").count(), 1);
+}

@@ -51,6 +51,16 @@ fn a_penumbra_has_its_analytic_profile() {
 }
 
 #[test]
+fn probes_measure_a_penumbra_alone_or_shared_among_samples() {
+    let light = "{ position = [0, 1000, 0], edges = [[27, 0, 0], [0, 0, 5]], shadow_rays = [5, 32] }";
+    for (samples, tolerance) in [(1, 0.02), (16, 0.02), (256, 0.005)] {
+        assert_follows(floor("ambient = 0", light, ROOF, samples), tolerance, |x| {
+            (0.5 + x / 3.0).clamp(0.0, 1.0)
+        });
+    }
+}
+
+#[test]
 fn sixteen_samples_come_closer_than_random_ones_would() {
     let points =
         floor("ambient = 0", "{ position = [0, 1000, 0], edges = [[36, 0, 0], [0, 0, 5]] }", ROOF, 16);

@@ -133,7 +133,9 @@ fn rows_come_in_order_and_a_failed_write_stops_the_render() {
     for format in [ImageFormat::Png, ImageFormat::Ppm] {
         let (mut room, mut drawn) = ([0; 100], None);
         let written =
-            format.encode_rows(scene.settings.size, false, &mut room[..], |take| drawn = Some(draw(take)));
+            format.encode_rows(scene.settings.size, false, Default::default(), &mut room[..], |take| {
+                drawn = Some(draw(take))
+            });
         assert_eq!(
             (written.unwrap_err().kind(), drawn),
             (std::io::ErrorKind::WriteZero, Some(Err(RenderError::Cancelled)))
@@ -148,4 +150,22 @@ fn a_jpeg_that_was_cut_short_is_no_picture() {
     let whole = fs::read(folder.path("a.jpg")).unwrap();
     fs::write(folder.path("b.jpg"), &whole[..whole.len() - 20]).unwrap();
     folder.run("compare a.jpg b.jpg").assert_refused(2, "cut short");
+}
+
+#[test]
+fn a_transparent_tiff_says_that_its_alpha_is_straight() {
+    let folder = Folder::with(&[("a.nff", NFF_BALL)]);
+    folder.run("render a.nff --transparent -o a.tif").said();
+    // TIFF 6.0: the tag 338, holding one short, which is 2.
+    let extra_samples = [0x52, 1, 3, 0, 1, 0, 0, 0, 2, 0];
+    assert!(fs::read(folder.path("a.tif")).unwrap().windows(10).any(|it| it == extra_samples));
+}
+
+#[test]
+fn a_movie_that_runs_out_of_room_is_an_error() {
+    let picture = raykiln::render(&load_text("a.nff", NFF_BALL).unwrap().scene).unwrap();
+    for format in [raykiln::MovieFormat::Apng, raykiln::MovieFormat::Gif] {
+        let pictures = std::iter::repeat_n(picture.clone(), 3);
+        assert!(format.encode(pictures, 3, 25.0, &mut [0; 300][..]).is_err());
+    }
 }

@@ -141,3 +141,22 @@ fn render_keeps_pixels_square_unless_given_a_size() {
     let folder = Folder::with(&[("a.pov", &format!("camera {{ right x up 2 * y }} {BALL}"))]);
     assert!(folder.run("render a.pov").said().contains("400x800"));
 }
+
+#[test]
+fn a_png_records_any_gamma_that_was_applied() {
+    let folder = Folder::with(&[("new.pov", &format!("#version 3.7; {BALL}")), ("old.pov", BALL)]);
+    let gamma = |options: &str| {
+        folder.run(&format!("povray +W4 +H4 +Oa {options}")).said();
+        let file = fs::read(folder.path("a.png")).unwrap();
+        file.windows(8).find_map(|it| Some(u32::from_be_bytes(*it.strip_prefix(b"gAMA")?.first_chunk()?)))
+    };
+    assert_eq!(gamma("new.pov File_Gamma=2"), Some(50_000));
+    assert_eq!([gamma("new.pov"), gamma("old.pov File_Gamma=2")], [None; 2]);
+}
+
+#[test]
+fn the_first_declaration_counts_and_a_section_must_exist() {
+    assert_middle("background { rgb Grey }", "Declare=Grey=0.2 Declare=Grey=1", [51, 51, 51, 255]);
+    let folder = Folder::with(&[("a.pov", BALL), ("a.ini", "+Ia\n[Wide]\nWidth=20")]);
+    folder.run("povray a[tall]").assert_refused(1, "there is no section `[tall]`");
+}

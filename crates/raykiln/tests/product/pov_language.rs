@@ -96,7 +96,7 @@ fn runaways_stop_at_a_limit() {
         "#macro A() #declare B = 1 + A(); #end A()".into(),
         "#macro A() union { sphere { 0, 1 texture { checker texture { A() } } } } #end #macro B() object { B() } #end B()".into(),
         "#include \"a.pov\"".into(),
-        "#while (1) sphere { 0, 1 } #end".into(),
+        "#while (1) sphere { 0, 1 } #end".into(), "union { #for (I, 1, 1e9) sphere { I * x, 1 } #end }".into(),
         "#for (I, 0, 1) #declare A = array[10000000] #declare I = 0; #end".into(),
         format!("#declare A = {}1;", "(".repeat(5000)),
         "union { ".repeat(5000),
@@ -109,6 +109,14 @@ fn runaways_stop_at_a_limit() {
     ] {
         let fault = read(&text).unwrap_err();
         assert!(fault.message().contains("limit") && fault.position().is_some(), "{fault}");
+    }
+}
+
+#[test]
+fn a_vast_loop_may_end_early() {
+    for way_out in ["#break", "#declare I = 1e9;"] {
+        let text = format!("#for (I, 1, 1e9) sphere {{ I * x, 1 }} #if (I = 3) {way_out} #end #end");
+        assert_eq!(pov(&text).census().spheres, 3);
     }
 }
 

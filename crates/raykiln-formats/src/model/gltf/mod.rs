@@ -16,7 +16,7 @@ use self::data::Data;
 use self::schema::{Root, item};
 use super::Model;
 use crate::decode::Layer;
-use crate::source::Bytes;
+use crate::input::Bytes;
 use crate::text::Text;
 
 const SUPPORTED: [&str; 4] = [

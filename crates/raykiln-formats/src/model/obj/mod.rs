@@ -15,7 +15,7 @@ use self::faces::{Context, Faces};
 use self::lists::Lists;
 use super::{Model, smoothed};
 use crate::blocks::{self, Block};
-use crate::source::Source;
+use crate::input::Input;
 use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 
@@ -63,9 +63,9 @@ struct Findings {
     lines: usize,
 }
 
-pub fn read(source: Source, model: &mut Model) -> Result<Vec<Object>> {
+pub fn read(input: Input, model: &mut Model) -> Result<Vec<Object>> {
     let encoding = model.encoding;
-    let found = blocks::read(source, blocks::starts_with_letter, |block| look_over(joined(block), encoding))?;
+    let found = blocks::read(input, blocks::starts_with_letter, |block| look_over(joined(block), encoding))?;
 
     let (mut lists, mut library, mut contexts) = (Lists::default(), mtl::Library::default(), Vec::new());
     let (mut names, mut material) = (IndexMap::from([(String::new(), None)]), 0);

@@ -246,13 +246,13 @@ impl<'a> Objects<'a> {
     fn model(&mut self, name: &str, keeps_materials: bool, at: At) -> Result<Shape> {
         let key = (at.file.beside(name), keeps_materials);
         if !self.models.contains_key(&key) {
-            let source = self.journal.open(&key.0).map_err(|cause| at.error(cause))?;
-            let format = Format::detect(&source).ok().filter(|format| format.is_model());
+            let input = self.journal.open(&key.0).map_err(|cause| at.error(cause))?;
+            let format = Format::detect(&input).ok().filter(|format| format.is_model());
             let format = format.ok_or_else(|| {
                 at.error("a model must be OBJ, STL, PLY or glTF; for a native scene use `include`")
             })?;
             let Materials { all, textures, encoding, .. } = &mut self.materials;
-            let objects = Model::new(all, textures, self.journal, *encoding).read(source, format)?;
+            let objects = Model::new(all, textures, self.journal, *encoding).read(input, format)?;
             let group = Object::new(Shape::Group(objects));
             self.models.insert(key.clone(), Arc::new(if keeps_materials { group } else { undressed(group) }));
         }

@@ -4,10 +4,10 @@ use std::fmt::Display;
 
 use raykiln_scene::limits;
 
+use crate::input::Bytes;
 use crate::journal::Journal;
 use crate::native::file::At;
 use crate::native::spec::Rows;
-use crate::source::Bytes;
 use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
 

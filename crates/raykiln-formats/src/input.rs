@@ -13,27 +13,27 @@ use crate::text::Text;
 pub const GLANCE: usize = 1 << 16;
 
 /// A file of which only the start may have been read.
-pub struct Source {
+pub struct Input {
     pub start: Bytes,
     pub length: usize,
     pub rest: Option<File>,
 }
 
-impl Source {
+impl Input {
     /// A file that the user names, or standard input for the path `-`.
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let drain = |stream: &mut dyn Read| {
             let mut bytes = Vec::new();
             stream.read_to_end(&mut bytes).map(|_| Bytes { path: path.into(), bytes }.into())
         };
-        let source = if path == Path::new("-") {
+        let input = if path == Path::new("-") {
             drain(&mut io::stdin())
         } else if path.is_file() {
             Self::open_file(path)
         } else {
             File::open(path).and_then(|mut stream| drain(&mut stream))
         };
-        source.map_err(|error| Diagnostic::new(path, error))
+        input.map_err(|error| Diagnostic::new(path, error))
     }
 
     /// A file that a scene names. A device or a pipe is refused, since it may never end.
@@ -60,7 +60,7 @@ impl Source {
     }
 }
 
-impl From<Bytes> for Source {
+impl From<Bytes> for Input {
     fn from(start: Bytes) -> Self {
         Self { length: start.len(), start, rest: None }
     }
@@ -100,7 +100,7 @@ impl std::ops::Deref for Bytes {
 impl Bytes {
     /// Reads a file that the user names, or standard input for the path `-`.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        Source::open(path)?.into_bytes()
+        Input::open(path)?.into_bytes()
     }
 
     pub(crate) fn of_text(path: &Path, text: &str) -> Self {
