@@ -21,7 +21,7 @@ def measure(command: Sequence[object], folder: Path) -> tuple[float, float]:
     if run.returncode:
         sys.exit(run.stderr)
     seconds, peak = map(float, run.stdout.split()[-2:])
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 @dataclass

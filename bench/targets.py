@@ -1,7 +1,7 @@
 """The targets of the program, of films and of the Python package, for two cores. Exits 1 if any is missed."""
 
 import argparse
-import contextlib
+import subprocess
 import os
 import shutil
 import statistics
@@ -94,8 +94,8 @@ class Program:
 def cases(program: Program) -> Iterator[tuple[str, float, float | None]]:
     """What is measured, its figure, and the most that it may be."""
     yield "two threads, against one", program.rendering("--threads=2", "--threads=1"), round(1 / 1.9, 3)
-    # The program refuses a level that the CPU lacks.
-    with contextlib.suppress(SystemExit):
+    # Its help lists the levels that this CPU has.
+    if "avx512" in subprocess.check_output([program.path, "render", "--help"], text=True):
         yield "AVX2, against AVX-512", program.rendering("--simd=avx2", "--simd=avx512"), 1.5
     building = program.tenfold(lambda run: run.phases["read"] + run.phases["build"])
     yield "ten times the shapes: reading and building", building, 12

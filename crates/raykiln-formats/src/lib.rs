@@ -4,6 +4,7 @@ mod blocks;
 mod classic;
 
 mod decode;
+mod detect;
 mod diagnostic;
 mod encode;
 mod format;
@@ -18,6 +19,7 @@ mod output;
 mod part;
 mod text;
 mod tokens;
+mod wording;
 
 pub use decode::load_picture;
 pub use diagnostic::{Diagnostic, Severity};

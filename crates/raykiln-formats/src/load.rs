@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use raykiln_scene::{Color, Encoding, Material, Object, Scene, Shape, Size};
+use raykiln_scene::{Color, Encoding, Material, Object, Scene, Shape, Size, World};
 
 use crate::classic::{cs510, gems, keller, nff};
 use crate::format::extension;
@@ -41,6 +41,24 @@ pub struct Loaded {
     pub gamma: Option<f32>,
     /// The frame that it was read for.
     pub frame: Option<Frame>,
+}
+
+impl Loaded {
+    /// Warnings that its picture will show nothing.
+    pub fn blank_warnings(&self) -> Vec<Diagnostic> {
+        let Scene { objects, lights, world, materials, .. } = &self.scene;
+        let is_dark = lights.is_empty()
+            && *world == World::default()
+            && materials.iter().all(|it| it.emission == Color::ZERO);
+        let causes = [
+            objects.is_empty().then_some("the scene has no shapes"),
+            is_dark.then_some("the scene has no light, so its picture is black"),
+        ];
+        causes
+            .into_iter()
+            .filter_map(|cause| Some(Diagnostic::new(self.files.first()?, cause?).into_warning()))
+            .collect()
+    }
 }
 
 /// What a caller may know beforehand.

@@ -178,7 +178,8 @@ impl Primitives {
     pub fn test_packets<S: Simd, const ANY: bool>(
         &self,
         (leaf, packets): (u32, Mask<S>),
-        (bundle, spaces): (&[Rays<Floats<S>>], &[RaySpace<Floats<S>>]),
+        bundle: &[Rays<Floats<S>>],
+        spaces: &[RaySpace<Floats<S>>],
         hits: &mut [Hits<S>],
         stack: &mut [u32],
         reaching: impl Fn(&Rays<Floats<S>>, Floats<S>) -> Mask<S>,
@@ -224,15 +225,8 @@ impl Primitives {
 
             if let (TRIMMED, index) = kind_and_index(id) {
                 let Trimmed { id: inner, trim } = self.trimmed[index];
-                let rest = Stretch { start: rays.start, end, live };
-                return self.trims[trim as usize].test::<S, ANY>(
-                    (rays, space),
-                    rest,
-                    self,
-                    [id, inner],
-                    hits,
-                    stack,
-                );
+                let rest = Stretch { rays, space, start: rays.start, end, live };
+                return self.trims[trim as usize].test::<S, ANY>(rest, self, [id, inner], hits, stack);
             }
             let Some(found) = self.compound_hits::<S, ANY>(id, &Rays { end, live, ..*rays }, stack) else {
                 return false;

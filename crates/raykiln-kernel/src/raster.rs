@@ -62,7 +62,8 @@ impl Geometry {
                 let (id, packets) = covered(item);
                 self.primitives.test_packets::<S, false>(
                     (id, packets & present),
-                    (bundle, &spaces[..]),
+                    bundle,
+                    &spaces[..],
                     hits,
                     entries,
                     #[inline(always)]

@@ -117,7 +117,8 @@ impl Geometry {
             have_spaces |= packets;
             let changed = self.primitives.test_packets::<S, ANY>(
                 (leaf.id(), packets),
-                (bundle, &spaces[..]),
+                bundle,
+                &spaces[..],
                 hits,
                 entries,
                 #[inline(always)]

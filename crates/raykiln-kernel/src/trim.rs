@@ -18,7 +18,9 @@ use crate::{Bounds, Hits, Rays, Vector, Volume};
 
 /// The parts of some rays that have yet to be tested.
 #[derive(Clone, Copy)]
-pub struct Stretch<S: Simd> {
+pub struct Stretch<'a, S: Simd> {
+    pub rays: &'a Rays<Floats<S>>,
+    pub space: &'a RaySpace<Floats<S>>,
     pub start: Floats<S>,
     pub end: Floats<S>,
     pub live: Mask<S>,
@@ -76,7 +78,7 @@ impl Trim {
     #[inline(always)]
     pub(crate) fn test<S: Simd, const ANY: bool>(
         &self,
-        (rays, space): (&Rays<Floats<S>>, &RaySpace<Floats<S>>),
+
         mut rest: Stretch<S>,
         primitives: &Primitives,
         ids: [u32; 2],
@@ -86,29 +88,28 @@ impl Trim {
         let mut is_hit = false;
         while rest.live.any_true() {
             is_hit |= if is_plain(ids[1]) {
-                self.test_next::<S, ANY, true>(rays, space, &mut rest, primitives, ids, hits, stack)
+                self.test_next::<S, ANY, true>(rest.live.token(), &mut rest, primitives, ids, hits, stack)
             } else {
-                self.test_next::<S, ANY, false>(rays, space, &mut rest, primitives, ids, hits, stack)
+                self.test_next::<S, ANY, false>(rest.live.token(), &mut rest, primitives, ids, hits, stack)
             };
         }
         is_hit
     }
 
-    /// Tries each ray's next crossing, and leaves the `rest` of those where it does not count. Within the loop,
+    /// Tries each ray's next crossing, and leaves the `rest` of those where it does not count. Inlined in the loop,
     /// it would first load all that any kind of shape might need.
     #[simd]
     #[inline(never)]
     fn test_next<S: Simd, const ANY: bool, const PLAIN: bool>(
         &self,
-        rays: &Rays<Floats<S>>,
-        space: &RaySpace<Floats<S>>,
+        _: S,
         rest: &mut Stretch<S>,
         primitives: &Primitives,
         [whole, id]: [u32; 2],
         hits: &mut Hits<S>,
         stack: &mut [u32],
     ) -> bool {
-        let Stretch { start, end, live } = *rest;
+        let Stretch { rays, space, start, end, live } = *rest;
         rest.live = Mask::splat(rays.token(), false);
         let found = if PLAIN {
             primitives.plain_hits(id, &space.starting_at(start), live)

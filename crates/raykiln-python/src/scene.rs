@@ -85,7 +85,8 @@ impl Film {
             drop(arrays);
             let (files, ends) = (loaded.files.clone(), loaded.animation.as_ref().map(|it| it.ends().into()));
             let reads_clock = loaded.reads_clock;
-            let mut warnings: Vec<_> = loaded.warnings.iter().map(ToString::to_string).collect();
+            let mut warnings: Vec<_> =
+                loaded.warnings.iter().chain(&loaded.blank_warnings()).map(ToString::to_string).collect();
             let reread = move |frame| {
                 raykiln::load_with(
                     &path,
@@ -93,12 +94,7 @@ impl Film {
                 )
             };
             let film = raykiln::Film::new(loaded, reread).map_err(from_diagnostic)?;
-            warnings.extend(
-                film.still()
-                    .scene
-                    .degenerate()
-                    .map(|it| format!("degenerate shapes were skipped: {}", it.count)),
-            );
+            warnings.extend(film.still().scene.degenerate().map(ToString::to_string));
             Ok(Self { film: Arc::new(film), files, warnings, ends, reads_clock })
         })
     }
@@ -137,27 +133,28 @@ impl Request {
     }
 
     fn settings(&self, own: Settings) -> PyResult<Settings> {
-        let refuse =
-            |expected, found| Err(PyValueError::new_err(format!("expected {expected}, found '{found}'")));
+        let refuse = |expected, found| PyValueError::new_err(format!("expected {expected}, found '{found}'"));
+        let engine = |name| {
+            Engine::ALL
+                .into_iter()
+                .find(|it| it.name() == name)
+                .ok_or_else(|| refuse("the engine 'trace' or 'raster'", name))
+        };
+        let pass = match self.output.as_str() {
+            "color" | "float" => Ok(Pass::Color),
+            name => Pass::BUFFERS
+                .into_iter()
+                .find(|it| it.name() == name)
+                .ok_or_else(|| refuse("the output 'color', 'float', 'depth', 'normal' or 'id'", name)),
+        };
         Ok(Settings {
             size: self.size.map_or(own.size, |(width, height)| Size::new(width, height)),
             antialias: own.antialias.overridden(self.samples, self.adaptive),
             depth: self.depth.unwrap_or(own.depth),
             shadows: self.shadows.unwrap_or(own.shadows),
             transparent: self.transparent.unwrap_or(own.transparent),
-            engine: match self.engine.as_deref() {
-                None => own.engine,
-                Some("trace") => Engine::Trace,
-                Some("raster") => Engine::Raster,
-                Some(other) => return refuse("the engine 'trace' or 'raster'", other),
-            },
-            pass: match self.output.as_str() {
-                "color" | "float" => Pass::Color,
-                "depth" => Pass::Depth,
-                "normal" => Pass::Normal,
-                "id" => Pass::Id,
-                other => return refuse("the output 'color', 'float', 'depth', 'normal' or 'id'", other),
-            },
+            engine: self.engine.as_deref().map_or(Ok(own.engine), engine)?,
+            pass: pass?,
             ..own
         })
     }

@@ -5,8 +5,10 @@
 
 mod bands;
 mod explain;
+mod explanation;
 mod eye;
 mod film;
+mod lamp;
 mod level;
 mod pass;
 mod prepare;
@@ -14,14 +16,17 @@ mod probe;
 mod random;
 mod raster;
 mod render;
+mod request;
 mod sample;
 mod texture;
 mod trace;
+mod view;
 
 pub use bands::TakeRows;
-pub use explain::{Explanation, Hit, Ray, RayKind, Sample, Terms, Visibility};
+pub use explanation::{Explanation, Hit, Ray, RayKind, Sample, Terms, Visibility};
 pub use level::SimdLevel;
 pub use prepare::{Degenerate, Prepared, Rig};
 pub use probe::Probe;
-pub use render::{Options, Progress, RenderError, Rendered};
+pub use render::Rendered;
+pub use request::{Options, Progress, RenderError};
 pub use trace::RayCounts;

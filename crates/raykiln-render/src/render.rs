@@ -1,49 +1,19 @@
 //! The one render call: spreads tiles over the threads.
 
 use std::ops::ControlFlow;
-
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Simd, dispatch};
-use raykiln_scene::{
-    Antialias, Camera, Engine, Invalid, Light, Pass, Picture, Pixels, Settings, Shard, Size, limits,
-};
+use raykiln_scene::{Camera, Pass, Picture, Pixels, Settings};
 use rayon::prelude::*;
 
 use crate::bands::{Bands, TakeRows};
-use crate::eye::Eye;
 use crate::film::{self, Channel, Rect, TILE, channel_count};
 use crate::pass::viewable;
-use crate::raster::Bins;
 use crate::sample::Sampler;
-use crate::trace::{Lamp, Tracer};
-use crate::{Prepared, RayCounts, SimdLevel};
-
-/// How a render runs and what it returns. It uses the threads of the current rayon pool.
-#[derive(Clone, Copy, Default)]
-pub struct Options<'a> {
-    /// The vector instructions to use.
-    pub simd: SimdLevel,
-    /// Whether to return [`Pixels::Floats`] and not bytes.
-    pub floats: bool,
-    /// Lights in place of the scene's own.
-    pub lights: Option<&'a [Light]>,
-    /// Draws only this share of the pixels, exactly as a whole render would. The rest mean nothing.
-    pub shard: Option<Shard>,
-    /// Cancels the render when another thread sets it, even within a tile.
-    pub stop: Option<&'a AtomicBool>,
-    /// Called from the rendering threads as work gets done. `Break` cancels the render.
-    pub on_progress: Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>,
-}
-
-/// How far a render has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progress {
-    /// The pixels that are finished.
-    pub done: u64,
-    /// The pixels in the picture.
-    pub total: u64,
-}
+use crate::trace::Tracer;
+use crate::view::View;
+use crate::{Options, Prepared, Progress, RayCounts, RenderError};
 
 /// A picture and the work that it took.
 #[derive(Clone, Debug)]
@@ -52,33 +22,6 @@ pub struct Rendered {
     pub picture: Picture,
     /// The rays that were traced.
     pub rays: RayCounts,
-}
-
-/// Why there is no picture.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum RenderError {
-    /// The scene, the camera or the settings cannot be rendered.
-    #[error(transparent)]
-    Invalid(#[from] Invalid),
-    /// The system refused the memory for the picture.
-    #[error("there is not enough memory for a picture of {0}")]
-    OutOfMemory(Size),
-    /// The scene was prepared without its hierarchy, and this render needs it.
-    #[error("this render needs `Prepared::build_hierarchy` first")]
-    NoHierarchy,
-    /// Surfaces that reflect and transmit more light than they get have made rays multiply.
-    #[error(
-        "rays branch past the limit of {} a sample; lower the depth, or the sum of what surfaces reflect and transmit",
-        limits::RAY_TREE
-    )]
-    TooManyRays,
-    /// A pixel was asked about that the picture does not have.
-    #[error("there is no pixel {},{} in a picture of {}; they are counted from 0", .0[0], .0[1], .1)]
-    OutsidePicture([u32; 2], Size),
-    /// [`Options::stop`] or [`Options::on_progress`] asked to stop.
-    #[error("the render was cancelled")]
-    Cancelled,
 }
 
 impl Prepared {
@@ -118,64 +61,6 @@ impl Prepared {
         } else {
             Ok(rays)
         }
-    }
-
-    /// Builds the hierarchy if such a render needs it.
-    pub fn build_hierarchy_for(&mut self, camera: &Camera, settings: &Settings) {
-        if self.needs_hierarchy(camera, settings) {
-            self.build_hierarchy();
-        }
-    }
-
-    /// Whether a render would send any ray that the z-buffer cannot answer.
-    pub fn needs_hierarchy(&self, camera: &Camera, settings: &Settings) -> bool {
-        let has_shadows = settings.shadows || self.world.occlusion > 0.0;
-        let has_bounces = self.finishes.has_glass || (self.finishes.has_mirrors && settings.depth > 0);
-        let is_shaded_by_rays =
-            settings.pass == Pass::Color && (has_shadows || has_bounces || camera.lens_radius > 0.0);
-        settings.engine == Engine::Trace
-            || is_shaded_by_rays
-            || self.finishes.has_holes
-            || !self.world.fogs.is_empty()
-    }
-}
-
-/// What all the threads of a render share.
-pub(crate) struct View<'a> {
-    pub scene: &'a Prepared,
-    pub eye: Eye,
-    pub lamps: Vec<Lamp>,
-    pub bins: Option<Bins>,
-    pub settings: Settings,
-}
-
-impl<'a> View<'a> {
-    pub fn new(
-        scene: &'a Prepared,
-        camera: &Camera,
-        settings: &Settings,
-        options: &Options,
-    ) -> Result<Self, RenderError> {
-        let lights = options.lights;
-        camera.validate()?;
-        settings.validate()?;
-        lights.into_iter().flatten().try_for_each(Light::validate)?;
-        let lamps =
-            lights.unwrap_or(&scene.lights).iter().map(|light| Lamp::new(light, &scene.space)).collect();
-        let (mut camera, mut settings) = (*camera, *settings);
-        if settings.pass != Pass::Color {
-            (camera.lens_radius, settings) = (
-                0.0,
-                Settings { antialias: Antialias::Uniform(1), transparent: false, gamma: 1.0, ..settings },
-            );
-        }
-        if scene.needs_hierarchy(&camera, &settings) && !scene.geometry.has_hierarchy() {
-            return Err(RenderError::NoHierarchy);
-        }
-        let eye = Eye::new(&camera, settings.size, &scene.space);
-        let bins = (settings.engine == Engine::Raster && !eye.has_lens())
-            .then(|| Bins::new(options.simd, &scene.geometry, &eye, &settings));
-        Ok(Self { scene, eye, lamps, bins, settings })
     }
 }
 

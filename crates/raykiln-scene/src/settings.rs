@@ -65,6 +65,16 @@ pub enum Engine {
     Raster,
 }
 
+impl Engine {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Raster, Self::Trace];
+
+    /// Its name, as `--engine` takes it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Raster { "raster" } else { "trace" }
+    }
+}
+
 /// What a picture holds. All but `Color` take one sample at each pixel's centre. As floats they are
 /// exact, and as bytes they are made for looking at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +88,21 @@ pub enum Pass {
     /// The number of the object, counting those that have a shape of their own in order; that of the
     /// sphere, cone or placement within it; and that of the triangle. Each is from 1, or 0 for none.
     Id,
+}
+
+impl Pass {
+    /// All but `Color`.
+    pub const BUFFERS: [Self; 3] = [Self::Depth, Self::Normal, Self::Id];
+
+    /// Its name, as `--pass` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Color => "color",
+            Self::Depth => "depth",
+            Self::Normal => "normal",
+            Self::Id => "id",
+        }
+    }
 }
 
 /// How far light is followed through glass and over smooth meshes.

@@ -13,8 +13,8 @@ use toml::de::{DeTable, DeValue};
 use super::spec::Document;
 use super::{Notation, VERSION};
 use crate::Diagnostic;
-use crate::diagnostic::{did_you_mean, one_of};
 use crate::text::Text;
+use crate::wording::{Fault, json_fault, plain_words};
 
 #[derive(Debug)]
 pub struct File {
@@ -24,9 +24,6 @@ pub struct File {
     /// The line of each table, by its path. JSON's parser does not tell.
     lines: HashMap<String, u32>,
 }
-
-/// What a parser objects to, and the bytes that it was at.
-type Fault = (String, Range<usize>);
 
 impl File {
     pub fn parse(text: Text<'static>) -> Result<Self, Diagnostic> {
@@ -122,78 +119,6 @@ fn visit_tables(table: &DeTable, path: &mut String, visit: &mut impl FnMut(&str,
             visit_tables(inner, path, visit);
             path.truncate(length);
         }
-    }
-}
-
-/// A diagnostic for what JSON's parser objects to.
-pub fn json_error(text: &Text, error: &serde_json::Error) -> Diagnostic {
-    let (message, span) = json_fault(&text.text, error);
-    text.error_at(span, plain_words(&message))
-}
-
-/// JSON's parser stops just after the word at fault.
-fn json_fault(text: &str, error: &serde_json::Error) -> Fault {
-    let line_start: usize =
-        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let end =
-        (line_start + error.column()..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
-    let before = text[..end].trim_end();
-    let word = before.trim_end_matches(|c: char| c.is_alphanumeric() || "\"_.+-#$".contains(c));
-    let start = word.len().min(before.char_indices().next_back().map_or(0, |(at, _)| at));
-    let message = error.to_string();
-    (message.rsplit_once(" at line ").map_or(message.as_str(), |it| it.0).to_owned(), start..before.len())
-}
-
-/// What other renderers call some keys.
-const SYNONYMS: [(&[&str], &str); 6] = [
-    (&["position", "location", "eye", "start"], "from"),
-    (&["look_at", "lookat", "target"], "at"),
-    (&["position", "location"], "center"),
-    (&["position", "location"], "translate"),
-    (&["background"], "sky"),
-    (&["background", "sky", "ambient"], "world"),
-];
-
-/// Rewords serde's messages for someone who is writing a scene.
-fn plain_words(message: &str) -> String {
-    let unknown = [("unknown field `", "key"), ("unknown variant `", "word")];
-    if let Some((rest, noun)) =
-        unknown.iter().find_map(|(start, noun)| Some((message.strip_prefix(start)?, noun)))
-        && let Some((word, known)) = rest.rsplit_once("`, expected ")
-    {
-        let known: Vec<_> = known.split('`').skip(1).step_by(2).filter(|key| !key.starts_with('$')).collect();
-        let synonym =
-            SYNONYMS.iter().find(|(words, key)| words.contains(&word) && known.contains(key)).map(|it| it.1);
-        let hint = Some(did_you_mean(synonym.unwrap_or(word), known.iter().copied()))
-            .filter(|hint| !hint.is_empty());
-        return format!(
-            "unknown {noun} `{word}`{}",
-            hint.unwrap_or_else(|| format!("; expected {}", one_of(&known)))
-        );
-    }
-    let mismatch = ["invalid type: ", "invalid value: "]
-        .iter()
-        .find_map(|start| message.strip_prefix(start)?.rsplit_once(", expected "));
-    match mismatch {
-        Some(("map", "a sequence")) => {
-            "expected a list, found a table; put it in [ ] or, in TOML, give its heading double brackets"
-                .into()
-        }
-        Some((found, expected)) => {
-            let plain = |words: &str| match words {
-                "map" | "a map" => "a table".to_owned(),
-                "sequence" | "a sequence" => "a list".to_owned(),
-                "usize" | "u32" => "a whole number from 0".to_owned(),
-                "f32" | "f64" => "a number".to_owned(),
-                _ if words.starts_with("struct ") => "a table".to_owned(),
-                _ => words.replacen("floating point", "number", 1),
-            };
-            format!("expected {}, found {}", plain(expected), plain(found))
-        }
-        None if message.starts_with("invalid mantissa") => {
-            "a number needs a digit on each side of its point, as in 0.5".into()
-        }
-        None => message.to_owned(),
     }
 }
 

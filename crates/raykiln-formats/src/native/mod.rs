@@ -8,7 +8,6 @@ mod read;
 mod spec;
 mod write;
 
-pub(crate) use file::json_error;
 pub use read::{Animation, Pose, read_camera};
 pub(crate) use read::{read, stage};
 pub use write::{NativeFiles, camera_table, save_scene};

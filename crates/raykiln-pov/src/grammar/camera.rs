@@ -2,29 +2,13 @@
 
 use std::rc::Rc;
 
-use glam::{DAffine3, DVec3};
-use raykiln_scene::{Camera, Framing, Projection, Size};
+use glam::DVec3;
+use raykiln_scene::Camera;
 
 use super::named;
 use crate::Parser;
 use crate::language::Result;
-
-/// A camera as it is written. Its items go in any order.
-#[derive(Clone, Default)]
-pub struct Lens {
-    is_orthographic: bool,
-    location: DVec3,
-    direction: Option<DVec3>,
-    right: Option<DVec3>,
-    up: Option<DVec3>,
-    sky: Option<DVec3>,
-    look_at: Option<DVec3>,
-    angle: Option<f64>,
-    aperture: f64,
-    focal_point: DVec3,
-    pub blur_samples: u32,
-    transform: DAffine3,
-}
+use crate::model::Lens;
 
 impl Parser<'_> {
     pub fn camera(&mut self) -> Result<Lens> {
@@ -73,44 +57,5 @@ impl Parser<'_> {
             _ => return self.not_mine(),
         }
         Ok(true)
-    }
-}
-
-impl Lens {
-    /// Its frame fills a picture of this size, whatever that does to the pixels.
-    pub fn camera(&self, size: Size) -> Camera {
-        let (mut right, mut up) = (self.right.unwrap_or(DVec3::X * 1.33), self.up.unwrap_or(DVec3::Y));
-        let mut forward = self.direction.unwrap_or(DVec3::Z);
-        if let Some(angle) = self.angle.filter(|&angle| angle > 0.0) {
-            forward = forward.normalize_or_zero() * right.length() / (2.0 * (angle.to_radians() / 2.0).tan());
-        }
-        if self.is_orthographic && (self.angle.is_some() || self.right.or(self.up).is_none()) {
-            // It shows as much at `look_at` as a perspective camera would.
-            let distance = self
-                .look_at
-                .map_or(self.direction.map_or(1.0, DVec3::length), |at| at.distance(self.location));
-            (right, up) = (right * distance / forward.length(), up * distance / forward.length());
-        }
-        if let Some(at) = self.look_at {
-            let handedness = if up.cross(forward).dot(right) > 0.0 { -1.0 } else { 1.0 };
-            let (view, sky) = (at - self.location, self.sky.unwrap_or(DVec3::Y));
-            // Looking along the sky, it keeps its right.
-            let [across, upward] =
-                Camera::axes(view, if Camera::is_usable_up(view, sky) { sky } else { view.cross(right) });
-            (right, up) = (across * (handedness * right.length()), upward * up.length());
-            forward = (at - self.location).normalize_or_zero() * forward.length();
-        }
-        let is_blurred = self.aperture > 0.0 && self.blur_samples > 0 && self.focal_point != self.location;
-        let focus =
-            if is_blurred { self.focal_point.distance(self.location) / forward.length() } else { 1.0 };
-        let reach = if self.is_orthographic { 0.5 } else { 0.5 * focus };
-        let [forward, right, up] =
-            [forward * focus, right * reach, up * reach].map(|it| self.transform.transform_vector3(it));
-        Camera {
-            framing: Framing::Stretched(size),
-            projection: if self.is_orthographic { Projection::Orthographic } else { Projection::Perspective },
-            lens_radius: if is_blurred { self.aperture / 4.0 } else { 0.0 },
-            ..Camera::new(self.transform.transform_point3(self.location), forward, right, up)
-        }
     }
 }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use glam::{DAffine3, DVec3};
-use raykiln_scene::{Color, Fog, Ground, Ink, Turbulence, limits};
+use raykiln_scene::{Color, Ground, Ink, Turbulence, limits};
 
-use super::{Lens, named};
+use super::named;
 use crate::Parser;
 use crate::language::Result;
-use crate::model::{Pigment, Texture};
+use crate::model::{Lens, Mist, SkySphere, Texture};
 use crate::options::Gamma;
 
 pub struct Globals {
@@ -53,41 +53,6 @@ impl Globals {
     pub fn gamma(&self) -> Gamma {
         self.assumed_gamma.unwrap_or(if self.is_modern() { Gamma::Power(1.0) } else { Gamma::Srgb })
     }
-}
-
-/// A fog as it is written.
-#[derive(Clone)]
-pub struct Mist {
-    ink: Ink,
-    distance: f64,
-    is_ground: bool,
-    ground: Ground,
-    turbulence: Turbulence,
-    turb_depth: f32,
-}
-
-impl Mist {
-    pub fn fog(&self) -> Option<Fog> {
-        let (Ink { color, filter, transmit, .. }, distance) = (&self.ink, self.distance);
-        let ground =
-            self.is_ground.then_some(Ground { thickness: self.ground.thickness.max(1e-9), ..self.ground });
-        let swirl = (self.turbulence.amount != Color::ZERO).then_some((self.turbulence, self.turb_depth));
-        (distance > 0.0).then_some(Fog {
-            color: *color,
-            distance,
-            filter: *filter,
-            transmit: *transmit,
-            ground,
-            swirl,
-        })
-    }
-}
-
-#[derive(Clone)]
-pub struct SkySphere {
-    pub pigments: Vec<Pigment>,
-    pub emission: Color,
-    pub transform: DAffine3,
 }
 
 impl Parser<'_> {

@@ -18,9 +18,7 @@ mod sweep;
 mod texture;
 mod transform;
 
-pub use camera::Lens;
-pub use globals::{Globals, Mist, SkySphere};
-pub use transform::rotation;
+pub use globals::Globals;
 
 use crate::Parser;
 use crate::language::{Result, Token};

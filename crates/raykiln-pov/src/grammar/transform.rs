@@ -1,26 +1,18 @@
 //! Transforms.
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use glam::DAffine3;
+use raykiln_scene::rotation;
 
 use super::named;
 use crate::Parser;
 use crate::language::{Result, Token};
-
-/// Turns about x, y and z in that order, in degrees.
-pub fn rotation(angles: DVec3) -> DAffine3 {
-    let DVec3 { x, y, z } = angles.map(f64::to_radians);
-    let matrix = DAffine3::from_quat(DQuat::from_euler(EulerRot::ZYX, z, y, x)).matrix3;
-    // Quarter turns must keep boxes along the axes, and planes on the steps of checkers.
-    let tidy = |it: f64| if (it - it.round()).abs() < 1e-15 { it.round() } else { it };
-    DAffine3::from_mat3(glam::DMat3::from_cols_array(&matrix.to_cols_array().map(tidy)))
-}
 
 impl Parser<'_> {
     /// Reads a transform if one comes next.
     pub fn transform(&mut self) -> Result<Option<DAffine3>> {
         let transform = match self.take_word()? {
             "translate" => DAffine3::from_translation(self.vector()?),
-            "rotate" => rotation(self.vector()?),
+            "rotate" => DAffine3::from_mat3(rotation(self.vector()?)),
             "scale" => {
                 let scale = self.vector()?;
                 if scale.abs().min_element() == 0.0 {

@@ -8,7 +8,6 @@ use raykiln_formats::Frame;
 
 use super::{Result, Terms, Token, Value};
 use crate::Parser;
-use crate::grammar::rotation;
 use crate::model::Item;
 
 /// From 1970 to 2000.
@@ -144,10 +143,9 @@ impl<'a> Parser<'a> {
         let value = match word {
             "vcross" => self.list(Self::vector).map(|[a, b]| a.cross(b))?.into(),
             "vnormalize" => self.vector()?.normalize_or_zero().into(),
-            "vrotate" => self
-                .list(Self::vector)
-                .map(|[point, angles]| rotation(angles).transform_point3(point))?
-                .into(),
+            "vrotate" => {
+                self.list(Self::vector).map(|[point, angles]| raykiln_scene::rotation(angles) * point)?.into()
+            }
             "vaxis_rotate" => {
                 let ([point, axis], [angle]) = (self.list(Self::vector)?, self.list(Self::float)?);
                 (DQuat::from_scaled_axis(axis.normalize_or_zero() * angle.to_radians()) * point).into()

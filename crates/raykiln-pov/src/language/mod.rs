@@ -16,6 +16,7 @@ mod names;
 mod spline;
 mod stream;
 mod string;
+mod terms;
 mod value;
 
 pub use fault::{Fault, Result};
@@ -23,4 +24,5 @@ pub use files::Files;
 pub use lexer::Token;
 pub use names::Names;
 pub use stream::Stream;
-pub use value::{Terms, Value};
+pub use terms::Terms;
+pub use value::Value;

@@ -3,64 +3,17 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use glam::{DAffine3, DVec3};
-use raykiln_scene::{Color, Ink, Tilt};
+use glam::DAffine3;
+use raykiln_scene::{Ink, Tilt};
 
 use super::fault::Lack;
 use super::function::Function;
 use super::lexer::Cursor;
 use super::spline::Spline;
-use crate::grammar::{Lens, Mist, SkySphere};
-use crate::model::{Curve, Finish, Interior, Item, Look, Map, Normal, Pigment, Texture};
-
-/// A float, a vector or a colour. A float fills all five terms, and a vector is padded with zeros.
-#[derive(Clone, Copy, Debug)]
-pub struct Terms {
-    pub values: [f64; 5],
-    pub count: usize,
-}
-
-impl Terms {
-    pub fn new(given: &[f64]) -> Self {
-        Self { values: std::array::from_fn(|at| given.get(at).copied().unwrap_or(0.0)), count: given.len() }
-    }
-
-    /// Applies an operator term by term.
-    #[inline]
-    pub fn zip(self, other: Self, operator: impl Fn(f64, f64) -> f64) -> Self {
-        match self.count.max(other.count) {
-            1 => operator(self.values[0], other.values[0]).into(),
-            count => Self::new(
-                &std::array::from_fn::<_, 5, _>(|at| operator(self.values[at], other.values[at]))[..count],
-            ),
-        }
-    }
-
-    pub fn vector(self) -> DVec3 {
-        DVec3::from_slice(&self.values)
-    }
-
-    pub fn rgb(self) -> Color {
-        self.vector().as_vec3()
-    }
-
-    pub fn ink(self) -> Ink {
-        Ink { filter: self.values[3] as f32, transmit: self.values[4] as f32, ..Ink::plain(self.rgb()) }
-    }
-}
-
-impl From<f64> for Terms {
-    #[inline]
-    fn from(number: f64) -> Self {
-        Self { values: [number; 5], count: 1 }
-    }
-}
-
-impl From<DVec3> for Terms {
-    fn from(vector: DVec3) -> Self {
-        Self::new(&vector.to_array())
-    }
-}
+use super::terms::Terms;
+use crate::model::{
+    Curve, Finish, Interior, Item, Lens, Look, Map, Mist, Normal, Pigment, SkySphere, Texture,
+};
 
 /// Cheap to clone. Whatever is shared is copied when it is changed.
 #[derive(Clone)]

@@ -9,6 +9,7 @@ mod rig;
 mod shapes;
 mod space;
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -50,6 +51,13 @@ pub struct Degenerate {
     pub count: usize,
     /// The file and line of the first, where those are known.
     pub first: Option<(Arc<Path>, u32)>,
+}
+
+impl fmt::Display for Degenerate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "skipped {} degenerate shape{}", self.count, if self.count == 1 { "" } else { "s" })?;
+        self.first.iter().try_for_each(|(file, line)| write!(f, ", the first at {}:{line}", file.display()))
+    }
 }
 
 impl Prepared {

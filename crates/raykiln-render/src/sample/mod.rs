@@ -12,7 +12,7 @@ use raykiln_scene::{Antialias, Encoding, Settings};
 use self::adaptive::Adaptive;
 use self::subdivide::Subdivider;
 use crate::film::{Rect, TILE, TileLight};
-use crate::trace::{Points, Sight, Tracer};
+use crate::trace::{Place, Points, Sight, Tracer};
 
 /// Neighbouring samples differ when a channel looks different by more than this, from 0 to 1.
 const CONTRAST: f32 = 0.03;
@@ -24,16 +24,6 @@ const CENTER: Vec2 = Vec2::splat(0.5);
 fn appearance<S: Simd, F: SimdFloat<S, Element = f32>>(light: F, encoding: Encoding) -> F {
     let light = light.max(0.0).min(1.0);
     if encoding == Encoding::Srgb { light.sqrt() } else { light }
-}
-
-/// Where one sample of a pixel was taken, and its share.
-#[derive(Clone, Copy)]
-pub struct Place {
-    /// The point that its random numbers go by, and its number among the samples there.
-    pub corner: Vec2,
-    pub index: usize,
-    pub offset: Vec2,
-    pub weight: f32,
 }
 
 enum Method {

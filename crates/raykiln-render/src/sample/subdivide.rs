@@ -6,9 +6,9 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4, vec2};
 use raykiln_scene::Encoding;
 
-use super::{CONTRAST, Place, appearance};
+use super::{CONTRAST, appearance};
 use crate::film::{Rect, TILE, TileLight};
-use crate::trace::{Points, Tracer};
+use crate::trace::{Place, Points, Tracer};
 
 /// The squares split in one batch. Taking the newest first bounds the memory on a noisy picture.
 const BATCH: usize = 256;

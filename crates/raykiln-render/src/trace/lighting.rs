@@ -7,9 +7,9 @@ use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Rays, Vector, Vectors};
 use raykiln_scene::{Color, Optics, Shadow};
 
-use super::lamp::{Probes, SHARERS};
 use super::shading::Shading;
-use super::{BUNDLE, Lamp, Tracer};
+use super::{BUNDLE, Tracer};
+use crate::lamp::{Lamp, Probes, SHARERS};
 use crate::random::Choice;
 
 /// Rays to a lamp agree when what they let through differs by less than this.

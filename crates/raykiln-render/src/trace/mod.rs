@@ -9,7 +9,6 @@ mod coats;
 mod counts;
 mod deposit;
 mod holes;
-mod lamp;
 mod lighting;
 mod media;
 mod observer;
@@ -30,8 +29,7 @@ pub use counts::RayCounts;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3, Vec4};
-pub use lamp::Lamp;
-pub use points::Points;
+pub use points::{Place, Points};
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{BUNDLE, Hits, Rays, Stack, Vector};
 use raykiln_scene::{Antialias, Optics, Pass, Settings, limits};
@@ -49,13 +47,14 @@ use self::shading::Shading;
 use self::shadows::Shadows;
 use self::surface::Surface;
 use crate::Prepared;
-use crate::explain::RayKind;
+use crate::explanation::RayKind;
 use crate::eye::Eye;
 use crate::film::{Rect, TILE};
+use crate::lamp::Lamp;
 use crate::prepare::Finishes;
 use crate::random::Samples;
 use crate::raster::{Bins, PacketExtents};
-use crate::render::View;
+use crate::view::View;
 
 /// The two kinds head opposite ways, so each has its own queue.
 #[derive(Clone, Copy)]

@@ -10,10 +10,9 @@ use raykiln_kernel::{Rays, Vectors};
 use super::coats::Coat;
 use super::queue::{BOUNCE, Paths};
 use super::shading::Shading;
-use super::{Points, Tracer};
+use super::{Place, Points, Tracer};
 use crate::RenderError;
-use crate::explain::{Hit, Ray, RayKind, Terms, Visibility};
-use crate::sample::Place;
+use crate::explanation::{Hit, Ray, RayKind, Terms, Visibility};
 use crate::texture::get;
 
 #[derive(Default)]

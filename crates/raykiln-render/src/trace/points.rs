@@ -129,3 +129,13 @@ impl Points {
 fn even_bits(code: u32) -> u32 {
     code & 1 | code >> 1 & 2 | code >> 2 & 4 | code >> 3 & 8
 }
+
+/// Where one sample of a pixel was taken, and its share.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// The point that its random numbers go by, and its number among the samples there.
+    pub corner: Vec2,
+    pub index: usize,
+    pub offset: Vec2,
+    pub weight: f32,
+}

@@ -13,7 +13,7 @@ use super::queue::{BOUNCE, DIRECT, Paths, Queue};
 use super::shading::Shading;
 use super::surface::fresnel;
 use super::{Bounce, Tracer};
-use crate::explain::RayKind;
+use crate::explanation::RayKind;
 use crate::random::{Choice, Samples};
 
 /// Rays that carry less than this share of their sample are cut off, so that a deep limit costs only

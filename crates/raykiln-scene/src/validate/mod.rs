@@ -2,10 +2,16 @@
 
 use glam::{DAffine3, DVec3};
 
+use self::limits::is_point;
 use crate::*;
 
 /// The most that a scene may ask for.
 pub mod limits {
+    /// Whether a point is finite, and within [`COORDINATE`].
+    pub fn is_point(point: &glam::DVec3) -> bool {
+        point.abs().cmple(glam::DVec3::splat(COORDINATE)).all()
+    }
+
     /// The highest number of a frame.
     pub const FRAME: u32 = 1_000_000;
     /// Pixels along either side of a picture: the most that every format holds.
@@ -71,10 +77,6 @@ fn is_positive(value: f64) -> bool {
 
 fn are_weights(weights: &[f32]) -> bool {
     weights.iter().all(|weight| weight.abs() <= limits::WEIGHT)
-}
-
-fn is_point(point: &DVec3) -> bool {
-    point.abs().cmple(DVec3::splat(limits::COORDINATE)).all()
 }
 
 fn is_direction(vector: &DVec3) -> bool {

@@ -1,88 +1,13 @@
-//! The command line.
+//! The options of the program's own commands.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, value_parser};
 use raykiln::glam::DVec3;
 use raykiln::{Camera, Engine, Format, Pass, PovJob, Settings, Shard, SimdLevel, Size, limits};
 
-use crate::cli::values::{
-    engine_name, named, parse_frames, parse_pixel, parse_rate, parse_size, parse_tolerance, pass_name,
-};
-
-/// A fast ray tracer: a text scene goes in, and a picture comes out.
-#[derive(Parser)]
-#[command(
-    name = "raykiln",
-    version,
-    max_term_width = 100,
-    after_help = "Examples:
-  raykiln render scene.toml               Writes scene.png
-  raykiln render model.stl -o model.jpg   Frames and lights a model
-  raykiln view scene.toml                 Shows it, and again on each save
-  raykiln povray +Iscene.pov +W800 +A     Stands in for POV-Ray
-
-It reads its own TOML or JSON, POV-Ray, OBJ, STL, PLY, glTF, NFF, and the scenes of
-Graphics Gems IV, CS510 and Keller's Phong shader.
-
-The exit status is 0 for success, 1 for bad input or a failed write, 2 for bad usage
-and 130 for Ctrl-C."
-)]
-pub struct Program {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Render a scene to a picture
-    #[command(after_help = "Examples:\n  raykiln render scene.toml\n  \
-        raykiln render balls.nff --size 1920x1080 --adaptive -o balls.jpg\n  \
-        raykiln render model.stl --turntable -o spin.gif\n  \
-        raykiln render scene.toml --frames 1..500 --shard 3/8 --resume -o 'frame-####.png'")]
-    Render(RenderArgs),
-    /// Show a scene in a window, and again whenever it is saved
-    #[command(
-        after_help = "Drag to orbit, right-drag to pan, and use the wheel to zoom. Press H for the keys."
-    )]
-    View(PictureArgs),
-    /// Show why a pixel has its colour
-    #[command(after_help = "Example:\n  raykiln explain scene.toml --pixel 400,300")]
-    Explain(ExplainArgs),
-    /// Measure how two pictures differ; exit 0 within the tolerance, 1 beyond it and 2 on trouble
-    #[command(after_help = "Example:\n  raykiln compare answer.png mine.png --tolerance 2 -o difference.png")]
-    Compare(CompareArgs),
-    /// Join the parts of a picture that `render --shard` made
-    #[command(after_help = "Example:\n  raykiln merge part-*.png -o picture.png")]
-    Merge(MergeArgs),
-    /// Render as the CS510 lab's program does
-    #[command(after_help = "Example:\n  raykiln cs510 mine.view mine.scene mine.ppm")]
-    Cs510(Cs510Args),
-    /// Render as Keller's Phong shader does
-    #[command(after_help = "Example:\n  raykiln phong -sx 500 -sy 300 -o out.png paints.phong")]
-    Phong(PhongArgs),
-    /// Render as POV-Ray does, with its options
-    Povray(PovrayArgs),
-    /// Validate a scene and summarise it
-    #[command(after_help = "Example:\n  raykiln check scene.toml")]
-    Check(InputArgs),
-    /// Write any scene in the native format, so that it renders the same picture
-    #[command(after_help = "Example:\n  raykiln convert balls.nff -o balls.toml")]
-    Convert(ConvertArgs),
-    /// Print the JSON Schema of the native format, for editors
-    Schema,
-    /// Print the completions for a shell
-    #[command(after_help = "Example:\n  source <(raykiln completions bash)")]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-    /// Print the manual page
-    #[command(after_help = "Example:\n  raykiln man | man -l -")]
-    Man,
-}
+use crate::cli::values::{named, parse_frames, parse_pixel, parse_rate, parse_size, parse_tolerance};
 
 #[derive(Args, Clone, Default)]
 pub struct InputArgs {
@@ -110,7 +35,7 @@ pub struct RenderArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// Write a buffer in place of the colours: exact in EXR, and fit to look at in other formats
-    #[arg(long, value_parser = named(vec![Pass::Depth, Pass::Normal, Pass::Id], pass_name))]
+    #[arg(long, value_parser = named(Pass::BUFFERS.to_vec(), Pass::name))]
     pub pass: Option<Pass>,
     /// Write the time of each phase and the ray counts, as JSON
     #[arg(long, value_name = "FILE")]
@@ -176,7 +101,7 @@ pub struct PictureArgs {
     #[arg(long)]
     pub transparent: bool,
     /// How first hits are found [default: raster for Keller's files, else trace]
-    #[arg(long, value_parser = named(vec![Engine::Raster, Engine::Trace], engine_name))]
+    #[arg(long, value_parser = named(Engine::ALL.to_vec(), Engine::name))]
     pub engine: Option<Engine>,
     /// Threads to work on [default: one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
@@ -251,105 +176,4 @@ pub struct ConvertArgs {
     /// The native scene: .toml or .json, or `-` for TOML on standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-}
-
-#[derive(Args)]
-pub struct Cs510Args {
-    /// The viewing parameters
-    view: PathBuf,
-    /// The object model
-    scene: PathBuf,
-    /// The picture
-    #[arg(default_value = "lab01.ppm")]
-    out: PathBuf,
-}
-
-impl From<Cs510Args> for RenderArgs {
-    fn from(Cs510Args { view, scene, out }: Cs510Args) -> Self {
-        let input =
-            InputArgs { paths: vec![view, scene], format: Some(Format::Cs510), ..InputArgs::default() };
-        Self {
-            picture: PictureArgs { input, ..PictureArgs::default() },
-            output: Some(out),
-            ..Self::default()
-        }
-    }
-}
-
-#[derive(Args)]
-#[command(override_usage = "raykiln phong [-s N] [-sx N] [-sy N] [-o OUT] FILE")]
-pub struct PhongArgs {
-    /// The width and the height of the window [default: 512]
-    #[arg(short = 's', value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    side: Option<u32>,
-    /// Its width alone; also -sx
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    sx: Option<u32>,
-    /// Its height alone; also -sy
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    sy: Option<u32>,
-    /// Write a picture, in place of opening a window
-    #[arg(short, value_name = "OUT")]
-    output: Option<PathBuf>,
-    /// The data file
-    file: PathBuf,
-}
-
-impl From<PhongArgs> for RenderArgs {
-    fn from(PhongArgs { side, sx, sy, output, file }: PhongArgs) -> Self {
-        let [width, height] = [sx, sy].map(|own| own.or(side).unwrap_or(512));
-        let input = InputArgs { paths: vec![file], format: Some(Format::Keller), ..InputArgs::default() };
-        let picture = PictureArgs {
-            input,
-            size: Some(Size::new(width, height)),
-            is_window: true,
-            ..PictureArgs::default()
-        };
-        Self { picture, output, ..Self::default() }
-    }
-}
-
-#[derive(Args)]
-#[command(
-    version,
-    after_help = "Examples:\n  raykiln povray +Iscene.pov +W1920 +H1080 +A\n  raykiln povray scene.ini +Oout.png"
-)]
-pub struct PovrayArgs {
-    /// Switches such as +W800, pairs such as Height=600, `.ini` files and a `.pov` file
-    #[arg(value_name = "OPTION", required = true)]
-    pub words: Vec<String>,
-}
-
-/// The program's arguments, with a command supplied if its own name is one. The flags of `phong` have one
-/// dash, which its manual prints as an en dash.
-pub fn normalized(mut words: Vec<OsString>) -> Vec<OsString> {
-    let own_name = words
-        .first()
-        .and_then(|name| Path::new(name).file_stem())
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    if let Some(command) = ["phong", "cs510"]
-        .into_iter()
-        .find(|&it| it == own_name)
-        .or(own_name.ends_with("povray").then_some("povray"))
-    {
-        words.insert(1, command.into());
-    }
-    // POV-Ray's switches are none of ours.
-    let asks_about_us =
-        words.len() == 3 && ["-h", "--help", "--version"].iter().any(|&flag| words[2] == flag);
-    if words.get(1).is_some_and(|command| command == "povray") && !asks_about_us {
-        words.insert(2, "--".into());
-    }
-    if words.get(1).is_some_and(|command| command == "phong") {
-        for word in &mut words[2..] {
-            match word.to_str().and_then(|word| word.strip_prefix(['-', '–'])) {
-                Some("s") => *word = "-s".into(),
-                Some(flag @ ("sx" | "sy")) => *word = format!("--{flag}").into(),
-                _ => {}
-            }
-        }
-    }
-    words
 }

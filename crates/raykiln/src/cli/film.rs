@@ -13,7 +13,7 @@ use crate::cli::numbered::Numbered;
 use crate::cli::order::Order;
 use crate::cli::reel::Reel;
 use crate::cli::tally::{Phase, Tally};
-use crate::cli::{Failure, files, input};
+use crate::cli::{Failure, console, files, input};
 
 pub fn is_asked(args: &RenderArgs) -> bool {
     args.film.frames.is_some() || args.film.turntable
@@ -64,7 +64,7 @@ pub fn run(
     }
     let frames: Vec<_> = numbers.iter().map(|&number| Frame { number, ..first }).collect();
     refuse_clashes(order, &reel, &loaded, &frames)?;
-    input::warn_if_blank(&loaded);
+    loaded.blank_warnings().iter().for_each(console::report);
     let encoding = (format, Metadata { gamma: loaded.gamma, part: None });
     let film = film_of(args, loaded)?;
     input::warn_if_degenerate(&film.still().scene);
@@ -76,6 +76,7 @@ pub fn run(
         for (done, &frame) in (1..).zip(&frames) {
             let mut shot = film.shot(frame)?;
             shot.settings = order.settings(shot.settings);
+            shot.camera = args.picture.camera(shot.camera, shot.settings.size);
             let shot = if args.film.turntable { film.turned(shot, frame.phase()) } else { shot };
             tally.lap(Phase::Build);
             let rendered = shot.render(&options)?;

@@ -1,6 +1,6 @@
 //! Reading and preparing a scene, with their warnings, for every command.
 
-use raykiln::{Color, Diagnostic, Frame, LoadOptions, Loaded, PovOptions, Prepared, Size, World};
+use raykiln::{Diagnostic, Frame, LoadOptions, Loaded, PovOptions, Prepared, Size};
 
 use crate::cli::args::InputArgs;
 use crate::cli::{Failure, console};
@@ -57,28 +57,10 @@ pub fn prepare(loaded: &Loaded) -> Result<Prepared, Diagnostic> {
     let prepared = Prepared::without_hierarchy(&loaded.scene)
         .map_err(|invalid| Diagnostic::new(&loaded.files[0], invalid))?;
     warn_if_degenerate(&prepared);
-    warn_if_blank(loaded);
+    loaded.blank_warnings().iter().for_each(console::report);
     Ok(prepared)
 }
 
 pub fn warn_if_degenerate(prepared: &Prepared) {
-    if let Some(degenerate) = prepared.degenerate() {
-        let first =
-            degenerate.first.as_ref().map(|(file, line)| format!(", the first at {}:{line}", file.display()));
-        let shapes = console::counted(degenerate.count, "degenerate shape");
-        console::warning(&format!("skipped {shapes}{}", first.unwrap_or_default()));
-    }
-}
-
-pub fn warn_if_blank(loaded: &Loaded) {
-    let file = &loaded.files[0];
-    if loaded.scene.objects.is_empty() {
-        console::report(&Diagnostic::new(file, "the scene has no shapes").into_warning());
-    }
-    let is_dark = loaded.scene.lights.is_empty() && loaded.scene.world == World::default();
-    if is_dark && loaded.scene.materials.iter().all(|material| material.emission == Color::ZERO) {
-        console::report(
-            &Diagnostic::new(file, "the scene has no light, so its picture is black").into_warning(),
-        );
-    }
+    prepared.degenerate().iter().for_each(|degenerate| console::warning(&degenerate.to_string()));
 }

@@ -8,7 +8,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 use raykiln::Writer;
 
-use crate::cli::args::Program;
+use crate::cli::commands::Program;
 
 /// One page, with a section for each command.
 pub fn write_page(writer: &mut dyn Writer) -> io::Result<()> {

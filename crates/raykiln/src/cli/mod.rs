@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod commands;
 mod compare;
 mod console;
 mod convert;
@@ -16,6 +17,7 @@ mod parts;
 mod povray;
 mod reel;
 mod render;
+mod stand_ins;
 mod tally;
 mod values;
 #[cfg(feature = "viewer")]
@@ -26,7 +28,8 @@ use std::ffi::OsString;
 use clap::Parser;
 use raykiln::{Diagnostic, RenderError};
 
-use crate::cli::args::{Command, PictureArgs, Program, RenderArgs};
+use crate::cli::args::{PictureArgs, RenderArgs};
+use crate::cli::commands::{Command, Program};
 
 /// Why a command stopped.
 enum Failure {
@@ -49,7 +52,7 @@ impl From<RenderError> for Failure {
 /// Runs a command line, which starts with the name of the program. Returns its exit status.
 pub fn run(words: Vec<OsString>) -> u8 {
     let mut on_failure = 1;
-    let outcome = match Program::parse_from(args::normalized(words)).command {
+    let outcome = match Program::parse_from(stand_ins::normalized(words)).command {
         Command::Render(args) => render::run(&args),
         Command::View(args) => view(args),
         Command::Explain(args) => explain::run(&args),
@@ -75,7 +78,6 @@ pub fn run(words: Vec<OsString>) -> u8 {
     };
     match outcome {
         Ok(()) => return 0,
-
         Err(Failure::File(diagnostic)) => console::report(&diagnostic),
         Err(Failure::Other(message)) => console::error(&message),
     }

@@ -2,7 +2,8 @@
 
 use raykiln::PovJob;
 
-use crate::cli::args::{InputArgs, PictureArgs, PovrayArgs, RenderArgs};
+use crate::cli::args::{InputArgs, PictureArgs, RenderArgs};
+use crate::cli::stand_ins::PovrayArgs;
 use crate::cli::{Failure, check, console, render};
 
 pub fn run(args: &PovrayArgs) -> Result<(), Failure> {

@@ -45,7 +45,9 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     tally.lap(Phase::Read);
     match film::first_frame(&order, &loaded) {
         Some(first) => film::run(&order, loaded, first, tally),
-        None if args.film.resume => Err(Failure::Other("`--resume` is for a film; give `--frames`".into())),
+        None if args.film.resume || args.film.fps.is_some() => {
+            Err(Failure::Other("`--resume` and `--fps` are for a film; give `--frames`".into()))
+        }
         None => {
             if Numbered::from_pattern(order.output.path()).is_some() && input.job.is_none() {
                 console::warning(

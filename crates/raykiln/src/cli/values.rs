@@ -1,20 +1,7 @@
 //! The kinds of value that options take.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use raykiln::{Engine, Pass, Size, limits};
-
-pub fn engine_name(engine: Engine) -> &'static str {
-    if engine == Engine::Raster { "raster" } else { "trace" }
-}
-
-pub fn pass_name(pass: Pass) -> &'static str {
-    match pass {
-        Pass::Color => "color",
-        Pass::Depth => "depth",
-        Pass::Normal => "normal",
-        Pass::Id => "id",
-    }
-}
+use raykiln::{Size, limits};
 
 pub fn parse_size(text: &str) -> Result<Size, String> {
     let sides = text

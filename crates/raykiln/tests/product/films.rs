@@ -205,3 +205,15 @@ fn no_frame_replaces_a_picture_that_a_later_one_reads() {
     assert_eq!((fs::read(folder.path("a2.png")).unwrap(), folder.names().len()), (texture, 3));
     assert_eq!(folder.run("povray a.pov +W4 +H4 +KFF3 +Ob").stderr.matches("warning: ").count(), 1);
 }
+
+#[test]
+fn a_movie_of_kellers_window_shows_what_a_picture_does() {
+    let (folder, scene) = (Folder::with(&[]), repository().join("examples/bumps.phong"));
+    for name in ["a.png", "b.apng"] {
+        Outcome::of(
+            program().args(["phong", "-sx", "200", "-sy", "100", "-o"]).arg(folder.path(name)).arg(&scene),
+        )
+        .said();
+    }
+    assert_eq!(load_picture(folder.path("a.png")).unwrap(), load_picture(folder.path("b.apng")).unwrap());
+}

@@ -199,3 +199,31 @@ fn a_plys_float_colours_may_run_to_255() {
     };
     assert_near(ply("102"), ply("0.4"));
 }
+
+#[test]
+fn an_objs_first_mistake_is_the_one_reported() {
+    assert_fault(load_text("a.obj", "v 0 0 0\nf 1 2 3\nv 1 1\nv 1 1 1"), (2, 5), "there is no vertex 2");
+    assert_fault(load_text("a.obj", "v 0 0 0\nv 1 x 1\nf 1 2 3"), (2, 5), "found `x`");
+}
+
+#[test]
+fn a_plys_list_has_a_whole_length() {
+    let header =
+        "ply\nformat ascii 1.0\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n";
+    assert_fault(load_text("a.ply", &format!("{header}-3 0 1 2")), (6, 1), "the length of a list");
+}
+
+#[test]
+fn a_gltfs_glossiness_sharpens_its_highlight() {
+    let [dull, glossy] = [0, 1].map(|it| {
+        let factors = json!({ "glossinessFactor": it, "specularFactor": [it, it, it] });
+        let scene = gltf(|root| {
+            root["materials"] = json!([{ "extensions": { "KHR_materials_pbrSpecularGlossiness": factors } }]);
+            root["meshes"][0]["primitives"][0]["material"] = 0.into();
+        });
+        scene.unwrap().scene.materials[0]
+    });
+    assert!(
+        dull.specular == Color::ZERO && glossy.specular.x > 0.5 && glossy.shininess > 100.0 * dull.shininess
+    );
+}

@@ -58,8 +58,15 @@ impl Reader<'_, '_> {
                 ..Material::matte(Color::ZERO)
             });
         }
-        let [metallic, roughness] =
-            [pbr.metallic_factor, pbr.roughness_factor].map(|it| it.unwrap_or(1.0).clamp(0.0, 1.0));
+        let factor = |given: Option<f32>| given.unwrap_or(1.0).clamp(0.0, 1.0);
+        let (metallic, roughness, gleam) = if given.extensions.specular_glossiness.is_some() {
+            // A highlight of ours is full on a dielectric, which reflects 4%.
+            let specular = Color::from(pbr.specular_factor.unwrap_or([1.0; 3])).max(Color::ZERO);
+            (0.0, 1.0 - factor(pbr.glossiness_factor), specular / specular.max_element().max(0.04))
+        } else {
+            let metallic = factor(pbr.metallic_factor);
+            (metallic, factor(pbr.roughness_factor), Color::ONE.lerp(color, metallic))
+        };
         // A rough metal would mirror only a blur of the sky, for which its body colour stands in.
         let polish = (1.0 - roughness).powi(2);
         let mirror = if texture.is_none() && roughness < 0.3 { 0.7 * metallic * polish } else { 0.0 };
@@ -76,7 +83,7 @@ impl Reader<'_, '_> {
             }),
             diffuse: opacity * (1.0 - mirror),
             ambient: Color::splat(opacity * (1.0 - mirror)),
-            specular: Color::ONE.lerp(color, metallic) * (0.05 + 0.75 * polish),
+            specular: gleam * (0.05 + 0.75 * polish),
             shininess: (2.0 / roughness.powi(4).max(1e-3)).max(8.0),
             highlight: Highlight::Blinn,
             emission: if glow.is_none() && given.emissive_texture.is_some() {

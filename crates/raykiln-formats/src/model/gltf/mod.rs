@@ -48,7 +48,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> crate::tokens::Result<Vec<Objec
             Ok(root) if root["asset"]["version"].to_string().trim_matches('"').starts_with('1') => {
                 text.error("only version 2 of glTF is supported")
             }
-            _ => crate::native::json_error(&text, &error),
+            _ => crate::wording::json_error(&text, &error),
         }
     })?;
     let mut objects = || {
@@ -148,8 +148,8 @@ impl Reader<'_, '_> {
             return Ok(Object::new(Mesh::default()));
         };
         let vertices: Vec<_> = self.data.read(position)?.into_iter().map(DVec3::from).collect();
-        if !vertices.iter().all(|vertex| vertex.abs().cmple(DVec3::splat(limits::COORDINATE)).all()) {
-            return Err("a position is not a finite number".into());
+        if !vertices.iter().all(limits::is_point) {
+            return Err(format!("a position is not a finite number, or is past {:e}", limits::COORDINATE));
         }
         let count = vertices.len();
         let indices: Vec<u32> = match given.indices {

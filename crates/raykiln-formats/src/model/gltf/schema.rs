@@ -74,6 +74,8 @@ objects! {
         base_color_texture: Option<TextureUse>,
         metallic_factor: Option<f32>,
         roughness_factor: Option<f32>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
     }
     TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, extensions: TextureExtensions }
     TextureExtensions {

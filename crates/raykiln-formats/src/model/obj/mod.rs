@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use self::faces::{Context, Faces};
 use self::lists::Lists;
 use super::{Model, smoothed};
+use crate::Diagnostic;
 use crate::blocks::{self, Block};
 use crate::input::Input;
 use crate::text::Text;
@@ -61,15 +62,22 @@ struct Findings {
     namings: Vec<usize>,
     points: usize,
     lines: usize,
+    /// A mistake, before which the block is then taken to end. Its faces may hold an earlier one.
+    fault: Option<Diagnostic>,
 }
 
 pub fn read(input: Input, model: &mut Model) -> Result<Vec<Object>> {
     let encoding = model.encoding;
-    let found = blocks::read(input, blocks::starts_with_letter, |block| look_over(joined(block), encoding))?;
+    let mut found =
+        blocks::read(input, blocks::starts_with_letter, |block| Ok(look_over(joined(block), encoding)))?;
+    let fault = found.iter().position(|it| it.fault.is_some()).and_then(|at| {
+        found.truncate(at + 1);
+        found[at].fault.take()
+    });
 
     let (mut lists, mut library, mut contexts) = (Lists::default(), mtl::Library::default(), Vec::new());
     let (mut names, mut material) = (IndexMap::from([(String::new(), None)]), 0);
-    for Findings { lists: own, block, namings, points, lines } in found {
+    for Findings { lists: own, block, namings, points, lines, .. } in found {
         (model.points, model.lines) = (model.points + points, model.lines + lines);
         let (counts, mut materials) = (lists.counts(), vec![material]);
         lists.append(own);
@@ -94,6 +102,7 @@ pub fn read(input: Input, model: &mut Model) -> Result<Vec<Object>> {
     for faces in faces {
         faces?.into_iter().for_each(|(kind, faces)| alike.entry(kind).or_default().push(faces));
     }
+    fault.map_or(Ok(()), Err)?;
     if alike.is_empty() && model.points + model.lines == 0 {
         model.points = lists.positions.len();
     }
@@ -127,9 +136,9 @@ fn each_statement(
     Ok(())
 }
 
-fn look_over(block: Block, encoding: Encoding) -> Result<Findings> {
-    let (mut found, mut has_faces) = (Findings::default(), false);
-    each_statement(&block, |keyword, tokens, line, start| {
+fn look_over(block: Block, encoding: Encoding) -> Findings {
+    let (mut found, mut has_faces, mut end) = (Findings::default(), false, 0);
+    let outcome = each_statement(&block, |keyword, tokens, line, start| {
         match keyword {
             "v" => found.lists.read_vertex(tokens, line, encoding)?,
             "vn" => found.lists.normals.push(tokens.normal()?),
@@ -145,9 +154,11 @@ fn look_over(block: Block, encoding: Encoding) -> Result<Findings> {
             }
             _ => {}
         }
+        end = start + 1;
         Ok(())
-    })?;
-    Ok(Findings { block: (has_faces || !found.namings.is_empty()).then_some(block), ..found })
+    });
+    let block = (has_faces || !found.namings.is_empty()).then_some(Block { end, ..block });
+    Findings { block, fault: outcome.err(), ..found }
 }
 
 /// Joins each line that ends in a backslash to the next. The line breaks follow, so lines keep their numbers.
@@ -157,12 +168,13 @@ fn joined(block: Block) -> Block {
         return block;
     }
     let (mut joined, mut owed) = (String::with_capacity(text.len()), 1);
-    for line in text.lines() {
+    for line in text.replace("\r\n", "\n").split_terminator(['\n', '\r']) {
         match line.strip_suffix('\\').filter(|_| !line.contains('#')) {
             Some(start) => (joined, owed) = (joined + start + " ", owed + 1),
             None => (joined, owed) = (joined + line + &"\n".repeat(owed), 1),
         }
     }
     let (end, path) = (joined.len(), Arc::clone(&block.file.path));
+    joined += &block.file.text[block.end..];
     Block { file: Arc::new(Text { path, text: joined.into(), lines_before: block.file.lines_before }), end }
 }

@@ -9,11 +9,9 @@ use super::keys;
 use crate::Diagnostic;
 use crate::diagnostic::{NO_DIRECTION, NO_UP};
 use crate::native::file::{At, File};
-use crate::native::spec::{self, vector_or};
+use crate::native::spec::{self, FOV, vector_or};
 use crate::text::Text;
 use crate::tokens::Result;
-
-pub const FOV: f64 = 40.0;
 
 /// From the objects to the default eye, where y is up: in front, a little above and to the right.
 const VANTAGE: DVec3 = dvec3(0.5, 0.42, 1.0);

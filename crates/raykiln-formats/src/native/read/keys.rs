@@ -3,9 +3,9 @@
 use glam::{DAffine3, DVec3};
 use raykiln_scene::{Color, Encoding, limits};
 
-use super::camera::FOV;
 use super::transform::transform;
 use crate::native::file::At;
+use crate::native::spec::FOV;
 use crate::native::spec::{self, Angle, Length, Positive, Scale, Timed, Vector, Weight};
 use crate::tokens::Result;
 

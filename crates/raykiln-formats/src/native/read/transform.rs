@@ -1,6 +1,6 @@
 //! Transforms, of objects and of textures.
 
-use glam::{DAffine3, DMat3, DVec3, EulerRot};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::native::spec::{self, vector_or};
 
@@ -20,12 +20,10 @@ pub fn transform(
 }
 
 fn scale_rotate_translate(scale: DVec3, degrees: DVec3, translation: DVec3) -> DAffine3 {
-    let DVec3 { x, y, z } = degrees.map(f64::to_radians);
-    // Quarter turns should leave what was along the axes exactly so.
-    let exact = DMat3::from_euler(EulerRot::XYZEx, x, y, z)
-        .to_cols_array()
-        .map(|it| if it.abs() < 1e-15 { 0.0 } else { it });
-    DAffine3::from_mat3_translation(DMat3::from_cols_array(&exact) * DMat3::from_diagonal(scale), translation)
+    DAffine3::from_mat3_translation(
+        raykiln_scene::rotation(degrees) * DMat3::from_diagonal(scale),
+        translation,
+    )
 }
 
 /// A row of `placements`.

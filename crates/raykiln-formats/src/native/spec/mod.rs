@@ -299,3 +299,6 @@ either! {
     Sky, "a colour, or a table with `zenith` and `horizon`",
     { text Named(Paint), number Grey(Paint), list Channels(Paint), table Gradient(Gradient) }
 }
+
+/// The angle of view of a camera that gives none, in degrees.
+pub const FOV: f64 = 40.0;

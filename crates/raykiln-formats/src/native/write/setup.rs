@@ -70,8 +70,8 @@ pub fn render(settings: &Settings) -> Value {
         "encoding": (settings.encoding == Encoding::Linear).then_some("linear"),
         "optics": (settings.optics != Optics::Full).then_some(spec::Optics::from(settings.optics)),
         "gamma": (settings.gamma != 1.0).then_some(weight(settings.gamma)),
-        "engine": (settings.engine == Engine::Raster).then_some("raster"),
-    "seed": (settings.seed != 0).then_some(settings.seed),
+        "engine": (settings.engine == Engine::Raster).then_some(settings.engine.name()),
+        "seed": (settings.seed != 0).then_some(settings.seed),
     })
 }
 

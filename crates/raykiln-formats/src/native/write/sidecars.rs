@@ -1,7 +1,6 @@
 //! The files that go beside a scene.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Cursor};
 use std::sync::Arc;
 
@@ -24,8 +23,14 @@ impl<'a> Sidecars<'a> {
 
     /// Adds a file, and returns its name.
     pub fn add(&mut self, bytes: Vec<u8>, extension: &str) -> String {
-        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes);
-        let name = format!("{}-{:012x}.{extension}", self.stem.unwrap_or_default(), hash >> 16);
+        // A PNG's chunks end in their own CRCs, which cancel in one taken from the start.
+        let backward = Vec::from_iter(bytes.iter().rev().copied());
+        let name = format!(
+            "{}-{:08x}{:04x}.{extension}",
+            self.stem.unwrap_or_default(),
+            crc32fast::hash(&backward),
+            bytes.len() as u16
+        );
         self.files.insert(name.clone(), bytes);
         name
     }

@@ -12,7 +12,6 @@ use super::painter::{Painter, View};
 use super::reader::Stage;
 use crate::cli::args::PictureArgs;
 use crate::cli::render::default_output;
-use crate::cli::values::engine_name;
 use crate::cli::{console, explain};
 
 pub struct Session {
@@ -77,7 +76,7 @@ impl Session {
             (file.file_name().unwrap_or_default().display(), if shadows { "" } else { ", no shadows" });
         let state = self.progress.map_or("done".into(), |percent| format!("{percent}%"));
         let notice = if self.notice.is_empty() { "H for keys" } else { &self.notice };
-        format!("{name} - {size}, {}{shadows} - {state} - {notice}", engine_name(engine))
+        format!("{name} - {size}, {}{shadows} - {state} - {notice}", engine.name())
     }
 
     /// Whether the picture or the text has changed since this was last asked.

@@ -1,196 +1,15 @@
 //! The Stanford polygon format, in text and in binary of either byte order.
 
+mod records;
+
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 use raykiln_scene::{Color, Encoding, Material, Mesh, Object, Triangulator, Wrap, limits};
 
+use self::records::{Body, Element, Header, Property, Record, SYNTAX, read_header};
 use super::{Model, Role, find_file};
-use crate::Diagnostic;
 use crate::decode::Layer;
 use crate::input::Bytes;
-use crate::tokens::{Result, Syntax, Tokens};
-
-const SYNTAX: Syntax = Syntax { comment: 0, ornaments: &[] };
-
-const TYPES: &[&str] = &[
-    "char", "int8", "uchar", "uint8", "short", "int16", "ushort", "uint16", "int", "int32", "uint", "uint32",
-    "float", "float32", "double", "float64",
-];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Type {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    F32,
-    F64,
-}
-
-impl Type {
-    fn read(tokens: &mut Tokens) -> Result<Self> {
-        let name = tokens.keyword(TYPES)?;
-        let all = [Self::I8, Self::U8, Self::I16, Self::U16, Self::I32, Self::U32, Self::F32, Self::F64];
-        Ok(all[TYPES.iter().position(|&it| it == name).unwrap_or(0) / 2])
-    }
-
-    /// The value that stands for full brightness.
-    fn white(self) -> f64 {
-        match self {
-            Self::F32 | Self::F64 => 1.0,
-            Self::U16 => 65_535.0,
-            _ => 255.0,
-        }
-    }
-}
-
-struct Property<'a> {
-    name: &'a str,
-    /// The type of a list's length.
-    length: Option<Type>,
-    value: Type,
-}
-
-impl Property<'_> {
-    fn lists_vertices(&self) -> bool {
-        self.length.is_some() && self.name.starts_with("vertex_ind")
-    }
-}
-
-#[derive(Default)]
-struct Record {
-    /// By the places of their properties.
-    singles: Vec<f64>,
-    /// A face's vertices, and two texture coordinates for each.
-    corners: Vec<f64>,
-    uvs: Vec<f64>,
-}
-
-struct Header<'a> {
-    elements: Vec<Element<'a>>,
-    format: &'static str,
-    /// As MeshLab names them, in comments.
-    texture_files: Vec<&'a str>,
-}
-
-struct Element<'a> {
-    name: &'a str,
-    count: u32,
-    properties: Vec<Property<'a>>,
-}
-
-impl Element<'_> {
-    /// The places of some single properties, under the first of several spellings that has them all.
-    fn find<const N: usize>(&self, spellings: &[[&str; N]]) -> Option<[usize; N]> {
-        let place = |name| self.properties.iter().position(|it| it.name == name && it.length.is_none());
-        spellings
-            .iter()
-            .map(|names| names.map(place))
-            .find(|places| !places.contains(&None))
-            .map(|it| it.map(Option::unwrap_or_default))
-    }
-}
-
-enum Body<'a> {
-    Text(Tokens<'a>),
-    Binary { file: &'a Bytes, rest: &'a [u8], is_big_endian: bool },
-}
-
-impl Body<'_> {
-    fn number(&mut self, kind: Type) -> Result<f64> {
-        let (file, rest, is_big_endian) = match self {
-            Self::Text(tokens) if tokens.peek().eq_ignore_ascii_case("nan") => {
-                return Ok(tokens.word().parse().unwrap_or(f64::NAN));
-            }
-            Self::Text(tokens) => return tokens.number("a number"),
-            Self::Binary { file, rest, is_big_endian } => (file, rest, *is_big_endian),
-        };
-        macro_rules! take {
-            ($number:ty) => {{
-                let (&bytes, after) = rest
-                    .split_first_chunk()
-                    .ok_or_else(|| file.error("the file ends before all that its header promises"))?;
-                *rest = after;
-                f64::from(if is_big_endian {
-                    <$number>::from_be_bytes(bytes)
-                } else {
-                    <$number>::from_le_bytes(bytes)
-                })
-            }};
-        }
-        Ok(match kind {
-            Type::I8 => take!(i8),
-            Type::U8 => take!(u8),
-            Type::I16 => take!(i16),
-            Type::U16 => take!(u16),
-            Type::I32 => take!(i32),
-            Type::U32 => take!(u32),
-            Type::F32 => take!(f32),
-            Type::F64 => take!(f64),
-        })
-    }
-
-    /// Reads one record.
-    fn record(&mut self, element: &Element, Record { singles, corners, uvs }: &mut Record) -> Result<()> {
-        [&mut *singles, corners, uvs].into_iter().for_each(Vec::clear);
-        for property in &element.properties {
-            singles.push(self.number(property.length.unwrap_or(property.value))?);
-            for _ in 0..property.length.map_or(0, |_| singles[singles.len() - 1] as usize) {
-                let value = self.number(property.value)?;
-                match property.name {
-                    "texcoord" => uvs.push(value),
-                    _ if property.lists_vertices() => corners.push(value),
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn error(&self, message: std::fmt::Arguments) -> Diagnostic {
-        match self {
-            Self::Text(tokens) => tokens.error(message),
-            Self::Binary { file, .. } => file.error(message),
-        }
-    }
-}
-
-fn read_header<'a>(tokens: &mut Tokens<'a>) -> Result<Header<'a>> {
-    tokens.keyword(&["ply"])?;
-    let (mut elements, mut format, mut texture_files) = (Vec::<Element>::new(), "ascii", Vec::new());
-    loop {
-        let line = tokens.line();
-        match tokens.word() {
-            "format" => format = tokens.keyword(&["ascii", "binary_little_endian", "binary_big_endian"])?,
-            "element" => elements.push(Element {
-                name: tokens.word(),
-                count: tokens.count("a count", 0)?,
-                properties: Vec::new(),
-            }),
-            "property" => {
-                let length = (tokens.peek() == "list")
-                    .then(|| tokens.keyword(&["list"]).and_then(|_| Type::read(tokens)))
-                    .transpose()?;
-                let property = Property { length, value: Type::read(tokens)?, name: tokens.word() };
-                elements
-                    .last_mut()
-                    .ok_or_else(|| tokens.error("this property belongs to no element"))?
-                    .properties
-                    .push(property);
-            }
-            "comment" if tokens.peek() == "TextureFile" => {
-                tokens.word();
-                texture_files.push(tokens.phrase(line));
-            }
-            "end_header" => return Ok(Header { elements, format, texture_files }),
-            "" => return Err(tokens.error("the file ends before `end_header`")),
-            // Comments, with or without their keyword.
-            _ => {}
-        }
-        tokens.phrase(line);
-    }
-}
+use crate::tokens::{Result, Tokens};
 
 pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     let marker = bytes
@@ -259,9 +78,11 @@ fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh) -> Result<
         body.record(element, &mut record)?;
         let values = &record.singles;
         let vector = |places: [usize; 3]| DVec3::from(places.map(|at| values[at]));
-        if position.is_some_and(|places| !vector(places).abs().cmple(DVec3::splat(limits::COORDINATE)).all())
-        {
-            return Err(body.error(format_args!("vertex {index} is not a finite point")));
+        if position.is_some_and(|places| !limits::is_point(&vector(places))) {
+            return Err(body.error(format_args!(
+                "vertex {index} is not a finite point, or is past {:e}",
+                limits::COORDINATE
+            )));
         }
         mesh.vertices.extend(position.map(vector));
         mesh.normals.extend(normal.map(|places| vector(places).normalize_or_zero().as_vec3()));

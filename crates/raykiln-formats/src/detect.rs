@@ -1,0 +1,78 @@
+//! Tells a file's format.
+
+use crate::classic::{cs510, gems, keller, nff};
+use crate::diagnostic::one_of;
+use crate::format::{Format, extension};
+use crate::input::{GLANCE, Input};
+use crate::model::{obj, stl};
+use crate::tokens::{Result, Syntax, Tokens};
+
+impl Format {
+    /// By the extension, or failing that by how the file starts.
+    pub(crate) fn detect(Input { start: bytes, length, .. }: &Input) -> Result<Self> {
+        let file = &bytes.decode_start(bytes.len().min(GLANCE));
+        let (mut tokens, gems_word) =
+            (Tokens::new(file, Syntax::HASH_COMMENTS), Tokens::new(file, gems::SYNTAX).peek());
+        let (word, line) = (tokens.peek(), tokens.rest_of_line());
+        let is_among =
+            |word: &str, keywords: &[&str]| keywords.iter().any(|it| it.eq_ignore_ascii_case(word));
+        // NFF shares its first words with Keller's format and with OBJ, but only it has a view.
+        let has_view = || {
+            file.text.split(['\n', '\r']).any(|line| {
+                line.split('#')
+                    .next()
+                    .unwrap_or_default()
+                    .split_whitespace()
+                    .any(|it| is_among(it, &["from"]))
+            })
+        };
+        Ok(match extension(&file.path).as_str() {
+            "toml" | "json" => Self::Native,
+            "nff" => Self::Nff,
+            "pov" => Self::Pov,
+            "obj" => Self::Obj,
+            "stl" => Self::Stl,
+            "ply" => Self::Ply,
+            "gltf" | "glb" => Self::Gltf,
+            "view" | "scene" if !is_among(gems_word, gems::KEYWORDS) || cs510::is_view_keyword(word) => {
+                Self::Cs510
+            }
+            _ if bytes.starts_with(b"glTF") || (word.starts_with('{') && file.text.contains("\"asset\"")) => {
+                Self::Gltf
+            }
+            _ if is_pov(&file.text, word, line) => Self::Pov,
+            _ if word == "ply" => Self::Ply,
+            _ if word == "solid"
+                || stl::binary_count(bytes, *length).is_some_and(|count| count == length / 50 - 1) =>
+            {
+                Self::Stl
+            }
+            _ if is_among(gems_word, gems::KEYWORDS) && !line.contains('=') || word.starts_with('%') => {
+                Self::Gems
+            }
+            _ if word.starts_with(['[', '{']) || line.contains('=') => Self::Native,
+            _ if is_among(word, nff::KEYWORDS) && has_view() => Self::Nff,
+            _ if is_among(word, keller::KEYWORDS) => Self::Keller,
+            _ if is_among(word, obj::KEYWORDS) => Self::Obj,
+            _ if cs510::is_view_keyword(word) || tokens.at_number() => Self::Cs510,
+            _ => {
+                let names: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
+                tokens.word();
+                return Err(tokens.error(format_args!(
+                    "this is not the first word of a scene in the format {}",
+                    one_of(&names)
+                )));
+            }
+        })
+    }
+}
+
+/// Only POV-Ray has comments like C's, or a word before a brace.
+fn is_pov(text: &str, word: &str, line: &str) -> bool {
+    let opens_block = word.starts_with(char::is_alphabetic)
+        && line.split_once('{').is_some_and(|it| !it.0.trim().contains([' ', '=', '(']));
+    opens_block
+        || ["//", "/*", "#version ", "#include \"", "#declare "]
+            .iter()
+            .any(|start| text.trim_start().starts_with(start))
+}

@@ -1,0 +1,87 @@
+//! Puts the errors of serde and its parsers in a scene writer's words.
+
+use std::ops::Range;
+
+use crate::Diagnostic;
+use crate::diagnostic::{did_you_mean, one_of};
+use crate::text::Text;
+
+/// A parser's message, and the bytes that it is about.
+pub type Fault = (String, Range<usize>);
+
+/// A diagnostic for what JSON's parser objects to.
+pub fn json_error(text: &Text, error: &serde_json::Error) -> Diagnostic {
+    let (message, span) = json_fault(&text.text, error);
+    text.error_at(span, plain_words(&message))
+}
+
+/// JSON's parser stops just after the word at fault.
+pub fn json_fault(text: &str, error: &serde_json::Error) -> Fault {
+    let line_start: usize =
+        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let end =
+        (line_start + error.column()..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
+    let before = text[..end].trim_end();
+    let word = before.trim_end_matches(|c: char| c.is_alphanumeric() || "\"_.+-#$".contains(c));
+    let start = word.len().min(before.char_indices().next_back().map_or(0, |(at, _)| at));
+    let message = error.to_string();
+    (message.rsplit_once(" at line ").map_or(message.as_str(), |it| it.0).to_owned(), start..before.len())
+}
+
+/// What other renderers call some keys.
+const SYNONYMS: [(&[&str], &str); 6] = [
+    (&["position", "location", "eye", "start"], "from"),
+    (&["look_at", "lookat", "target"], "at"),
+    (&["position", "location"], "center"),
+    (&["position", "location"], "translate"),
+    (&["background"], "sky"),
+    (&["background", "sky", "ambient"], "world"),
+];
+
+/// Rewords serde's messages for someone who is writing a scene.
+pub fn plain_words(message: &str) -> String {
+    let unknown = [("unknown field `", "key"), ("unknown variant `", "word")];
+    if let Some((rest, noun)) =
+        unknown.iter().find_map(|(start, noun)| Some((message.strip_prefix(start)?, noun)))
+        && let Some((word, known)) = rest.rsplit_once("`, expected ")
+    {
+        let known: Vec<_> = known.split('`').skip(1).step_by(2).filter(|key| !key.starts_with('$')).collect();
+        let synonym =
+            SYNONYMS.iter().find(|(words, key)| words.contains(&word) && known.contains(key)).map(|it| it.1);
+        let hint = Some(did_you_mean(synonym.unwrap_or(word), known.iter().copied()))
+            .filter(|hint| !hint.is_empty());
+        return format!(
+            "unknown {noun} `{word}`{}",
+            hint.unwrap_or_else(|| format!("; expected {}", one_of(&known)))
+        );
+    }
+    let mismatch = ["invalid type: ", "invalid value: "]
+        .iter()
+        .find_map(|start| message.strip_prefix(start)?.rsplit_once(", expected "));
+    match mismatch {
+        Some(("map", "a sequence")) => {
+            "expected a list, found a table; put it in [ ] or, in TOML, give its heading double brackets"
+                .into()
+        }
+        Some((found, expected)) => {
+            let plain = |words: &str| match words {
+                "map" | "a map" => "a table".to_owned(),
+                "sequence" | "a sequence" => "a list".to_owned(),
+                "usize" | "u32" => "a whole number from 0".to_owned(),
+                "u8" => "a whole number from 0 to 255".to_owned(),
+                "u16" => "a whole number from 0 to 65535".to_owned(),
+                "f32" | "f64" => "a number".to_owned(),
+                _ if words.starts_with("struct ") => "a table".to_owned(),
+                _ => words.replacen("floating point", "number", 1),
+            };
+            format!("expected {}, found {}", plain(expected), plain(found))
+        }
+        None if message.starts_with("invalid mantissa") => {
+            "a number needs a digit on each side of its point, as in 0.5".into()
+        }
+        None if message == "expected value" => {
+            "expected a value; JSON has no comments, NaN or unquoted words".into()
+        }
+        None => message.to_owned(),
+    }
+}
