@@ -91,7 +91,7 @@ fn precise(shape: Option<impl Into<Shape> + Copy>) -> Geometry {
 
 #[test]
 fn cuboids_upright_and_sheared() {
-    let reach = dvec3(0.4, 0.6, 0.5);
+    let reach = dvec3(0.4, 0.7, 0.9);
     let shear = DAffine3::from_cols(
         dvec3(0.9, 0.3, 0.0),
         dvec3(0.1, 0.8, 0.4),

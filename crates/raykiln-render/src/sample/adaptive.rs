@@ -52,10 +52,10 @@ impl Adaptive {
         }
     }
 
-    /// The samples that a pixel of the latest tile took.
-    pub fn offsets_of(&self, (x, y): (usize, usize)) -> Vec<Vec2> {
+    /// The rounds whose samples count in a pixel of the latest tile.
+    pub fn rounds_of(&self, (x, y): (usize, usize)) -> &[Vec<Vec2>] {
         let last = self.history.iter().filter(|rows| rows[y] >> x & 1 == 1).count();
-        self.rounds[if self.is_soft { 0 } else { last }..=last].concat()
+        &self.rounds[if self.is_soft { 0 } else { last }..=last]
     }
 
     pub fn tile<S: Simd>(

@@ -77,21 +77,16 @@ impl Sampler {
             subdivider.watched = Some((pixel, Vec::new()));
         }
         let (light, corner) = (*self.tile(tracer, tile), tile.corner(pixel.0, pixel.1));
-        let offsets = match &mut self.method {
-            _ if self.sight != Sight::Detail => vec![CENTER],
-            Method::Uniform(pattern) => pattern.clone(),
-            Method::Adaptive(adaptive) => adaptive.offsets_of(pixel),
+        let batches = match &mut self.method {
+            _ if self.sight != Sight::Detail => vec![vec![CENTER]],
+            Method::Uniform(pattern) => vec![pattern.clone()],
+            Method::Adaptive(adaptive) => adaptive.rounds_of(pixel).to_vec(),
             Method::Subdivide(subdivider) => return (light, subdivider.watched.take().unwrap_or_default().1),
         };
-        let weight = (offsets.len() as f32).recip();
-        (
-            light,
-            offsets
-                .into_iter()
-                .enumerate()
-                .map(|(index, offset)| Place { corner, index, offset, weight })
-                .collect(),
-        )
+        let weight = (batches.iter().map(Vec::len).sum::<usize>() as f32).recip();
+        let samples = batches.iter().flat_map(|batch| batch.iter().map(|&offset| (offset, batch.len())));
+        let place = |(index, (offset, batch))| Place { corner, index, offset, weight, batch };
+        (light, samples.enumerate().map(place).collect())
     }
 
     /// The light in each pixel of a tile.

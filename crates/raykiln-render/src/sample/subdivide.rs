@@ -103,7 +103,7 @@ impl Subdivider {
                 {
                     match places.iter_mut().find(|place| place.corner == corner) {
                         Some(place) => place.weight += weight,
-                        None => places.push(Place { corner, index: 0, offset: Vec2::ZERO, weight }),
+                        None => places.push(Place { corner, index: 0, offset: Vec2::ZERO, weight, batch: 1 }),
                     }
                 }
             }

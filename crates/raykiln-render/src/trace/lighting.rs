@@ -67,7 +67,7 @@ impl<S: Simd> Tracer<'_, S> {
         let (Probes { first, then, shared }, mut live) = (&lamp.probes, [Mask::splat(simd, false); BUNDLE]);
         let central = self.shadows.rays;
         live.iter_mut().zip(&central[..shadings.len()]).for_each(|(live, rays)| *live = rays.live);
-        if self.sample_weight * f32::from(SHARERS) <= 1.0 {
+        if self.batch >= SHARERS.into() {
             self.shadows.filters =
                 self.mean_seen(simd, lamp, (shared, Some(choice)), shadings, &central, &mut live);
         } else {

@@ -95,6 +95,8 @@ pub struct Tracer<'a, S: Simd> {
     queues: Vec<[Queue; 2]>,
     /// The weight of an eye ray in the current batch.
     sample_weight: f32,
+    /// The samples that each pixel takes in it, of which an observer sees only one.
+    batch: usize,
     /// The rays that the batch may still spawn.
     allowance: i64,
     counts: RayCounts,
@@ -143,6 +145,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             sky_up: scene.world.sky.up.normalize().as_vec3(),
             queues: Vec::new(),
             sample_weight: 1.0,
+            batch: 1,
             allowance: 0,
             counts: RayCounts::default(),
             stop,
@@ -171,6 +174,11 @@ impl<'a, S: Simd> Tracer<'a, S> {
     /// Adds to each point's slot the mean of the light seen at the `pattern` of offsets from it,
     /// after it has had `taken` samples.
     pub fn add_mean(&mut self, points: &Points, pattern: &[Vec2], taken: usize, slots: &mut [Vec4]) {
+        self.batch = pattern.len();
+        self.follow(points, pattern, taken, slots);
+    }
+
+    fn follow(&mut self, points: &Points, pattern: &[Vec2], taken: usize, slots: &mut [Vec4]) {
         if !self.is_overgrown() {
             // Each eye ray adds its share as it goes, so that a hopeless batch is given up early.
             self.allowance = i64::from(limits::RAY_TREE) * (TILE * TILE) as i64;

@@ -64,8 +64,8 @@ impl<S: Simd> Tracer<'_, S> {
     pub fn watch(&mut self, place: &Place) -> Result<Ray, RenderError> {
         let (mut points, mut slots) = (Points::default(), vec![Vec4::ZERO; BOUNCE as usize]);
         points.push(place.corner, 0);
-        self.observer = Some(Box::default());
-        self.add_mean(&points, &[place.offset], place.index, &mut slots);
+        (self.observer, self.batch) = (Some(Box::default()), place.batch);
+        self.follow(&points, &[place.offset], place.index, &mut slots);
         let mut rays = self.observer.take().unwrap_or_default().rays;
         if self.is_overgrown() || rays.len() == slots.len() {
             return Err(RenderError::TooManyRays);

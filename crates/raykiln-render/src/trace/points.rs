@@ -138,4 +138,6 @@ pub struct Place {
     pub index: usize,
     pub offset: Vec2,
     pub weight: f32,
+    /// How many samples were taken with it, itself included.
+    pub batch: usize,
 }
