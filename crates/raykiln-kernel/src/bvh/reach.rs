@@ -60,13 +60,6 @@ impl<S: Simd> Reach<S> {
         Self(reach).widened(fold_four(leads))
     }
 
-    /// The longest side of the box around each lane's starts.
-    #[inline(always)]
-    pub fn width_at_start(&self) -> Floats<S> {
-        let [x, y, z, against_x, against_y, against_z] = self.0[0];
-        (x + against_x).max(y + against_y).max(z + against_z)
-    }
-
     /// Adds room for rounding, given how far from their origins the rays start.
     #[inline(always)]
     fn widened(mut self, lead: Floats<S>) -> Self {

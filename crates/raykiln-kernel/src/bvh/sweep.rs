@@ -19,11 +19,6 @@ const NARROW: f32 = 3.0;
 /// The more rays share a beam, the more needless tests it is worth.
 const STRAIN_PER_RAY: f32 = 0.625;
 
-/// Shadow rays that start this far apart, in a region of interest one unit across, would only widen the
-/// bundle's beam until they were set loose. Among few nodes that costs little.
-const STRAGGLING: f32 = 0.08;
-const FEW_NODES: usize = 100;
-
 /// A child that some packets have yet to visit.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pending {
@@ -74,10 +69,8 @@ impl<'a, S: Simd, const ANY: bool> Sweep<'a, S, ANY> {
 
         let (reach, zero) = (Reach::of_packets::<ANY>(simd, bundle), Floats::splat(simd, 0.0));
         stack[0] = Pending { place: 0, child: Bvh::ROOT, packets: u16::MAX, nearness: 0.0 };
-        let is_dense = bvh.nodes.len() > FEW_NODES;
-        let loose = live & Mask::splat(simd, ANY && is_dense) & reach.width_at_start().simd_gt(STRAGGLING);
-        let live = live & !loose;
-        let (whole, beams) = (Beam::around(&reach, live), Beam::each(&reach));
+        let (whole, beams, loose) =
+            (Beam::around(&reach, live), Beam::each(&reach), Mask::splat(simd, false));
         Self {
             nodes: &bvh.nodes,
             prefetcher: bvh.prefetcher.as_ref(),
