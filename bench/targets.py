@@ -1,10 +1,10 @@
 """The targets of the program, of films and of the Python package, for two cores. Exits 1 if any is missed."""
 
 import argparse
-import subprocess
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
