@@ -90,6 +90,8 @@ def test_mistakes_carry_their_place(tmp_path):
         raykiln.render(BALL, size=(100_000, 1))
     with pytest.warns(raykiln.SceneWarning, match="degenerate"):
         raykiln.Scene(BALL | {"object": [{"sphere": {"radius": 0}}]})
+    with pytest.warns(raykiln.SceneWarning, match="no shapes"):
+        raykiln.Scene(BALL | {"object": []})
 
 
 def test_a_scene_saves_and_shows_itself(tmp_path):

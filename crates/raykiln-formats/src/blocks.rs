@@ -6,7 +6,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use encoding_rs::{Decoder, UTF_8};
 use rayon::prelude::*;
@@ -50,10 +50,11 @@ pub fn starts_with_letter(line: &str) -> bool {
 }
 
 /// What `read` makes of each block, in order, or its first error. `may_start` says whether a block may start
-/// with a text.
+/// with a text. Reading stops soon after a block that `is_last`, and none after that is returned.
 pub fn read<T: Send>(
     input: Input,
     may_start: fn(&str) -> bool,
+    is_last: fn(&T) -> bool,
     read: impl Fn(Block) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let rest = input.rest.map_or(Box::new(io::empty()) as Box<dyn Read + Send>, |file| Box::new(file));
@@ -67,12 +68,18 @@ pub fn read<T: Send>(
         ahead: String::new(),
         lines_before: 0,
     };
-    let has_failed = AtomicBool::new(false);
-    let blocks = std::iter::from_fn(|| blocks.next().transpose()).take_while(|_| !has_failed.load(Relaxed));
-    let read = |block: Result<Block>| block.and_then(&read).inspect_err(|_| has_failed.store(true, Relaxed));
-    let mut results: Vec<_> = blocks.enumerate().par_bridge().map(|(at, block)| (at, read(block))).collect();
+    let (last, is_last) =
+        (AtomicUsize::new(usize::MAX), |result: &Result<T>| result.as_ref().map_or(true, is_last));
+    let blocks =
+        std::iter::from_fn(|| (last.load(Relaxed) == usize::MAX).then(|| blocks.next().transpose())?);
+    let read = |(at, block): (usize, Result<Block>)| {
+        let result = block.and_then(&read);
+        last.fetch_min(if is_last(&result) { at } else { usize::MAX }, Relaxed);
+        (at, result)
+    };
+    let mut results: Vec<_> = blocks.enumerate().par_bridge().map(read).collect();
     results.sort_by_key(|result| result.0);
-    results.into_iter().map(|result| result.1).collect()
+    results.into_iter().take(last.into_inner().saturating_add(1)).map(|result| result.1).collect()
 }
 
 struct Blocks<R> {

@@ -21,8 +21,8 @@ pub enum Layer {
     /// The same as colours.
     ShownColor,
 
-    /// Its alpha as grey, shifted so that this level becomes a half.
-    Alpha(u8),
+    /// Its alpha as grey: one white pixel, if it is opaque.
+    Alpha,
     /// Its alpha, unless it has none or is an opaque picture in greys; then its colours.
     Mask,
 }
@@ -67,6 +67,10 @@ pub fn decode(bytes: &[u8], format: Option<ImageFormat>, layer: Layer) -> Result
         ));
     }
     size.validate().map_err(|invalid| invalid.to_string())?;
+
+    if layer == Layer::Alpha && !decoder.color_type().has_alpha() {
+        return Ok(opaque());
+    }
     let orientation = decoder.orientation().map_err(|error| error.to_string())?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
     if matches!(layer, Layer::Shown | Layer::ShownColor) {
@@ -79,17 +83,25 @@ pub fn decode(bytes: &[u8], format: Option<ImageFormat>, layer: Layer) -> Result
             None => picture.into_rgba8(),
         };
     let (pixels, _) = picture.as_chunks::<4>();
+    if layer == Layer::Alpha && pixels.iter().all(|pixel| pixel[3] == 255) {
+        return Ok(opaque());
+    }
     let is_opaque_grey = |&[red, green, blue, alpha]: &[u8; 4]| alpha == 255 && red == green && green == blue;
     let masks_by_alpha = layer == Layer::Mask && has_alpha && !pixels.iter().all(is_opaque_grey);
     let take = |&[red, green, blue, alpha]: &[u8; 4]| match layer {
         Layer::Shown | Layer::ShownColor => {
             [red, green, blue].map(|it| !((u16::from(!it) * u16::from(alpha) / 255) as u8))
         }
-        Layer::Alpha(cutoff) => [(i16::from(alpha) + 128 - i16::from(cutoff)).clamp(0, 255) as u8; 3],
+        Layer::Alpha => [alpha; 3],
         Layer::Mask if masks_by_alpha => [alpha; 3],
         Layer::Mask | Layer::Stored | Layer::Color => [red, green, blue],
     };
     Ok(Image { size, pixels: pixels.iter().map(take).collect() })
+}
+
+/// The alpha of a picture that has none.
+pub fn opaque() -> Image {
+    Image { size: Size::new(1, 1), pixels: vec![[255; 3]] }
 }
 
 /// The power that turns a file's values into light, unless they are as good as sRGB.

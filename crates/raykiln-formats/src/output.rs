@@ -53,11 +53,6 @@ impl Output {
         Ok(Self { path: path.to_owned(), target })
     }
 
-    /// Standard output.
-    pub fn stdout() -> Self {
-        Self { path: "-".into(), target: None }
-    }
-
     fn target(path: &Path) -> io::Result<Option<PathBuf>> {
         if path == Path::new("-") {
             return Ok(None);

@@ -34,6 +34,12 @@ impl<'a> Text<'a> {
         Diagnostic::new(&self.path, message)
     }
 
+    /// An error about a line of a whole file, counted from 1.
+    pub fn error_on(&self, line: u32, message: impl Display) -> Diagnostic {
+        let start = breaks(&self.text).take((line as usize).saturating_sub(1)).last().map_or(0, |at| at + 1);
+        self.error_at(start..self.text.len(), message)
+    }
+
     /// An error about some bytes of the text.
     pub fn error_at(&self, span: Range<usize>, message: impl Display) -> Diagnostic {
         let line = 1 + self.lines_before + count_breaks(&self.text[..span.start]);
@@ -41,7 +47,12 @@ impl<'a> Text<'a> {
     }
 }
 
-/// A line ends in LF, CR or both.
+/// The last byte of each line break, which is LF, CR or both.
+fn breaks(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n"))
+}
+
+/// How many [`breaks`] there are, far faster than by finding each.
 pub fn count_breaks(text: &str) -> usize {
     let bytes = text.as_bytes();
     let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));

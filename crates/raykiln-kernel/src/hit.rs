@@ -1,5 +1,7 @@
 //! What a packet of rays has found.
 
+use std::ops::{BitAnd, BitOr, BitXor};
+
 use fearless_simd::prelude::*;
 
 use crate::lanes::{Floats, Mask, Words};
@@ -12,6 +14,10 @@ pub type Tag = u32;
 
 /// The tag of a shape that takes the tag of the instance that it is seen through.
 pub const INHERIT: Tag = Tag::MAX;
+
+/// The bit of a tag which says that its surface loses every tie from behind. So a caller that passes such
+/// hits over finds the other of two faces that lie back to back. Trimming clears it.
+pub const ONE_SIDED: Tag = 1 << 29;
 
 /// A bound on the error of a hit, relative to the magnitudes that went into it: 16 roundings.
 const RELATIVE_ERROR: f32 = 8.0 * f32::EPSILON;
@@ -107,11 +113,12 @@ impl<S: Simd> Hits<S> {
         let rivals = found.mask
             & self.mask
             & gap.simd_le(Self::tie_window(self.distance))
-            & found.tag.simd_ne(self.tag);
+            & contest(found.tag, self.tag).simd_ne(0);
         if rivals.any_true() {
             let ties =
                 rivals & (gap * 2.0).simd_le(found.distance_error(rays).max(self.distance_error(rays)));
-            nearer = ties.select(found.tag.simd_lt(self.tag), nearer);
+            let wins = (found.tag.simd_lt(self.tag) | self.are_backs(rays)) & !found.are_backs(rays);
+            nearer = ties.select(wins, nearer);
         }
         if nearer.any_true() {
             self.mask |= nearer;
@@ -132,6 +139,17 @@ impl<S: Simd> Hits<S> {
             }
         }
         nearer.any_true()
+    }
+
+    /// The hits on the inward side of a [`ONE_SIDED`] surface.
+    #[inline(always)]
+    pub fn are_backs(&self, rays: &Rays<Floats<S>>) -> Mask<S> {
+        self.mask & self.are_one_sided() & self.normal.dot(rays.direction).simd_gt(0.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn are_one_sided(&self) -> Mask<S> {
+        (self.tag & ONE_SIDED).simd_ne(0) & self.tag.simd_ne(INHERIT)
     }
 
     /// A quick bound on how much farther a hit may be and still tie with one at this distance.
@@ -180,4 +198,13 @@ impl<S: Simd> Hits<S> {
         let secant = self.normal.length() / self.normal.dot(rays.direction).abs();
         self.error(rays) * secant.simd_lt(1e6).select(secant, Floats::splat(rays.token(), 1e6))
     }
+}
+
+/// Zero if it cannot matter which of two surfaces with these tags wins a tie.
+#[inline(always)]
+pub fn contest<T>(one: T, other: T) -> T
+where
+    T: Copy + BitXor<Output = T> + BitOr<Output = T> + BitAnd<Tag, Output = T>,
+{
+    (one ^ other) | (one & ONE_SIDED)
 }

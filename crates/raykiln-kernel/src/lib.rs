@@ -29,7 +29,7 @@ mod volume;
 
 pub use builder::{Builder, Skipped};
 pub use geometry::Geometry;
-pub use hit::{Hits, INHERIT, Tag};
+pub use hit::{Hits, INHERIT, ONE_SIDED, Tag};
 pub use instance::Placement;
 pub use precise::Shape;
 pub use primitive::Primitive;

@@ -88,8 +88,9 @@ impl Precise {
     }
 
     /// Which points lie inside.
-    #[inline(always)]
-    pub fn contains<S: Simd>(&self, points: Vectors<S>) -> Mask<S> {
+    #[simd]
+    #[inline(never)]
+    pub fn contains<S: Simd>(&self, _: S, points: Vectors<S>) -> Mask<S> {
         let (mut low, mut high) = widen(points);
         if let Some(space) = &self.space {
             (low, high) = (space.point(low), space.point(high));

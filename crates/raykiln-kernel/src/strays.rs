@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::bvh::{RAYS, Swarm, Visits};
+use crate::hit::contest;
 use crate::id::{NUMEROUS, can_pair, first_members, kinds};
 use crate::lanes::{self, Floats, LANES, Mask, Real, Words};
 use crate::ray::RaySpace;
@@ -186,7 +187,7 @@ impl Strays {
             // What may tie is left to `Hits::record`, which knows the errors.
             if !ANY && (distance - end).abs() <= windows[lane] {
                 let (rival, tag) = (if is_nearer { best } else { id }, |id| geometry.primitives.tag(id));
-                if rival != NONE && (best == NONE || tag(id) != tag(best)) {
+                if rival != NONE && (best == NONE || contest(tag(id), tag(best)) != 0) {
                     self.others.push(u64::from(rival) << 32 | at as u64);
                 }
             }

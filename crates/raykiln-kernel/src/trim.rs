@@ -14,7 +14,7 @@ use crate::lanes::{Floats, Mask, Words};
 use crate::primitive::Primitives;
 use crate::ray::RaySpace;
 use crate::volume::{OWN_TAG, Steps};
-use crate::{Bounds, Hits, Rays, Vector, Volume};
+use crate::{Bounds, Hits, ONE_SIDED, Rays, Vector, Volume};
 
 /// The parts of some rays that have yet to be tested.
 #[derive(Clone, Copy)]
@@ -78,7 +78,6 @@ impl Trim {
     #[inline(always)]
     pub(crate) fn test<S: Simd, const ANY: bool>(
         &self,
-
         mut rest: Stretch<S>,
         primitives: &Primitives,
         ids: [u32; 2],
@@ -149,5 +148,6 @@ impl Trim {
             hits.tag = is_retagged.select(sides.tag, hits.tag);
             hits.is_local &= !is_retagged;
         }
+        hits.tag = hits.are_one_sided().select(hits.tag & !ONE_SIDED, hits.tag);
     }
 }

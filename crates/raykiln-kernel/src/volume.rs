@@ -64,7 +64,7 @@ impl Inside {
             Self::Cuboid(cuboid) => cuboid.contains(points),
             Self::Sphere(sphere) => sphere.contains(points),
             Self::Cone(cone) => cone.contains(points),
-            Self::Precise(shape) => shape.contains(points),
+            Self::Precise(shape) => shape.contains(points.x.token(), points),
         }
     }
 }

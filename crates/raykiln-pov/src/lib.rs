@@ -10,6 +10,7 @@ mod library;
 mod lower;
 mod model;
 mod options;
+mod room;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -35,6 +36,10 @@ mod limits {
     /// The tokens that are read, each as often as it is, and those that each byte of a file adds to that.
     pub const TOKENS: u64 = 150_000_000;
     pub const TOKENS_A_BYTE: u64 = 10;
+    /// The bytes of all the values that are made; and, apart from those, of all that they are lowered to. Each
+    /// byte of a file adds to both.
+    pub const MEMORY: usize = 2 << 30;
+    pub const MEMORY_A_BYTE: usize = 100;
     /// Elements in an array.
     pub const ELEMENTS: usize = 20_000_000;
     /// Bytes in a string.
@@ -86,6 +91,7 @@ pub fn read(
         globals: Globals::new(options.version),
         stage: Stage::new(options.quality, prober),
     };
+    parser.allow_for(text);
     for (name, value) in &options.declared {
         parser.names.assign(name, 0, false, Value::Terms((*value).into()));
     }

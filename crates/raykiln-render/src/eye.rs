@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec2, Vec3};
 use raykiln_kernel::lanes::{Floats, Mask};
-use raykiln_kernel::{END_GAP, Rays, Vector, Vectors};
+use raykiln_kernel::{END_GAP, FAR, Rays, Vector, Vectors};
 use raykiln_scene::{Camera, Projection, Size};
 
 use crate::prepare::WorkingSpace;
@@ -39,6 +39,8 @@ pub struct Eye {
     lead: f32,
     /// Where rays start, in the same measure: a little past the eye, which may lie on a surface.
     start: f32,
+    /// Where they end.
+    end: f32,
     middle: Vec2,
     lens: Option<Lens>,
     /// From a point to its column and its row, both from the middle and times a divisor, and that divisor.
@@ -91,7 +93,9 @@ impl Eye {
             origin: gradient(eye + forward * lead, origin_scale),
             direction: gradient(forward, direction_scale),
             lead: lead as f32,
-            start: (f64::from(END_GAP) * (eye.length() + 0.01) - lead) as f32,
+            start: ((f64::from(END_GAP) * (eye.length() + 0.01)).max(camera.near / space.unit) - lead)
+                .min(FAR.into()) as f32,
+            end: (camera.far / space.unit - lead) as f32,
             middle: middle.as_vec2(),
             lens: (camera.lens_radius > 0.0)
                 .then_some(Lens { radii, power: (space.unit / focus).min(1e6) as f32 }),
@@ -157,6 +161,10 @@ impl Eye {
             direction = on_lens.mul_add(Floats::splat(simd, -power), direction);
         }
         let length = direction.length();
-        Rays { start: length * self.start, ..Rays::new(origin, direction * length.recip(), live) }
+        Rays {
+            start: length * self.start,
+            end: (length * self.end).min(FAR),
+            ..Rays::new(origin, direction * length.recip(), live)
+        }
     }
 }

@@ -24,6 +24,10 @@ pub struct Camera {
     pub projection: Projection,
     /// The radius of the lens. Above 0, only the plane of the frame is in focus.
     pub lens_radius: f64,
+    /// It sees nothing that is less than this far ahead of the eye, along `forward`.
+    pub near: f64,
+    /// Nor anything that is farther than this, which may be infinite.
+    pub far: f64,
 }
 
 /// Where a camera's rays come from.
@@ -58,6 +62,8 @@ impl Camera {
             framing: Framing::Vertical,
             projection: Projection::Perspective,
             lens_radius: 0.0,
+            near: 0.0,
+            far: f64::INFINITY,
         }
     }
 

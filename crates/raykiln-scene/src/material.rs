@@ -25,8 +25,14 @@ pub struct Material {
     pub glow: Option<TextureId>,
     /// Tilts the normal.
     pub bump: Option<Bump>,
-    /// Removes the surface wherever it is darker than a half.
+    /// Gives the surface an alpha: its green, times that of a mesh's vertices.
     pub cutout: Option<TextureId>,
+    /// Removes the surface wherever that alpha is under this.
+    pub cutoff: f32,
+    /// Whether what is left is only as opaque as its alpha.
+    pub fades: bool,
+    /// Whether it is unseen from its inward side, unless it has been cut open. Both sides cast shadows.
+    pub is_one_sided: bool,
     /// The material that shows through this one, in place of what is behind the surface. It comes earlier
     /// in the scene's list, and reflects as if it were on top.
     pub under: Option<MaterialId>,
@@ -133,6 +139,9 @@ pub enum Highlight {
 }
 
 impl Material {
+    /// The usual cutoff of a surface that fades. What is fainter would cost a bounce, and hardly show.
+    pub const FAINTEST: f32 = 0.01;
+
     /// A surface with no highlight, reflection or transparency.
     pub const fn matte(color: Color) -> Self {
         Self {
@@ -159,6 +168,9 @@ impl Material {
             texture: None,
             glow: None,
             cutout: None,
+            cutoff: 0.5,
+            fades: false,
+            is_one_sided: false,
             bump: None,
             highlight: Highlight::Phong,
             emission: Color::ZERO,
@@ -187,7 +199,7 @@ impl Material {
 
     /// Whether its own weights let any light through. See also [`Scene::is_clear`](crate::Scene::is_clear).
     pub fn is_clear(&self) -> bool {
-        self.transmit != Color::ZERO || self.filter != 0.0
+        self.transmit != Color::ZERO || self.filter != 0.0 || (self.fades && self.cutout.is_some())
     }
 }
 

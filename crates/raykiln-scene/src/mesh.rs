@@ -16,6 +16,8 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// The colour of each vertex, or none.
     pub colors: Vec<Color>,
+    /// The alpha of each vertex, or none. It counts where the material has a [cutout](crate::Material::cutout).
+    pub alphas: Vec<f32>,
     /// Indices into `vertices`.
     pub triangles: Vec<[u32; 3]>,
 }
@@ -26,9 +28,9 @@ impl Mesh {
         Self { vertices, triangles, ..Self::default() }
     }
 
-    /// Whether its vertices have colours or texture coordinates.
+    /// Whether its vertices have colours, alphas or texture coordinates.
     pub fn is_painted(&self) -> bool {
-        !self.uvs.is_empty() || !self.colors.is_empty()
+        !(self.uvs.is_empty() && self.colors.is_empty() && self.alphas.is_empty())
     }
 
     /// Several meshes as one. All must have the same things at their vertices.
@@ -36,30 +38,36 @@ impl Mesh {
         let total = |count: fn(&Self) -> usize| parts.iter().map(count).sum();
         let vertices = Vec::with_capacity(total(|part| part.vertices.len()));
         let mut whole = Self::new(vertices, Vec::with_capacity(total(|part| part.triangles.len())));
-        for part in parts {
-            let first = whole.vertices.len() as u32;
-            whole.triangles.extend(part.triangles.iter().map(|corners| corners.map(|at| first + at)));
-            whole.vertices.extend(part.vertices);
-            whole.normals.extend(part.normals);
-            whole.uvs.extend(part.uvs);
-            whole.colors.extend(part.colors);
-        }
+        parts.into_iter().for_each(|part| whole.append(&part));
         whole
+    }
+
+    /// Adds the triangles of a mesh that has the same things at its vertices.
+    pub fn append(&mut self, more: &Self) {
+        let first = self.vertices.len() as u32;
+        self.triangles.extend(more.triangles.iter().map(|corners| corners.map(|at| first + at)));
+        self.vertices.extend(&more.vertices);
+        self.normals.extend(&more.normals);
+        self.uvs.extend(&more.uvs);
+        self.colors.extend(&more.colors);
+        self.alphas.extend(&more.alphas);
     }
 
     /// Appends a vertex of `source`, or of this mesh, with all that it has. Returns its index.
     pub fn copy_vertex(&mut self, source: Option<&Self>, vertex: u32) -> u32 {
         let (from, at) = (source.unwrap_or(self), vertex as usize);
-        let (point, normal, uv, color) = (
+        let (point, normal, uv, color, alpha) = (
             from.vertices[at],
             from.normals.get(at).copied(),
             from.uvs.get(at).copied(),
             from.colors.get(at).copied(),
+            from.alphas.get(at).copied(),
         );
         self.vertices.push(point);
         self.normals.extend(normal);
         self.uvs.extend(uv);
         self.colors.extend(color);
+        self.alphas.extend(alpha);
         self.vertices.len() as u32 - 1
     }
 }

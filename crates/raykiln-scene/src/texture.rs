@@ -59,6 +59,8 @@ pub struct ImageMap {
     pub repeat: Vec2,
     /// What lies beyond its sides, and beyond its top and bottom.
     pub wrap: [Wrap; 2],
+    /// Whether it blends between its pixels where they are larger than the picture's.
+    pub is_smooth: bool,
 }
 
 /// How a point gives the `u` and `v` of a picture.

@@ -26,8 +26,9 @@ pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded, Diagnosti
     let mut loaded = read(path, options, &pov)?;
     let (camera, size) = (&mut loaded.scene.camera, &mut loaded.scene.settings.size);
     let aspect = camera.right.length() / camera.up.length();
-    // POV-Ray would stretch the view to its usual size. With none asked for, keep the pixels square.
-    if loaded.format == Format::Pov && options.size.is_none() && (aspect / size.aspect() - 1.0).abs() > 0.01 {
+    // These cameras have a shape of their own, which the usual size would stretch or crop.
+    let has_shape = matches!(loaded.format, Format::Pov | Format::Gltf) && !loaded.is_framed;
+    if has_shape && options.size.is_none() && (aspect / size.aspect() - 1.0).abs() > 0.01 {
         let longer = f64::from(size.width);
         *size = Size::new((longer * aspect.min(1.0)).ceil() as u32, (longer / aspect.max(1.0)).ceil() as u32);
         camera.framing = Framing::Stretched(*size);

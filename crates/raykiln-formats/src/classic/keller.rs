@@ -98,7 +98,7 @@ fn read_thing(tokens: &mut Tokens, is_sphere: bool, source: Source) -> Result<Th
     // Only a picture has any use for it, but it is always there.
     let tilings = if (1..=20).contains(&option) { 1..=2 } else { 0..=2 };
     let is_tiled = tokens.integer("TileOpt (1 stretches, 2 tiles)", tilings)? == 2;
-    let corners = if is_sphere { 0 } else { tokens.count("the number of edges", 1)? };
+    let corners = if is_sphere { 0 } else { tokens.integer("the number of edges", 1..=patch::MOST_EDGES)? };
     let (emission, color) = (tokens.color("Ka")?, tokens.color("Kd")?);
     let (specular, shininess) = (Color::splat(tokens.weight("Ks")?), tokens.magnitude("the exponent")?);
     let shape = if is_sphere {
@@ -148,6 +148,7 @@ fn texture(
         is_stretched: false,
         repeat: Vec2::ONE,
         wrap,
+        is_smooth: true,
     };
     Some(Texture {
         pattern: Pattern::Image(map),

@@ -30,7 +30,7 @@ pub fn read(input: Input, warnings: &mut Vec<Diagnostic>) -> Result<Scene> {
     let path = Arc::clone(&input.start.path);
     let (mut header, mut materials, mut objects) = (Header::default(), Materials::default(), Vec::new());
     let (mut fill, mut crossed) = (FIRST_FILL, None);
-    for mut part in blocks::read(input, blocks::starts_with_letter, |block| Part::read(&block))? {
+    for mut part in blocks::read(input, blocks::starts_with_letter, |_| false, |block| Part::read(&block))? {
         crossed = crossed.or(part.bulk.crossed.take());
         let mut ids = vec![if part.wears_inherited { materials.id(fill, material) } else { MaterialId(0) }];
         ids.extend(part.fills.iter().map(|&fill| materials.id(fill, material)));

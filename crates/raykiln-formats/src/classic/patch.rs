@@ -11,6 +11,9 @@ const MOST_PIECES: f64 = 48.0;
 /// About the most pieces in a patch, however many edges it has.
 const BUDGET: f64 = 30_000.0;
 
+/// A patch that zigzags has as many bands as the square of its edges.
+pub const MOST_EDGES: u32 = 1000;
+
 #[derive(Clone, Copy)]
 pub struct Corner {
     pub point: DVec3,

@@ -1,5 +1,6 @@
 //! Models: files of surfaces, which may stand alone or within a native scene.
 
+mod fuse;
 mod gltf;
 
 pub mod obj;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use raykiln_scene::*;
 
+pub use self::fuse::fused;
 use crate::Format;
 use crate::decode::Layer;
 use crate::input::Input;
@@ -36,6 +38,11 @@ impl Role {
         }
     }
 }
+
+/// What lies beyond a picture's edges, and whether it blends between its pixels.
+type Sampling = ([Wrap; 2], bool);
+
+const TILED: Sampling = ([Wrap::Tile; 2], true);
 
 /// Where a reader puts what it finds besides its objects.
 pub struct Model<'a> {
@@ -98,12 +105,19 @@ impl<'a> Model<'a> {
         &mut self,
         image: Arc<Image>,
         role: Role,
-        wrap: [Wrap; 2],
+        (wrap, is_smooth): Sampling,
         transform: DAffine3,
     ) -> TextureId {
         let encoding = if role == Role::Color { self.encoding } else { Encoding::Linear };
-        let map =
-            ImageMap { image, encoding, mapping: Mapping::Uv, is_stretched: false, repeat: Vec2::ONE, wrap };
+        let map = ImageMap {
+            image,
+            encoding,
+            mapping: Mapping::Uv,
+            is_stretched: false,
+            repeat: Vec2::ONE,
+            wrap,
+            is_smooth,
+        };
         // A scale of 0 shows one line of the picture, as a tiny one does.
         let [x_axis, y_axis] = [(transform.x_axis, DVec3::X), (transform.y_axis, DVec3::Y)]
             .map(|(axis, own)| if axis == DVec3::ZERO { own * 1e-9 } else { axis });
@@ -111,6 +125,22 @@ impl<'a> Model<'a> {
         let transform = Some(transform.inverse()).filter(DAffine3::is_finite).unwrap_or_default();
         self.textures.push(Texture { pattern: Pattern::Image(map), transform });
         TextureId(self.textures.len() as u32 - 1)
+    }
+
+    fn pixels_of(&self, id: TextureId) -> &[[u8; 3]] {
+        match &self.textures[id.0 as usize].pattern {
+            Pattern::Image(map) => &map.image.pixels,
+            _ => &[],
+        }
+    }
+
+    /// A material that is as opaque as an alpha says, and is no slower for it than it need be.
+    fn faded(&self, material: Material, alpha: Option<TextureId>, has_vertex_alphas: bool) -> Material {
+        let levels = || alpha.into_iter().flat_map(|id| self.pixels_of(id)).map(|pixel| pixel[1]);
+        if has_vertex_alphas || levels().any(|level| !matches!(level, 0 | 255)) {
+            return Material { cutout: alpha, cutoff: Material::FAINTEST, fades: true, ..material };
+        }
+        Material { cutout: alpha.filter(|_| levels().any(|level| level == 0)), ..material }
     }
 
     /// An object for a mesh whose file gives no material. Colours at its vertices should show as they are.

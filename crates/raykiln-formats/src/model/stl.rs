@@ -19,7 +19,7 @@ pub fn read(input: Input) -> Result<Vec<Object>> {
     let starts_facet = |line: &str| line.trim_start_matches([' ', '\t']).starts_with("facet ");
     let parts = match binary_count(&input.start, input.length) {
         Some(count) => read_binary(&input.into_bytes()?, count)?,
-        None => blocks::read(input, starts_facet, |block| read_text(&block))?,
+        None => blocks::read(input, starts_facet, |_| false, |block| read_text(&block))?,
     };
     Ok(vec![Object::new(super::smoothed(Mesh::joined(parts)))])
 }

@@ -1,6 +1,7 @@
 //! Asks for nodes and primitives ahead of their turn. In a large scene, waiting for one takes as long as ten
 //! tests, but many can be waited for at once.
 
+use std::collections::HashMap;
 use std::hint::select_unpredictable;
 
 use super::{LEAF, Node};
@@ -42,8 +43,9 @@ impl Prefetcher {
     /// `None` if it would not pay.
     pub(super) fn new(nodes: &[Node], leaves: [Shelf; KINDS]) -> Option<Self> {
         let nodes = Shelf::of(nodes);
-        (nodes.size + leaves.iter().map(|shelf| shelf.size).sum::<usize>() > CACHED)
-            .then_some(Self { nodes, leaves })
+        // Several kinds of leaf lead to one array.
+        let sizes = HashMap::<_, _>::from_iter(leaves.map(|shelf| (shelf.address, shelf.size)));
+        (nodes.size + sizes.values().sum::<usize>() > CACHED).then_some(Self { nodes, leaves })
     }
 
     #[inline(always)]

@@ -137,7 +137,10 @@ impl Parser<'_> {
                 return Ok(true);
             }
             match parser.take_word()? {
-                "pigment" => sky.pigments.push(parser.pigment(parser.default_layer().pigment)?),
+                "pigment" => {
+                    let pigment = parser.pigment(parser.default_layer().pigment)?;
+                    parser.hold_in(&mut sky.pigments, pigment)?
+                }
                 "emission" => sky.emission = parser.color()?.rgb(),
                 _ => return parser.not_mine(),
             }

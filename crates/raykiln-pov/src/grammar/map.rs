@@ -6,7 +6,7 @@ use glam::Vec2;
 use raykiln_scene::{Figure, Height, Ink, Recipe, Tilt};
 
 use super::named;
-use crate::language::{Result, Token, Value};
+use crate::language::{Fault, Result, Token, Value};
 use crate::model::{Curve, Map, Texture, natural_colors};
 use crate::{Parser, limits};
 
@@ -89,11 +89,15 @@ impl Parser<'_> {
         if let Some(named) = self.eat_named(L::named_map)? {
             return self.expect('}').map(|()| named);
         }
-        let mut stops = Vec::new();
-        self.items(
-            "`[`",
-            |parser| if parser.eat('[')? { parser.stop(&mut stops).map(|()| true) } else { Ok(false) },
-        )?;
+        let (mut stops, mut size) = (Vec::new(), 0);
+        self.items("`[`", |parser| {
+            let (is_stop, before) = (parser.eat('[')?, stops.len());
+            if is_stop {
+                parser.stop(&mut stops)?;
+            }
+            size += entries(&stops[before..]);
+            if size < limits::MAP { Ok(is_stop) } else { Err(parser.bad_map()) }
+        })?;
         self.checked(stops)
     }
 
@@ -158,21 +162,19 @@ impl Parser<'_> {
     }
 
     fn checked<L: Leaf>(&mut self, stops: Vec<(f32, Recipe<L>)>) -> Result<Map<L>> {
-        fn size<L: Leaf>(recipe: &Recipe<L>, depth: usize) -> usize {
-            match recipe {
-                Recipe::Just(leaf) => leaf.size(),
-                _ if depth >= raykiln_scene::limits::RECIPES - 3 => limits::MAP,
-                _ => 1 + recipe.branches().into_iter().map(|branch| size(branch, depth + 1)).sum::<usize>(),
-            }
-        }
-        let size: usize = stops.iter().map(|stop| size(&stop.1, 0)).sum();
+        let size = entries(&stops);
         if !(1..limits::MAP).contains(&size) {
-            return Err(self.error(format_args!(
-                "this map is empty, or past the limit of {} entries or of their nesting",
-                limits::MAP
-            )));
+            return Err(self.bad_map());
         }
+        self.hold(size * size_of::<(f32, Recipe<L>)>())?;
         self.spend(size * 10).map(|()| stops.into())
+    }
+
+    fn bad_map(&self) -> Box<Fault> {
+        self.error(format_args!(
+            "this map is empty, or past the limit of {} entries or of their nesting",
+            limits::MAP
+        ))
     }
 
     pub fn slope_map(&mut self) -> Result<Curve> {
@@ -185,9 +187,24 @@ impl Parser<'_> {
             }
             let (at, [point]) = (parser.weight()?, parser.list(Self::vector)?);
             let least = points.last().map_or(at, |last: &(f32, Vec2)| last.0);
+            if points.len() >= limits::MAP {
+                return Err(parser.bad_map());
+            }
             points.push((at.max(least), point.truncate().as_vec2()));
             parser.expect(']').map(|()| true)
         })?;
         Ok(points.into())
     }
+}
+
+/// What some stops count for against the limit on a map's size.
+fn entries<L: Leaf>(stops: &[(f32, Recipe<L>)]) -> usize {
+    fn size<L: Leaf>(recipe: &Recipe<L>, depth: usize) -> usize {
+        match recipe {
+            Recipe::Just(leaf) => leaf.size(),
+            _ if depth >= raykiln_scene::limits::RECIPES - 3 => limits::MAP,
+            _ => 1 + recipe.branches().into_iter().map(|branch| size(branch, depth + 1)).sum::<usize>(),
+        }
+    }
+    stops.iter().map(|stop| size(&stop.1, 0)).sum()
 }

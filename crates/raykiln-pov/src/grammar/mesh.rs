@@ -7,7 +7,7 @@ use raykiln_scene::{Mesh, limits};
 
 use crate::Parser;
 use crate::language::{Result, Terms, Token};
-use crate::model::Faces;
+use crate::model::{Faces, Texture};
 
 impl Faces {
     pub fn new(mesh: Mesh) -> Self {
@@ -53,7 +53,7 @@ impl Parser<'_> {
             }
         }
         mesh.triangles.push([first, first + 1, first + 2]);
-        Ok(())
+        self.hold(6 * size_of::<DVec3>())
     }
 
     pub(super) fn mesh(&mut self) -> Result<Faces> {
@@ -76,7 +76,7 @@ impl Parser<'_> {
                 faces.mesh.uvs.extend(self.list::<_, 3>(Self::vector)?.map(uv));
             }
             "texture" => {
-                let texture = self.texture()?;
+                let texture = self.held_texture()?;
                 // Most meshes name one texture for a long run of triangles.
                 if !faces.textures.last().is_some_and(|last| Rc::ptr_eq(last, &texture)) {
                     faces.textures.push(texture);
@@ -98,6 +98,11 @@ impl Parser<'_> {
             _ => return self.not_mine(),
         }
         Ok(true)
+    }
+
+    fn held_texture(&mut self) -> Result<Rc<Texture>> {
+        let texture = self.texture()?;
+        self.hold(texture.own_size()).map(|()| texture)
     }
 
     fn mesh_ending(&mut self, mut faces: Faces) -> Result<Faces> {
@@ -126,7 +131,7 @@ impl Parser<'_> {
                 "texture_list" if mesh.triangles.is_empty() => {
                     faces.textures = self.counted(|parser| {
                         if parser.eat_word("texture")? {
-                            parser.texture()
+                            parser.held_texture()
                         } else {
                             parser.take().and(Err(parser.unexpected("`texture`")))
                         }
@@ -180,7 +185,8 @@ impl Parser<'_> {
         let mut items = Vec::with_capacity((count as usize).min(1 << 16));
         for _ in 0..count as usize {
             self.comma()?;
-            items.push(read(self)?);
+            let item = read(self)?;
+            self.hold_in(&mut items, item)?;
         }
         self.comma()?;
         self.expect('}').map(|()| items)

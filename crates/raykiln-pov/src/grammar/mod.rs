@@ -51,6 +51,7 @@ impl Parser<'_> {
                 Token::Word("default") => self.defaults()?,
                 Token::Word("fog") => {
                     let fog = self.fog()?;
+                    self.hold(2 * size_of_val(&fog))?;
                     self.globals.fogs.push(fog);
                 }
                 _ => return Err(self.unexpected("an object, a camera or a setting")),

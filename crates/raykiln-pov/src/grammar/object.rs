@@ -70,6 +70,7 @@ impl Parser<'_> {
     fn objects(&mut self) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         while let Some(item) = self.object()? {
+            self.hold(size_of::<Item>() + item.own_size())?;
             items.push(item);
             while self.eat(',')? || self.eat(';')? {}
         }
@@ -153,7 +154,7 @@ impl Parser<'_> {
     /// Objects in braces, or a word that stands for some others.
     fn objects_or(&mut self, word: &str, others: &[Item]) -> Result<Vec<Item>> {
         self.expect('{')?;
-        self.spend(others.len() * 100)?;
+        self.hold(size_of_val(others))?;
         let items = if self.eat_word(word)? { others.to_vec() } else { self.objects()? };
         self.expect('}').map(|()| items)
     }

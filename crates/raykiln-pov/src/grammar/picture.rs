@@ -33,9 +33,9 @@ impl Parser<'_> {
         let is_corrected =
             is_color && (self.globals.is_modern() || name.to_ascii_lowercase().ends_with(".png"));
         let image = self.image(&name, if is_corrected { Layer::Color } else { Layer::Stored })?;
-        let alpha = self.image(&name, Layer::Alpha(128))?;
+        let alpha = self.image(&name, Layer::Alpha)?;
         let mut gamma = if is_corrected { Some(Gamma::Srgb) } else { None };
-        let alpha = Some(alpha).filter(|alpha| is_color && alpha.pixels.iter().any(|pixel| pixel[0] < 255));
+        let alpha = Some(alpha).filter(|alpha| is_color && alpha.pixels != [[255; 3]]);
         let mut decal = Decal {
             image,
             alpha,

@@ -17,7 +17,7 @@ impl Parser<'_> {
                 outlines.push(std::mem::take(&mut open));
             } else {
                 open.push(mesh.vertices.len() as u32);
-                mesh.vertices.push(point);
+                self.hold_in(&mut mesh.vertices, point)?;
             }
         }
         outlines.push(open);

@@ -15,10 +15,12 @@ impl Parser<'_> {
             return Ok(Item::clone(&item));
         }
         let form = match word {
-            "triangle" | "smooth_triangle" => Form::Faces(self.lone_triangle(word == "smooth_triangle")?),
-            "mesh" => Form::Faces(self.mesh()?),
-            "mesh2" => Form::Faces(self.mesh2()?),
-            "polygon" => Form::Faces(self.polygon()?),
+            "triangle" | "smooth_triangle" => {
+                Form::Faces(self.lone_triangle(word == "smooth_triangle")?.into())
+            }
+            "mesh" => Form::Faces(self.mesh()?.into()),
+            "mesh2" => Form::Faces(self.mesh2()?.into()),
+            "polygon" => Form::Faces(self.polygon()?.into()),
             "sphere_sweep" => self.sphere_sweep()?,
             _ => Form::Shape(self.plain_shape(word)?),
         };

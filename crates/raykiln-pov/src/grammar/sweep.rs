@@ -11,6 +11,9 @@ use crate::model::Form;
 const TURN: f64 = 0.045;
 const HALVINGS: u32 = 7;
 
+/// The bytes that each sphere of a path comes to.
+const PIECE: usize = 2 * size_of::<Sphere>() + 2 * size_of::<Cone>();
+
 /// The weights of four spheres, by column, in the terms 1, t, t² and t³.
 const CATMULL_ROM: [f64; 16] = [0., 1., 0., 0., -0.5, 0., 0.5, 0., 1., -2.5, 2., -0.5, -0.5, 1.5, -1.5, 0.5];
 const B_SPLINE_TIMES_6: [f64; 16] = [1., 4., 1., 0., -3., 0., 3., 0., 3., -6., 3., 0., -1., 3., -3., 1.];
@@ -27,6 +30,7 @@ impl Parser<'_> {
         if count < least {
             return Err(self.error(format_args!("this kind of sweep needs {least} spheres or more")));
         }
+        self.hold((count as usize).saturating_mul(PIECE))?;
         let given = (0..count as usize).map(|_| self.sphere().map(|it| it.center.extend(it.radius)));
         let mut path: Vec<_> = given.collect::<Result<_>>()?;
         self.comma()?;
@@ -37,8 +41,11 @@ impl Parser<'_> {
             let curves: Vec<_> =
                 path.windows(4).map(|it| DMat4::from_cols(it[0], it[1], it[2], it[3]) * basis).collect();
             path = vec![curves[0].x_axis];
-            curves.iter().for_each(|curve| flatten(curve, [0.0, 1.0], HALVINGS, &mut path));
-            self.spend(path.len() * 4)?;
+            for curve in &curves {
+                let before = path.len();
+                flatten(curve, [0.0, 1.0], HALVINGS, &mut path);
+                self.hold((path.len() - before) * PIECE)?;
+            }
         }
         let spheres = path
             .iter()

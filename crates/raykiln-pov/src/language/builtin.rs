@@ -206,7 +206,6 @@ impl<'a> Parser<'a> {
             return Err(self.error("this does not come from `seed`"));
         };
         *state = state.wrapping_mul(1_812_433_253).wrapping_add(12_345);
-        self.stream.changes += 1;
         Ok(f64::from(*state) / f64::from(u32::MAX))
     }
 
@@ -235,7 +234,6 @@ impl<'a> Parser<'a> {
                 .passed_name()
                 .ok_or_else(|| self.error("the name of a vector must follow, to take the normal"))?;
             *slot.borrow_mut() = Value::Terms(if item.is_inverted { -normal } else { normal }.into());
-            self.stream.changes += 1;
         }
         Ok(point)
     }

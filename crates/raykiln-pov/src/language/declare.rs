@@ -27,14 +27,16 @@ impl<'a> Parser<'a> {
         }
         drop(element);
         self.expect('=')?;
-        self.stream.changes += 1;
         self.guarded(barrier, |parser| {
             let mut value = parser.value()?;
             // Whatever follows may use the name, so it is set before another layer is looked for.
             loop {
                 parser.check_height(value.height() + path.len())?;
                 match slot.as_ref().filter(|_| !path.is_empty()) {
-                    Some(slot) => parser.spend(set_element(&mut slot.borrow_mut(), &path, value.clone()))?,
+                    Some(slot) => {
+                        let copied = set_element(&mut slot.borrow_mut(), &path, value.clone());
+                        parser.hold(copied * size_of::<Value>() + value.size())?
+                    }
                     None => parser.names.assign(name, level, is_local, value.clone()),
                 }
                 if !parser.add_layer(&mut value)? {
@@ -151,8 +153,7 @@ impl<'a> Parser<'a> {
             sizes.push(size);
             self.expect(']')?;
         }
-        // At this price, the limit on tokens also bounds the memory of arrays.
-        self.spend(4 * length)?;
+        self.hold(length * size_of::<Value>())?;
         let mut items = Vec::with_capacity(length);
         if self.stream.cursor.glance() == Token::Sign('{') {
             self.elements(&sizes, &mut items)?;
@@ -166,7 +167,11 @@ impl<'a> Parser<'a> {
         self.expect('{')?;
         for _ in 0..sizes[0] {
             match &sizes[1..] {
-                [] => items.push(Some(self.layered_value()?)),
+                [] => {
+                    let value = self.layered_value()?;
+                    self.hold(value.size())?;
+                    items.push(Some(value));
+                }
                 inner => self.elements(inner, items)?,
             }
             self.comma()?;

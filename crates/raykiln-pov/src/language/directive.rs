@@ -2,28 +2,11 @@
 
 use std::rc::Rc;
 
+use super::block::Block;
 use super::expression::{is_true, same};
-use super::lexer::Cursor;
 use super::value::Macro;
 use super::{Result, Token, Value};
 use crate::{Parser, limits};
-
-/// Something that an `#end`, or the end of a file, will close.
-pub enum Block<'a> {
-    If,
-    Switch,
-    /// Where its condition is, and the count of changes when that last held.
-    While(Cursor<'a>, u64),
-    For {
-        name: &'a str,
-        end: f64,
-        step: f64,
-        body: Cursor<'a>,
-    },
-    /// Where to go back to.
-    Call(Cursor<'a>),
-    Include(Cursor<'a>),
-}
 
 impl<'a> Parser<'a> {
     pub(super) fn directive(&mut self, word: &'a str) -> Result<()> {
@@ -31,7 +14,6 @@ impl<'a> Parser<'a> {
             "declare" | "local" => self.declare(word == "local")?,
             "undef" => {
                 let name = self.take_name()?;
-                self.stream.changes += 1;
                 self.names.remove(name);
             }
             "if" | "ifdef" | "ifndef" => self.branch(word)?,
@@ -49,7 +31,7 @@ impl<'a> Parser<'a> {
                 }
                 self.leave_block()?;
             }
-            "while" => self.repeat_while(None)?,
+            "while" => self.start_while()?,
             "for" => self.start_for()?,
             "end" => self.end()?,
             "macro" => self.define_macro()?,
@@ -90,14 +72,14 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn condition(&mut self) -> Result<f64> {
+    pub(super) fn condition(&mut self) -> Result<f64> {
         self.expect('(')?;
         let value = self.choice()?.values[0];
         self.expect(')').map(|()| value)
     }
 
     /// Drops text up to the `#end` of the current block, or to one of its `clauses`. Returns which.
-    fn skip(&mut self, clauses: &[&str]) -> Result<&'a str> {
+    pub(super) fn skip(&mut self, clauses: &[&str]) -> Result<&'a str> {
         let (opening, mut depth) = (self.stream.last, 0_usize);
         loop {
             match self.take_raw()? {
@@ -163,75 +145,10 @@ impl<'a> Parser<'a> {
         Ok((bounds[0]..=bounds[1]).contains(&value))
     }
 
-    fn repeat_while(&mut self, changes_before: Option<u64>) -> Result<()> {
-        let (condition, changes) = (self.stream.cursor, self.stream.changes);
-        if !is_true(self.condition()?) {
-            return self.skip(&[]).map(drop);
-        }
-        if changes_before == Some(self.stream.changes) {
-            return Err(self.error("this loop would pass every limit, since nothing in it changes"));
-        }
-        self.stream.blocks.push(Block::While(condition, changes));
-        Ok(())
-    }
-
-    fn start_for(&mut self) -> Result<()> {
-        self.expect('(')?;
-        let name = self.take_name()?;
-        let [start, end] = self.list(Self::float)?;
-        self.comma()?;
-        let step = if self.peek()? == Token::Sign(')') { 1.0 } else { self.float()? };
-        self.expect(')')?;
-        if !is_true(step) {
-            return Err(self.error("the step of a `#for` must not be 0"));
-        }
-        self.refuse_hopeless_loop(name, (end - start) / step)?;
-        if self.count(name, start, end, step, self.stream.cursor) { Ok(()) } else { self.skip(&[]).map(drop) }
-    }
-
-    /// Stops at once a `#for` that has no way out, and whose own text would pass the limit.
-    fn refuse_hopeless_loop(&mut self, counter: &str, rounds: f64) -> Result<()> {
-        // Looking at the body costs one more round.
-        if rounds < 1000.0 {
-            return Ok(());
-        }
-        let (opening, body, fuel) = (self.stream.last, self.stream.cursor, self.stream.fuel);
-        self.skip(&[])?;
-        let (text, tokens) = (&body.file.text[body.at..self.stream.cursor.at], fuel - self.stream.fuel);
-        (self.stream.last, self.stream.cursor, self.stream.fuel) = (opening, body, fuel);
-        let words: Vec<_> =
-            text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect();
-        let may_leave = words.contains(&"break")
-            || words.windows(2).any(|it| matches!(it[0], "declare" | "local") && it[1] == counter);
-        let least = rounds * tokens as f64;
-        if may_leave || least <= fuel as f64 { Ok(()) } else { self.spend(least as usize) }
-    }
-
-    /// Sets a loop's counter, and goes round if that is not past the end.
-    fn count(&mut self, name: &'a str, value: f64, end: f64, step: f64, body: Cursor<'a>) -> bool {
-        self.names.assign(name, self.names.level(), true, Value::Terms(value.into()));
-        let goes_round = (end - value) * step.signum() > 0.0 || same(value, end);
-        if goes_round {
-            self.stream.cursor = body;
-            self.stream.blocks.push(Block::For { name, end, step, body });
-        }
-        goes_round
-    }
-
     fn end(&mut self) -> Result<()> {
         match self.stream.blocks.pop_if(|it| !matches!(it, Block::Call(_) | Block::Include(_))) {
             None => self.leave_block()?,
-            Some(Block::While(condition, changes)) => {
-                self.stream.cursor = condition;
-                self.repeat_while(Some(changes))?;
-            }
-            Some(Block::For { name, end, step, body }) => {
-                let Some(Value::Terms(counter)) = self.names.get(name).map(|slot| slot.borrow().clone())
-                else {
-                    return Err(self.error(format_args!("the counter `{name}` is no longer a float")));
-                };
-                self.count(name, counter.values[0] + step, end, step, body);
-            }
+            Some(Block::Loop(it)) => self.go_round(it)?,
             Some(_) => {}
         }
         Ok(())
@@ -252,7 +169,12 @@ impl<'a> Parser<'a> {
         }
         let body = self.stream.cursor;
         self.skip(&[])?;
-        self.names.assign(name, 0, false, Value::Macro(Rc::new(Macro { parameters, body })));
+        self.names.assign(
+            name,
+            0,
+            false,
+            Value::Macro(Rc::new(Macro { parameters, body, end: self.stream.cursor.at })),
+        );
         Ok(())
     }
 }

@@ -9,11 +9,11 @@ use raykiln_formats::Diagnostic;
 use raykiln_formats::reading::{Journal, Text};
 use typed_arena::Arena;
 
-use super::directive::Block;
+use super::block::Block;
 use super::lexer::Cursor;
 use super::string::unescape;
 use super::{Fault, Result, Terms, Token, Value};
-use crate::{Parser, library, limits};
+use crate::{Parser, library};
 
 pub struct Files<'a> {
     pub journal: &'a mut Journal,
@@ -40,8 +40,7 @@ impl<'a> Files<'a> {
     /// An error that marks a line of a file that has been read.
     pub fn error_on(&self, path: &Path, line: u32, message: &str) -> Diagnostic {
         let text = self.texts.get(path).unwrap_or(&self.scene);
-        let start: usize = text.text.split_inclusive('\n').take(line as usize - 1).map(str::len).sum();
-        text.error_at(start..start + text.text[start..].lines().next().unwrap_or_default().len(), message)
+        text.error_on(line, message)
     }
 }
 
@@ -76,7 +75,7 @@ impl<'a> Parser<'a> {
             (self.files.has_stand_ins, self.globals.is_version_given) = (true, true);
             Text::new(path.as_path().into(), library::stand_in(name).ok_or_else(|| self.missing(name))?)
         };
-        self.stream.fuel += limits::TOKENS_A_BYTE * text.text.len() as u64;
+        self.allow_for(&text);
         let text = self.files.arena.alloc(text);
         self.files.texts.insert(path, text);
         Ok(text)
@@ -119,7 +118,6 @@ impl<'a> Parser<'a> {
                 self.names.assign(target, self.names.level(), false, datum(&mut data)?);
             }
         }
-        self.stream.changes += 1;
         file.set(data);
         if data.glance() == Token::End {
             self.names.remove(name);

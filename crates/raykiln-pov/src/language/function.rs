@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
                 Token::Name(_) => Some(self.stream.named.clone()),
                 _ => None,
             };
-            tokens.push((self.stream.last, value));
+            self.hold_in(&mut tokens, (self.stream.last, value))?;
         }
         self.names.leave();
         let count = parameters.iter().map(|it| it.1 + 1).max().unwrap_or(0);

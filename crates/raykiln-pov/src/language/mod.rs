@@ -3,6 +3,8 @@
 //! There is no syntax tree. A directive may stand between any two tokens and a macro may expand to
 //! any, so both run as tokens are fetched, and the grammar sees only what they leave.
 
+mod block;
+mod budget;
 mod builtin;
 mod color;
 mod declare;
@@ -12,6 +14,7 @@ mod fault;
 mod files;
 mod function;
 mod lexer;
+mod loops;
 mod names;
 mod spline;
 mod stream;

@@ -37,13 +37,15 @@ impl Parser<'_> {
             if let (Value::Spline(it), true) = (it, is_named) { Some(Spline::clone(it)) } else { None }
         })?;
         let mut spline = named.unwrap_or(Spline { kind: Kind::Linear, points: Vec::new() });
-        self.spend(spline.points.len())?;
+        self.hold(size_of_val(&*spline.points))?;
         self.items("a point", |parser| {
             if parser.starts_terms()? {
                 let time = parser.float()?;
                 parser.comma()?;
                 let (value, at) = (parser.terms()?, spline.points.partition_point(|point| point.0 < time));
                 let is_taken = spline.points.get(at).is_some_and(|point| point.0 == time);
+                parser.spend((spline.points.len() - at) / 32)?;
+                parser.hold(2 * size_of::<(f64, Terms)>())?;
                 spline.points.splice(at..at + usize::from(is_taken), [(time, value)]);
             } else if let Some(kind) = kind(parser.take_word()?) {
                 spline.kind = kind;

@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use raykiln_formats::reading::Text;
 
-use super::directive::Block;
+use super::block::Block;
 use super::function::Replay;
 use super::lexer::{Cursor, Lexeme};
 use super::names::Slot;
 use super::value::Macro;
 use super::{Result, Token, Value};
+use crate::room::Room;
 use crate::{Parser, limits};
 
 pub struct Stream<'a> {
@@ -30,8 +31,8 @@ pub struct Stream<'a> {
     pub skips_semicolon: bool,
     /// The tokens that may still be read.
     pub fuel: u64,
-    /// Counts all that could make a loop end.
-    pub changes: u64,
+    pub room: Room,
+
     nesting: usize,
 }
 
@@ -56,8 +57,9 @@ impl<'a> Stream<'a> {
             braces: 0,
             barrier: None,
             skips_semicolon: false,
-            fuel: limits::TOKENS + limits::TOKENS_A_BYTE * cursor.file.text.len() as u64,
-            changes: 0,
+            fuel: limits::TOKENS,
+            room: Room::default(),
+
             nesting: 0,
         }
     }
@@ -195,19 +197,6 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Counts work that a loop or a macro could repeat without end.
-    #[inline]
-    pub fn spend(&mut self, tokens: usize) -> Result<()> {
-        let Some(left) = self.stream.fuel.checked_sub(tokens as u64) else {
-            return Err(self.error(format_args!(
-                "loops, macros, arrays and strings have run past the limit of {} tokens",
-                limits::TOKENS
-            )));
-        };
-        self.stream.fuel = left;
-        Ok(())
-    }
-
     /// Takes the next token of the text as it stands.
     #[inline]
     pub fn take_raw(&mut self) -> Result<Token<'a>> {
@@ -304,6 +293,7 @@ impl<'a> Parser<'a> {
 
     fn call(&mut self, called: &Macro<'a>) -> Result<()> {
         let (name, mut arguments) = (self.stream.last, Vec::with_capacity(called.parameters.len()));
+        let mut given = 0;
         self.expect('(')?;
         loop {
             let slot = match self.passed_name() {
@@ -311,14 +301,15 @@ impl<'a> Parser<'a> {
                 None if self.eat(')')? => break,
                 None => Rc::new(RefCell::new(self.layered_value()?)),
             };
-            arguments.push(slot);
+            // Those past the last parameter are only counted.
+            arguments.extend((given < called.parameters.len()).then_some(slot));
+            given += 1;
             self.comma()?;
         }
-        if arguments.len() != called.parameters.len() {
+        if given != called.parameters.len() {
             return Err(name.error(format_args!(
-                "this macro takes {} arguments, and is given {}",
-                called.parameters.len(),
-                arguments.len()
+                "this macro takes {} arguments, and is given {given}",
+                called.parameters.len()
             )));
         }
         self.stream.last = name;

@@ -58,6 +58,8 @@ pub struct Array<'a> {
 pub struct Macro<'a> {
     pub parameters: Vec<&'a str>,
     pub body: Cursor<'a>,
+    /// The byte after its `#end`.
+    pub end: usize,
 }
 
 impl Value<'_> {
@@ -68,6 +70,11 @@ impl Value<'_> {
             Self::Function(function) => function.height,
             _ => 0,
         }
+    }
+
+    /// About the bytes that it leads to, but for those of any list, which were counted as it was read.
+    pub fn size(&self) -> usize {
+        if matches!(self, Self::Terms(_) | Self::String(_) | Self::Array(_)) { 0 } else { 1000 }
     }
 
     pub fn kind(&self) -> &'static str {

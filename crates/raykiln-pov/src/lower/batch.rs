@@ -99,14 +99,7 @@ fn join(array: &mut Shape, more: &Shape) -> bool {
         (Shape::Instances(all), Shape::Instances(more)) if Arc::ptr_eq(&all.object, &more.object) => {
             all.placements.extend(&more.placements)
         }
-        (Shape::Mesh(all), Shape::Mesh(more)) if parts(all) == parts(more) => {
-            let first = all.vertices.len() as u32;
-            all.triangles.extend(more.triangles.iter().map(|corners| corners.map(|at| first + at)));
-            all.vertices.extend(&more.vertices);
-            all.normals.extend(&more.normals);
-            all.uvs.extend(&more.uvs);
-            all.colors.extend(&more.colors);
-        }
+        (Shape::Mesh(all), Shape::Mesh(more)) if parts(all) == parts(more) => all.append(more),
         _ => return false,
     }
     true

@@ -58,6 +58,8 @@ pub struct Materials {
     /// An opaque texture and a clear one, which stand for those that copies bring.
     stand_ins: [Rc<Texture>; 2],
     uses_uv: bool,
+    /// About the memory that materials and textures have taken since this was cleared.
+    pub new_bytes: usize,
 }
 
 impl Materials {
@@ -75,6 +77,7 @@ impl Materials {
             kept: Vec::new(),
             stand_ins,
             uses_uv: false,
+            new_bytes: 0,
         }
     }
 
@@ -170,8 +173,7 @@ impl Materials {
             let texture = self.pattern(tilts, transform, is_uv, Pattern::Relief);
             material.bump = Some(Bump { texture, kind: BumpKind::Height, strength: 1.0 });
         }
-        self.unsettled.push((finish.emission, pigment.plain().cloned()));
-        self.scene.add_material(material)
+        self.add(material, (finish.emission, pigment.plain().cloned()))
     }
 
     fn blend(
@@ -182,8 +184,14 @@ impl Materials {
         is_uv: bool,
     ) -> MaterialId {
         let texture = Some(self.pattern(recipe, transform, is_uv, Pattern::Blend));
-        self.unsettled.push((Color::ZERO, None));
-        self.scene.add_material(Material { texture, ..self.surface(&Finish::default(), traits) })
+        self.add(Material { texture, ..self.surface(&Finish::default(), traits) }, (Color::ZERO, None))
+    }
+
+    fn add(&mut self, material: Material, unsettled: (Color, Option<Ink>)) -> MaterialId {
+        // Lists and tables have room to spare.
+        self.new_bytes += 2 * (size_of::<Material>() + size_of::<Key>() + size_of_val(&unsettled));
+        self.unsettled.push(unsettled);
+        self.scene.add_material(material)
     }
 
     fn pattern<L>(
@@ -208,6 +216,8 @@ impl Materials {
             warps.remove(0);
         }
         self.uses_uv |= uses_uv(&recipe);
+        self.new_bytes +=
+            2 * size_of::<scene::Texture>() + recipe.leaves().len() * size_of::<(f32, Recipe<L>)>();
         self.scene.add_texture(scene::Texture { pattern: pattern(recipe), transform })
     }
 

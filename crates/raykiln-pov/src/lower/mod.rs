@@ -19,6 +19,7 @@ use self::batch::Batch;
 use self::objects::{FEW_SHAPES, Lowering, Refusal};
 use crate::language::Result;
 use crate::model::{Form, Item};
+use crate::room::Room;
 use crate::{Parser, Prober, Solids};
 
 /// The scene so far.
@@ -42,6 +43,10 @@ impl Stage {
             probes: HashMap::new(),
         }
     }
+
+    pub fn room(&mut self) -> &mut Room {
+        &mut self.lowering.room
+    }
 }
 
 /// What the extent of an endless object is said to be.
@@ -53,11 +58,12 @@ impl Parser<'_> {
         self.dress_by_default(&mut item);
         // An object costs about as much as this many tokens, and a loop may make no end of them.
         self.spend(8 * item.weight().min(FEW_SHAPES) as usize)?;
-        let stage = &mut self.stage;
         if item.weight() > FEW_SHAPES || matches!(item.body.form, Form::Solid(..)) {
-            stage.waiting.push(item);
+            self.hold(size_of::<Item>() + item.own_size())?;
+            self.stage.waiting.push(item);
             return Ok(());
         }
+        let stage = &mut self.stage;
         stage.lowering.add(&mut stage.batch, &item, None).map_err(|refusal| self.refuse(&refusal))
     }
 
@@ -97,6 +103,7 @@ impl Parser<'_> {
         let (mut item, mut lowering, mut batch) =
             (Item { is_inverted: false, ..item.clone() }, Lowering::new(9), Batch::default());
         self.dress_by_default(&mut item);
+        lowering.room = self.stage.lowering.room;
         lowering.add(&mut batch, &item, None).map_err(|refusal| self.refuse(&refusal))?;
         Ok(Scene { objects: batch.into_objects(), ..lowering.materials.finish(&self.globals) })
     }

@@ -14,9 +14,13 @@ use super::batch::Batch;
 use super::material::Materials;
 use super::region::{Region, is_whole};
 use crate::model::{Body, Form, Item, Lamp};
+use crate::room::Room;
 
 /// Objects with no more shapes than this are copied, and larger ones are shared.
 pub const FEW_SHAPES: u64 = 16;
+
+/// About the bytes of a shape in an array.
+const SHAPE: usize = 64;
 
 pub struct Refusal {
     pub file: Arc<Path>,
@@ -42,11 +46,18 @@ pub struct Lowering {
     /// By a body, the material that it inherits, and whether each copy brings its own in place of that.
     shared: HashMap<(*const Body, MaterialId, bool), Arc<Object>>,
     shapes: usize,
+    pub room: Room,
 }
 
 impl Lowering {
     pub fn new(quality: u8) -> Self {
-        Self { materials: Materials::new(quality), lamps: Vec::new(), shared: HashMap::new(), shapes: 0 }
+        Self {
+            materials: Materials::new(quality),
+            lamps: Vec::new(),
+            shared: HashMap::new(),
+            shapes: 0,
+            room: Room::default(),
+        }
     }
 
     /// `eye` is given where nothing cuts the object open, so that only an eye within could see inside it.
@@ -70,7 +81,7 @@ impl Lowering {
         self.add_unclipped(&mut inner, item, None)?;
         let regions = clips.into_iter().map(|clip| self.region(clip)).collect::<Result<_>>()?;
         batch.add_clipped(inner, regions);
-        Ok(())
+        self.hold(2 * size_of::<Object>(), item)
     }
 
     fn add_unclipped(&mut self, batch: &mut Batch, item: &Item, eye: Option<DVec3>) -> Result<()> {
@@ -101,7 +112,7 @@ impl Lowering {
             None
         };
         batch.append(copy.into(), material, item);
-        Ok(())
+        self.hold(2 * size_of::<DAffine3>(), item)
     }
 
     fn add_body(&mut self, batch: &mut Batch, item: &Item, eye: Option<DVec3>) -> Result<()> {
@@ -119,6 +130,11 @@ impl Lowering {
                 if let Some(mut shown) = lamp.looks_like.take() {
                     shown.transform(DAffine3::from_translation(lamp.position));
                     self.add(batch, &shown, None)?;
+                }
+                if self.lamps.len() == limits::LIGHTS {
+                    return Err(
+                        item.refusal(format!("the scene's lights are past the limit of {}", limits::LIGHTS))
+                    );
                 }
                 self.lamps.push(lamp);
             }
@@ -179,6 +195,7 @@ impl Lowering {
 
     /// A shape that keeps its own coordinates.
     pub(super) fn shape(&mut self, shape: Shape, item: &Item) -> Result<Object> {
+        self.hold(2 * size_of::<Object>(), item)?;
         let material = self.material(item, &item.transform)?.map_or(PerItem::Unset, PerItem::All);
         Ok(Object { material, transform: item.transform, source: item.source(), ..Object::new(shape) })
     }
@@ -196,7 +213,14 @@ impl Lowering {
         if self.shapes > limits::SHAPES {
             return Err(item.refusal(format!("the scene's shapes are past the limit of {}", limits::SHAPES)));
         }
-        Ok(())
+        self.hold(item.body.weight as usize * SHAPE, item)
+    }
+
+    /// Counts some bytes, and those of the materials that are new.
+    fn hold(&mut self, bytes: usize, item: &Item) -> Result<()> {
+        self.room
+            .take(bytes + std::mem::take(&mut self.materials.new_bytes))
+            .map_err(|cause| item.refusal(cause))
     }
 }
 

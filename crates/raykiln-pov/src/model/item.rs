@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use raykiln_scene::{Color, Hidden, Mesh, Operation, Shape};
+use raykiln_scene::{Color, Cone, Hidden, Mesh, Operation, Shape};
 
 use super::{Interior, Texture};
 
@@ -29,7 +29,7 @@ pub struct Item {
 
 pub enum Form {
     Shape(Shape),
-    Faces(Faces),
+    Faces(Box<Faces>),
     Lamp(Box<Lamp>),
     /// Members that keep all their surfaces.
     Group(Vec<Item>),
@@ -194,6 +194,17 @@ impl Item {
         self.clips.iter().map(Self::weight).fold(self.body.weight, u64::saturating_add)
     }
 
+    /// The bytes that it alone holds besides its own, but for those of its members and meshes.
+    pub fn own_size(&self) -> usize {
+        let body = match &self.body.form {
+            _ if Rc::strong_count(&self.body) > 1 => 0,
+            Form::Lamp(_) => size_of::<Body>() + size_of::<Lamp>(),
+            _ => size_of::<Body>() + size_of::<Cone>(),
+        };
+        let dresses = self.look.outer.iter().chain(self.look.traits.inner.as_deref());
+        body + size_of_val(&*self.clips) + dresses.map(|it| it.texture.own_size()).sum::<usize>()
+    }
+
     pub fn height(&self) -> usize {
         self.clips.iter().map(|clip| clip.height() + 1).fold(self.body.height, usize::max)
     }
@@ -244,11 +255,11 @@ impl From<Form> for Body {
             Form::Lamp(lamp) => {
                 (lamp.looks_like.as_ref().map_or(0, Item::weight).saturating_add(1), false, false, false)
             }
-            Form::Faces(Faces { mesh, textures, corners, .. }) => (
-                mesh.triangles.len() as u64,
-                corners.is_empty() || corners.contains(&None),
-                !corners.is_empty(),
-                textures.iter().any(|texture| texture.is_clear()),
+            Form::Faces(faces) => (
+                faces.mesh.triangles.len() as u64,
+                faces.corners.is_empty() || faces.corners.contains(&None),
+                !faces.corners.is_empty(),
+                faces.textures.iter().any(|texture| texture.is_clear()),
             ),
             Form::Group(_) | Form::Solid(..) => (
                 members.iter().map(Item::weight).fold(1, u64::saturating_add),

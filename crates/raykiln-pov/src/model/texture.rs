@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::DAffine3;
-use raykiln_scene::{Color, Ink};
+use raykiln_scene::{Color, Ink, Warp};
 
 use super::{Kind, Motif, Normal, Pigment};
 
@@ -133,6 +133,18 @@ impl Texture {
             .pigment
             .plain()
             .filter(|_| self.pattern.is_none() && self.under.is_none() && self.top.normal.is_none())
+    }
+
+    /// The bytes that it takes, unless it is shared.
+    pub fn own_size(self: &Rc<Self>) -> usize {
+        if Rc::strong_count(self) > 1 {
+            return 0;
+        }
+        let warps = self.top.pigment.warps.capacity() * size_of::<Warp>();
+        size_of::<Self>()
+            + warps
+            + self.top.normal.as_deref().map_or(0, size_of_val)
+            + self.under.as_ref().map_or(0, Self::own_size)
     }
 
     /// The textures that its pattern chooses among.

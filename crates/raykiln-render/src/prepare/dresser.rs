@@ -51,7 +51,13 @@ impl Dresser<'_> {
                 let Fitted { mapping, transform: own, repeat, wrap } =
                     fitting::fit(map, own, wearer.object, wearer.survey);
                 transform = if mapping == Mapping::Uv { own } else { outer * own };
-                Source::Image { mip_map: self.mip_map(&map.image, map.encoding, None), mapping, repeat, wrap }
+                Source::Image {
+                    mip_map: self.mip_map(&map.image, map.encoding, None),
+                    mapping,
+                    repeat,
+                    wrap,
+                    is_smooth: map.is_smooth,
+                }
             }
             Pattern::Pigment(pigment) => Source::Pigment(Inks {
                 recipe: pigment

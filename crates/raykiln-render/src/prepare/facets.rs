@@ -12,7 +12,8 @@ pub struct Facet {
     pub corner: Vec3,
     /// How the shares of the other two corners grow along a step from that one.
     pub gradients: [Vec3; 2],
-    pub uvs: [Vec2; 3],
+    /// The `u`, the `v` and the alpha of each corner.
+    pub uv_alphas: [Vec3; 3],
     pub colors: [Color; 3],
 }
 
@@ -26,7 +27,9 @@ impl Facet {
             finish,
             corner: a.as_vec3(),
             gradients: [(c - a).cross(normal), normal.cross(b - a)].map(|it| it.as_vec3()),
-            uvs: corners.map(|at| mesh.uvs.get(at).copied().unwrap_or_default()),
+            uv_alphas: corners.map(|at| {
+                mesh.uvs.get(at).unwrap_or(&Vec2::ZERO).extend(*mesh.alphas.get(at).unwrap_or(&1.0))
+            }),
             colors: corners.map(|at| mesh.colors.get(at).copied().unwrap_or(Color::ONE)),
         }
     }

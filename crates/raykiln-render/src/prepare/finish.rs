@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry;
 
 use fearless_simd::prelude::*;
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
-use raykiln_kernel::Tag;
+
 use raykiln_kernel::lanes::{self, Mask, Words};
+use raykiln_kernel::{ONE_SIDED, Tag};
 use raykiln_scene::{Color, Hidden, Material, MaterialId, Mesh, PerItem, Scene};
 use rayon::prelude::*;
 
@@ -19,6 +20,8 @@ const FIRST_FACET: Tag = 1 << 30;
 /// Set in the tags of clear surfaces. The lowest tag wins a tie, so glass that stands on a floor shows
 /// the floor, and does not let rays out underneath.
 const CLEAR: Tag = 1 << 31;
+
+const FLAGS: Tag = CLEAR | ONE_SIDED;
 
 /// A material, with its lengths in working space.
 #[derive(Clone, Debug)]
@@ -41,9 +44,13 @@ impl Finish {
 
     /// Whether what it lets through may change from point to point.
     pub fn has_varied_clarity(&self) -> bool {
-        let Material { filter, texture, under, caustics, bump, .. } = self.material;
+        let Material { filter, fades, texture, under, caustics, bump, .. } = self.material;
         self.is_clear
-            && (filter != 0.0 || texture.is_some() || under.is_some() || (caustics > 0.0 && bump.is_some()))
+            && (filter != 0.0
+                || fades
+                || texture.is_some()
+                || under.is_some()
+                || (caustics > 0.0 && bump.is_some()))
     }
 }
 
@@ -134,12 +141,12 @@ impl Finishes {
 
     /// The facet that a tag leads to, if any.
     pub fn facet(&self, tag: Tag) -> Option<&Facet> {
-        self.facets.get((tag & !CLEAR).checked_sub(FIRST_FACET)? as usize)
+        self.facets.get((tag & !FLAGS).checked_sub(FIRST_FACET)? as usize)
     }
 
     /// The index of a tag's finish.
     pub fn finish_of(&self, tag: Tag) -> u32 {
-        self.facet(tag).map_or(tag, |facet| facet.finish) & !CLEAR
+        self.facet(tag).map_or(tag, |facet| facet.finish) & !FLAGS
     }
 
     /// The same for each live lane.
@@ -148,7 +155,7 @@ impl Finishes {
         if !self.facets.is_empty() {
             lanes::each(live).for_each(|lane| tags[lane] = self.finish_of(tags[lane]));
         }
-        tags & !CLEAR
+        tags & !FLAGS
     }
 
     /// The lanes whose tags lead to facets.
@@ -168,12 +175,12 @@ impl Finishes {
         let mut placed = HashMap::new();
         for id in ids.values().chunk_by(|a, b| a == b).map(|run| run[0]) {
             let finish = &self.all[id.0 as usize];
-            let (clear, has_patterns) =
-                (if finish.is_clear { CLEAR } else { 0 }, finish.material.has_patterns());
-            if !has_patterns && clear == 0 {
+            let flags =
+                (Tag::from(finish.is_clear) * CLEAR) | (Tag::from(finish.material.is_one_sided) * ONE_SIDED);
+            if flags == 0 && !finish.material.has_patterns() {
                 self.add_use(id, None);
             } else if let Entry::Vacant(entry) = placed.entry(id) {
-                entry.insert(dress(self, id) | clear);
+                entry.insert(dress(self, id) | flags);
             }
         }
         Tags { ids, placed, inherited, first_facet: None }
@@ -183,7 +190,8 @@ impl Finishes {
     pub fn add_use(&mut self, id: MaterialId, patterns: Option<Patterns>) -> u32 {
         let finish @ Finish { material, is_clear, .. } = &self.all[id.0 as usize];
         self.has_glass |= is_clear;
-        self.has_holes |= material.cutout.is_some() || material.hidden != Hidden::default();
+        self.has_holes |=
+            material.cutout.is_some() || material.is_one_sided || material.hidden != Hidden::default();
         self.has_mirrors |= material.reflect != Color::ZERO || material.fresnel || material.mirror.is_some();
         self.has_blur |= material.fuzz != 0.0 || material.frost != 0.0;
         self.has_interiors |= *is_clear && (material.ior != 1.0 || material.tint != Color::ONE);
@@ -215,7 +223,7 @@ impl Tags<'_> {
     pub fn of(&self, item: usize) -> Tag {
         let tag =
             self.ids.get(item).map_or(self.inherited, |id| self.placed.get(&id).copied().unwrap_or(id.0));
-        self.first_facet.map_or(tag, |first| (first + item as Tag) | tag & CLEAR)
+        self.first_facet.map_or(tag, |first| (first + item as Tag) | tag & FLAGS)
     }
 
     /// The one tag of all the items, if they share it.

@@ -90,16 +90,24 @@ impl MipMap {
     /// The colour at a point of the tiled picture: that of its pixel, or a blend of the four nearest.
     #[inline(always)]
     pub fn at(&self, uv: Vec2, is_smooth: bool) -> Vec3 {
-        let size = vec2(self.levels[0].size.width as f32, self.levels[0].size.height as f32);
-        let uv = if is_smooth { uv } else { ((uv * size).floor() + 0.5) / size };
-        self.bilinear(&self.levels[0], uv, [Wrap::Tile; 2]).into()
+        self.bilinear(&self.levels[0], if is_smooth { uv } else { self.snapped(uv) }, [Wrap::Tile; 2]).into()
+    }
+
+    #[inline(always)]
+    fn size(&self) -> Vec2 {
+        vec2(self.levels[0].size.width as f32, self.levels[0].size.height as f32)
+    }
+
+    /// The middle of the texel that a point lies in.
+    #[inline(always)]
+    fn snapped(&self, uv: Vec2) -> Vec2 {
+        ((uv * self.size()).floor() + 0.5) / self.size()
     }
 
     /// The mean over a patch: several lookups along its length, each blurred to its width.
     #[inline(always)]
-    pub fn mean(&self, at: Vec2, steps: [Vec2; 2], wrap: [Wrap; 2]) -> Vec3 {
-        let size = vec2(self.levels[0].size.width as f32, self.levels[0].size.height as f32);
-        let [first, second]: [f32; 2] = steps.map(|step| (step * size).length());
+    pub fn mean(&self, at: Vec2, steps: [Vec2; 2], wrap: [Wrap; 2], is_smooth: bool) -> Vec3 {
+        let [first, second]: [f32; 2] = steps.map(|step| (step * self.size()).length());
         let (along, length, width) =
             if first > second { (steps[0], first, second) } else { (steps[1], second, first) };
         // A hair over one texel is rounding, and must not blur a picture that is seen texel for pixel.
@@ -111,6 +119,7 @@ impl MipMap {
         let (finer, blend, mut sum) = (level as usize, level.fract(), Vec3A::ZERO);
         for tap in 0..taps as u32 {
             let uv = at + along * ((tap as f32 + 0.5) / taps - 0.5);
+            let uv = if is_smooth || level > 0.0 { uv } else { self.snapped(uv) };
             let sharp = self.bilinear(&self.levels[finer], uv, wrap);
             sum += if blend > 0.0 {
                 sharp.lerp(self.bilinear(&self.levels[finer + 1], uv, wrap), blend)

@@ -61,6 +61,7 @@ pub enum Source {
         mapping: Mapping,
         repeat: Vec2,
         wrap: [Wrap; 2],
+        is_smooth: bool,
     },
     Pigment(Inks),
     Relief(Recipe<(Tilt, Option<Print>)>),
@@ -106,10 +107,10 @@ impl Placed {
         match &self.source {
             Source::Solid(solid) => colors = solid::color(patch, solid),
             // There is no vector way to fetch sixteen unrelated texels.
-            Source::Image { mip_map, wrap, .. } => lanes::each(live).for_each(|lane| {
+            Source::Image { mip_map, wrap, is_smooth, .. } => lanes::each(live).for_each(|lane| {
                 let [at, first, second] =
                     [&patch.at, &patch.steps[0], &patch.steps[1]].map(|it| get(it, lane).truncate());
-                set(&mut colors, lane, mip_map.mean(at, [first, second], *wrap));
+                set(&mut colors, lane, mip_map.mean(at, [first, second], *wrap, *is_smooth));
             }),
             Source::Pigment(_) | Source::Relief(_) | Source::Blend(_) => {}
         }

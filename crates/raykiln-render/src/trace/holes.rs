@@ -1,5 +1,5 @@
-//! Takes rays through what is no surface to them, and costs no bounce: the holes of cut-outs, and
-//! whatever is hidden from their kind.
+//! Takes rays through what is no surface to them, and costs no bounce: the holes of cut-outs, the backs
+//! of one-sided surfaces, and whatever is hidden from their kind.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -11,9 +11,6 @@ use super::patterns::Canvas;
 use super::queue::{DIRECT, Paths};
 use super::surface::Surface;
 use crate::Prepared;
-
-/// Unblurred, since the mean of a sparse picture is all hole.
-const WIDTH: f32 = 1e-5;
 
 /// Replaces each such hit by the next along its ray. Rays with no `paths` head for a light.
 #[simd]
@@ -33,11 +30,12 @@ pub fn pass_holes<S: Simd>(
             if let Some(paths) = paths {
                 let is_direct = paths[packet].slot.simd_ge(DIRECT);
                 holes = is_direct & palette.lanes(|it| it.material.hidden.from_eye)
-                    | !is_direct & palette.lanes(|it| it.material.hidden.from_mirrors);
+                    | !is_direct & palette.lanes(|it| it.material.hidden.from_mirrors)
+                    | hits.are_backs(rays);
             }
             if palette.any(|it| it.material.cutout.is_some()) {
-                let (surface, width) = (Surface::new(&rest, hits), Floats::splat(simd, WIDTH));
-                holes |= Canvas::new(&rest, hits, &surface, width, &scene.finishes).holes(&palette);
+                let surface = Surface::new(&rest, hits);
+                holes |= Canvas::new(&rest, hits, &surface, surface.error, &scene.finishes).holes(&palette);
             }
             if !holes.any_true() {
                 break;

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec2;
-use raykiln_kernel::lanes::{self, Floats, Mask};
+use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Rays, Vector, Vectors};
 use raykiln_scene::{Color, Optics, Shadow};
 
@@ -102,18 +102,19 @@ impl<S: Simd> Tracer<'_, S> {
     ) -> [Vectors<S>; BUNDLE] {
         let (black, white) = (Vector::splat(simd, Color::ZERO), Vector::splat(simd, Color::ONE));
         let (mut mean, mut range) = ([black; BUNDLE], [(white.x, black.x); BUNDLE]);
+        let mut shifts = [(black.x, black.x); BUNDLE];
+        if let Some(choice) = choice {
+            for (shift, shading) in shifts.iter_mut().zip(shadings) {
+                let (x, y) = self.paths[shading.packet].samples.in_square(choice);
+                *shift = ((x - 0.5) / parts.len() as f32, y);
+            }
+        }
         for part in parts {
             for at in 0..shadings.len() {
                 self.shadows.rays[at].live = live[at];
                 if live[at].any_true() {
-                    let mut place = (Floats::splat(simd, part.x), Floats::splat(simd, part.y));
-                    if let Some(choice) = choice {
-                        let (x, y) = self.paths[shadings[at].packet].samples.in_square(choice);
-                        place = (
-                            (x - 0.5).mul_add(1.0 / parts.len() as f32, place.0),
-                            lanes::fraction(y + place.1),
-                        );
-                    }
+                    let (x, y) = (shifts[at].0 + part.x, shifts[at].1 + part.y);
+                    let place = (x, y.simd_gt(1.0).select(y - 1.0, y));
                     self.shadows.rays[at] = lamp.rays_from(central[at].origin, live[at], Some(place));
                 }
             }

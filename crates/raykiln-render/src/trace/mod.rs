@@ -97,8 +97,10 @@ pub struct Tracer<'a, S: Simd> {
     sample_weight: f32,
     /// The samples that each pixel takes in it, of which an observer sees only one.
     batch: usize,
-    /// The rays that the batch may still spawn.
-    allowance: i64,
+    /// The eye rays before the batch, and the rays that its own have spawned.
+    earlier_samples: u64,
+    branches: u64,
+    is_overgrown: bool,
     counts: RayCounts,
     stop: Option<&'a AtomicBool>,
     observer: Option<Box<Observer>>,
@@ -146,7 +148,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
             queues: Vec::new(),
             sample_weight: 1.0,
             batch: 1,
-            allowance: 0,
+            earlier_samples: 0,
+            branches: 0,
+            is_overgrown: false,
             counts: RayCounts::default(),
             stop,
             observer: None,
@@ -160,7 +164,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
 
     /// Whether rays have branched past the limit, so that the picture is not to be had.
     pub fn is_overgrown(&self) -> bool {
-        self.allowance < 0
+        self.is_overgrown
     }
 
     pub fn simd(&self) -> S {
@@ -179,10 +183,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
     }
 
     fn follow(&mut self, points: &Points, pattern: &[Vec2], taken: usize, slots: &mut [Vec4]) {
-        if !self.is_overgrown() {
-            // Each eye ray adds its share as it goes, so that a hopeless batch is given up early.
-            self.allowance = i64::from(limits::RAY_TREE) * (TILE * TILE) as i64;
-        }
+        (self.earlier_samples, self.branches) = (self.counts.eye, 0);
         self.sample_weight = (pattern.len() as f32).recip();
         self.follow_eye_rays(self.simd, points, pattern, taken, slots);
         let mut bounces = 0;
@@ -222,7 +223,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
                         Samples(Words::splat(simd, 0))
                     };
                     for run in &runs {
-                        self.count_eye_rays(lanes::count(live));
+                        self.counts.eye += lanes::count(live) as u64;
                         let (x, y, samples) = (x + run.x, y + run.y, first.with(run.samples));
                         if self.bins.is_some() {
                             let sides = points::extent(x, y, live);
@@ -241,21 +242,16 @@ impl<'a, S: Simd> Tracer<'a, S> {
         self.advance(0, slots);
     }
 
-    #[inline(always)]
-    fn count_eye_rays(&mut self, count: usize) {
-        self.counts.eye += count as u64;
-        if !self.is_overgrown() {
-            self.allowance += i64::from(limits::RAY_TREE) * count as i64;
-        }
-    }
-
     /// Follows every ray that paths of `bounces` have spawned.
     #[simd]
     fn drain(&mut self, simd: S, bounces: usize, slots: &mut [Vec4]) {
         for kind in [Bounce::Reflect, Bounce::Refract] {
             let length = self.queues[bounces][kind as usize].take_length();
-            self.allowance -= length as i64;
-            if self.is_overgrown() {
+            self.branches += length as u64;
+            // Going by the samples so far gives a hopeless batch up early, and a small one counts as a tile.
+            let samples = (self.counts.eye - self.earlier_samples).max((TILE * TILE) as u64);
+            self.is_overgrown |= self.branches > u64::from(limits::RAY_TREE) * samples;
+            if self.is_overgrown {
                 continue;
             }
             match kind {
@@ -286,7 +282,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
     /// that recurses, so it is kept out of the large frame of `follow_bundle`.
     #[inline(never)]
     fn advance(&mut self, bounces: usize, slots: &mut [Vec4]) {
-        if self.is_overgrown() || self.stop.is_some_and(|stop| stop.load(Relaxed)) {
+        if self.is_overgrown || self.stop.is_some_and(|stop| stop.load(Relaxed)) {
             self.packets = 0;
         }
         if let Some(observer) = self.observer.as_mut().filter(|_| bounces == 0 && self.packets > 0) {

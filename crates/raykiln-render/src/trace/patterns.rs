@@ -11,7 +11,7 @@ use super::bump::tilt;
 use super::palette::Palette;
 use super::surface::{LONGEST, Surface};
 use crate::prepare::{Facet, Finish, Finishes, Patterns};
-use crate::texture::{Facts, Patch, Shade, Site, Source, lean};
+use crate::texture::{Facts, Patch, Placed, Shade, Site, Source, lean};
 
 /// What patterns make of a material at some hits.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub struct Paint<S: Simd> {
     pub color: Vectors<S>,
     /// The share of the body that is left where light passes.
     pub cover: Floats<S>,
+    /// The share of the whole surface that is there.
+    pub alpha: Floats<S>,
     pub emission: Vectors<S>,
     pub transmit: Vectors<S>,
     pub normal: Vectors<S>,
@@ -31,6 +33,7 @@ pub struct Canvas<'a, S: Simd> {
     spatial: Patch<S>,
     axes: [Vectors<S>; 2],
     uv: Patch<S>,
+    vertex_alpha: Floats<S>,
     pub facts: Facts<S>,
 }
 
@@ -45,7 +48,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
         finishes: &Finishes,
     ) -> Self {
         let (spatial, axes) = footprint(rays, hits, surface, width);
-        let (uv, vertex_color) = interpolate(hits, finishes, &spatial);
+        let (uv, vertex_color, vertex_alpha) = interpolate(hits, finishes, &spatial);
         let slack = hits.tagged_vector(surface.true_normal).length() * surface.error * 3.0;
         Self {
             hits,
@@ -53,6 +56,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
             spatial,
             axes,
             uv,
+            vertex_alpha,
             facts: Facts { uv: uv.at, vertex_color, is_back: !surface.entering, slack },
         }
     }
@@ -67,7 +71,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
     pub fn paint(&self, simd: S, palette: &Palette<S>, site: &Site<S>, tint: Vectors<S>) -> Paint<S> {
         let (mut shade, mut normal) =
             (Shade::opaque(palette.color(|it| it.material.color) * tint), self.surface.normal);
-        let mut emission = palette.color(|it| it.material.emission);
+        let (mut emission, mut alpha) = (palette.color(|it| it.material.emission), shade.cover);
         // With no body colour to show in, the colours of the vertices show in what a surface emits.
         emission =
             Vector::select(palette.lanes(|it| it.material.color == Vec3::ZERO), emission * tint, emission);
@@ -99,6 +103,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
                 let own = texture.shade(site, steps, &self.uv, reversed, &self.facts).color;
                 emission = Vector::select(live, emission * own, emission);
             }
+            if let Some(texture) = cutout.as_ref().filter(|_| finish.material.fades) {
+                alpha = live.select(self.alpha(live, texture), alpha);
+            }
             if let Some(tilted) = self.tilted(simd, finish, site, reversed) {
                 normal =
                     Vector::select(live & tilted.length_squared().simd_gt(1e-12), tilted.normalize(), normal);
@@ -109,7 +116,8 @@ impl<'a, S: Simd> Canvas<'a, S> {
             palette.number(|it| it.material.filter),
             passed + palette.color(|it| it.material.transmit),
         );
-        Paint { color, cover, emission, transmit, normal }
+        let transmit = transmit.mul_add(alpha, Vector::uniform(1.0 - alpha));
+        Paint { color, cover: cover * alpha, alpha, emission: emission * alpha, transmit, normal }
     }
 
     /// The bumped normal, of any length.
@@ -134,11 +142,18 @@ impl<'a, S: Simd> Canvas<'a, S> {
         let mut holes = Mask::splat(self.hits.mask.token(), false);
         for (finish, live) in palette.each() {
             if let Some(Patterns { textures: [.., Some(cutout)], .. }) = finish.patterns.as_deref() {
-                let patch = cutout.locate(live, self.facts.is_back, &self.spatial, &self.uv);
-                holes |= live & cutout.color(live, &patch).y.simd_lt(0.5);
+                holes |= live & self.alpha(live, cutout).simd_lt(finish.material.cutoff);
             }
         }
         holes
+    }
+
+    /// Unblurred, since the mean of a sparse picture is all hole.
+    #[simd]
+    fn alpha(&self, live: Mask<S>, cutout: &Placed) -> Floats<S> {
+        let patch = cutout.locate(live, self.facts.is_back, &self.spatial, &self.uv);
+        let point = Patch { at: patch.at, steps: [Vector::splat(live.token(), Vec3::ZERO); 2] };
+        lanes::saturate(cutout.color(live, &point).y * self.vertex_alpha)
     }
 }
 
@@ -160,30 +175,31 @@ fn footprint<S: Simd>(
     (Patch { at: hits.tagged_point(rays), steps }, [across, away])
 }
 
-/// The texture coordinates and the colour that a mesh's vertices give. Elsewhere they are 0 and white.
+/// The texture coordinates, the colour and the alpha that a mesh's vertices give. Elsewhere they are 0, white and 1.
 #[inline(always)]
-fn interpolate<S: Simd>(hits: &Hits<S>, finishes: &Finishes, spatial: &Patch<S>) -> (Patch<S>, Vectors<S>) {
+fn interpolate<S: Simd>(
+    hits: &Hits<S>,
+    finishes: &Finishes,
+    spatial: &Patch<S>,
+) -> (Patch<S>, Vectors<S>, Floats<S>) {
     let simd = hits.mask.token();
-    let zero = Vector::splat(simd, Vec3::ZERO);
-    let (mut uv, mut color) = (Patch { at: zero, steps: [zero; 2] }, Vector::splat(simd, Color::ONE));
+    let (zero, mut color) = (Vector::splat(simd, Vec3::ZERO), Vector::splat(simd, Color::ONE));
+    let mut uv = Patch { at: Vector::splat(simd, Vec3::Z), steps: [zero; 2] };
     let mut left = hits.mask & Finishes::are_facets(hits.tag);
     while let Some(lane) = lanes::each(left).next()
-        && let Some(facet) = finishes.facet(hits.tag[lane])
+        && let Some(facet @ &Facet { uv_alphas, colors, .. }) = finishes.facet(hits.tag[lane])
     {
-        let same = left & hits.tag.simd_eq(hits.tag[lane]);
-        let (offset, uvs) = (spatial.at.relative_to(facet.corner), facet.uvs.map(|uv| uv.extend(0.0)));
-        uv.at = Vector::select(same, change(facet, uvs, offset) + Vector::splat(simd, uvs[0]), uv.at);
+        let (same, offset) = (left & hits.tag.simd_eq(hits.tag[lane]), spatial.at.relative_to(facet.corner));
+        uv.at =
+            Vector::select(same, change(facet, uv_alphas, offset) + Vector::splat(simd, uv_alphas[0]), uv.at);
         for (step, spatial) in uv.steps.iter_mut().zip(spatial.steps) {
-            *step = Vector::select(same, change(facet, uvs, spatial), *step);
+            *step = Vector::select(same, Vector { z: zero.z, ..change(facet, uv_alphas, spatial) }, *step);
         }
-        color = Vector::select(
-            same,
-            change(facet, facet.colors, offset) + Vector::splat(simd, facet.colors[0]),
-            color,
-        );
+        color = Vector::select(same, change(facet, colors, offset) + Vector::splat(simd, colors[0]), color);
         left &= !same;
     }
-    (uv, color)
+    let alpha = std::mem::replace(&mut uv.at.z, zero.z);
+    (uv, color, alpha)
 }
 
 /// How much a value that is given at a facet's corners changes over a step.

@@ -47,7 +47,10 @@ impl<S: Simd> Tracer<'_, S> {
         if dims.any_true() {
             transmit = Vector::select(dims, transmit - transmit * reflect, transmit);
         }
-        let share = coat.map_or(zero + 1.0, |coat| coat.share);
+        let share = match coat {
+            Some(coat) => coat.share * coat.paint.alpha,
+            None => zero + 1.0,
+        };
         reflect = reflect * share;
         if is_clear.any_true() {
             let Passage { ratio, medium } = match &mut self.media {

@@ -129,6 +129,9 @@ impl<'a, S: Simd> Shading<'a, S> {
             let highlights =
                 if self.is_elaborate { self.specular + self.metallic * color } else { self.specular };
             specular = palette.color(|it| it.material.specular) * highlights;
+            if let Some(coat) = coat {
+                specular = specular * coat.paint.alpha;
+            }
         }
         let ambient = palette.color(|it| it.material.ambient * ambient) * self.openness;
         [body * ambient, body * self.diffuse * palette.number(|it| it.material.diffuse), specular, emission]

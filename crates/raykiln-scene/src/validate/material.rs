@@ -56,6 +56,7 @@ impl Material {
                 self.frost,
                 self.filter,
                 self.metallic,
+                self.cutoff,
             ])
             && are_weights(&[self.brilliance, self.speckle, self.caustics, self.tint_power.unwrap_or(0.0)])
             && self.bump.is_none_or(|it| are_weights(&[it.strength]))

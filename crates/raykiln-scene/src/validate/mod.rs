@@ -40,6 +40,8 @@ pub mod limits {
     pub const LAYERS: usize = 16;
     /// Recipes within recipes.
     pub const RECIPES: usize = 32;
+    /// Lights in a scene.
+    pub const LIGHTS: usize = 100_000;
     /// Rays from one hit to one light.
     pub const SHADOW_RAYS: u16 = 1024;
     /// The magnitude of a coordinate or a length, whose cube must stay finite.
@@ -102,6 +104,8 @@ impl Scene {
         self.camera.validate()?;
         self.settings.validate()?;
         self.world.validate()?;
+        let lights = self.lights.len();
+        ensure!(lights <= limits::LIGHTS, "{lights} lights are past the limit of {}", limits::LIGHTS);
         self.lights.iter().try_for_each(Light::validate)?;
         self.validate_materials()?;
         object::validate(self)?;
@@ -116,6 +120,10 @@ impl Camera {
     pub fn validate(&self) -> Result<(), Invalid> {
         let vectors = [self.position, self.forward, self.right, self.up];
         ensure!(vectors.iter().all(is_point) && is_length(self.lens_radius), "the camera is out of range");
+        ensure!(
+            is_length(self.near) && self.near < self.far,
+            "the camera's far limit is not beyond its near one"
+        );
         let [_, forward, right, up] = vectors.map(DVec3::normalize_or_zero);
         ensure!(forward != DVec3::ZERO, "the camera looks at the point where it stands");
         ensure!(forward.dot(right.cross(up)).abs() > 1e-12, "the camera's field of view is empty");

@@ -81,9 +81,12 @@ impl Shape {
             }
             Self::Mesh(mesh) => {
                 let vertices = mesh.vertices.len();
-                for (name, count) in
-                    [("normals", mesh.normals.len()), ("uvs", mesh.uvs.len()), ("colours", mesh.colors.len())]
-                {
+                for (name, count) in [
+                    ("normals", mesh.normals.len()),
+                    ("uvs", mesh.uvs.len()),
+                    ("colours", mesh.colors.len()),
+                    ("alphas", mesh.alphas.len()),
+                ] {
                     ensure!(
                         count == 0 || count == vertices,
                         "a mesh has {count} {name} for {vertices} vertices"
@@ -95,6 +98,7 @@ impl Shape {
                     && every(&mesh.normals, |normal| normal.is_finite())
                     && every(&mesh.uvs, |uv| uv.is_finite())
                     && every(&mesh.colors, |&it| is_color(it))
+                    && are_weights(&mesh.alphas)
             }
             Self::Instances(instances) => every(&instances.placements, is_transform),
             Self::Box(it) => is_point(&it.min) && is_point(&it.max),

@@ -63,7 +63,8 @@ pub fn run(
         return Err(Diagnostic::new(&loaded.files[0], cause).into());
     }
     let frames: Vec<_> = numbers.iter().map(|&number| Frame { number, ..first }).collect();
-    refuse_clashes(order, &reel, &loaded, &frames)?;
+    let outputs = reel.outputs(order, &numbers)?;
+    refuse_clashes(order, &outputs, &loaded, &frames)?;
     loaded.blank_warnings().iter().for_each(console::report);
     let encoding = (format, Metadata { gamma: loaded.gamma, part: None });
     let film = film_of(args, loaded)?;
@@ -71,7 +72,7 @@ pub fn run(
 
     std::thread::scope(|scope| {
         let (sender, pictures) = mpsc::sync_channel(1);
-        let writer = scope.spawn(|| reel.write(order, encoding, &numbers, pictures));
+        let writer = scope.spawn(|| reel.write(order, encoding, &outputs, numbers.len(), pictures));
         let (bar, options) = (order.bar(numbers.len() as u64), order.options(format));
         for (done, &frame) in (1..).zip(&frames) {
             let mut shot = film.shot(frame)?;
@@ -125,13 +126,13 @@ fn film_of(args: &RenderArgs, loaded: Loaded) -> Result<Film, Diagnostic> {
 }
 
 /// Refuses, before the first is written, to put a frame over a file that any frame reads.
-fn refuse_clashes(order: &Order, reel: &Reel, loaded: &Loaded, frames: &[Frame]) -> Result<(), Diagnostic> {
-    let paths = match reel {
-        Reel::Numbered(names) => frames.iter().map(|frame| names.path(frame.number)).collect(),
-        _ => vec![order.output.path().to_owned()],
-    };
-    let outputs = paths.iter().map(|path| Output::check(path)).collect::<Result<Vec<_>, _>>()?;
-    let (outputs, mut inputs) = (Vec::from_iter(order.stats.iter().chain(&outputs)), loaded.files.clone());
+fn refuse_clashes(
+    order: &Order,
+    outputs: &[Output],
+    loaded: &Loaded,
+    frames: &[Frame],
+) -> Result<(), Diagnostic> {
+    let (outputs, mut inputs) = (Vec::from_iter(order.stats.iter().chain(outputs)), loaded.files.clone());
     if loaded.reads_clock && outputs.iter().any(|output| output.file().is_some_and(Path::exists)) {
         let picture = &order.args.picture;
         // A mistake in a frame is reported when its turn comes.

@@ -58,27 +58,32 @@ impl Reel {
         Ok(reel)
     }
 
+    /// One for each frame, or one for all.
+    pub fn outputs(&self, order: &Order, numbers: &[u32]) -> Result<Vec<Output>, Diagnostic> {
+        match self {
+            Self::Numbered(names) => {
+                numbers.iter().map(|&number| Output::check(&names.path(number))).collect()
+            }
+            _ => Ok(vec![order.output.clone()]),
+        }
+    }
+
     pub fn write(
         &self,
         order: &Order,
         (format, metadata): (ImageFormat, Metadata),
-        numbers: &[u32],
+        outputs: &[Output],
+        count: usize,
         pictures: Receiver<Picture>,
     ) -> Result<(), Failure> {
         if let Self::Movie(movie) = self {
             let rate = order.args.film.fps.unwrap_or(RATE);
             return files::write(&[(&order.output, &|writer| {
-                movie.encode(pictures.iter(), numbers.len() as u32, rate, writer)
+                movie.encode(pictures.iter(), count as u32, rate, writer)
             })]);
         }
-        numbers.iter().zip(pictures).try_for_each(|(&number, picture)| {
-            let output = if let Self::Numbered(names) = self {
-                Output::check(&names.path(number))?
-            } else {
-                order.output.clone()
-            };
-
-            files::write(&[(&output, &|writer| format.encode_with(&picture, metadata, writer))])
+        outputs.iter().cycle().zip(pictures).try_for_each(|(output, picture)| {
+            files::write(&[(output, &|writer| format.encode_with(&picture, metadata, writer))])
         })
     }
 }

@@ -217,3 +217,8 @@ fn a_movie_of_kellers_window_shows_what_a_picture_does() {
     }
     assert_eq!(load_picture(folder.path("a.png")).unwrap(), load_picture(folder.path("b.apng")).unwrap());
 }
+
+#[test]
+fn a_films_options_are_refused_for_a_still() {
+    Folder::with(&[("a.nff", NFF_BALL)]).run("render a.nff --fps 10").assert_refused(1, "give `--frames`");
+}

@@ -13,6 +13,7 @@ mod engines;
 mod explain;
 mod films;
 mod glass;
+mod gltf;
 mod instances;
 mod lights;
 mod models;

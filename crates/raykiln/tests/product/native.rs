@@ -117,6 +117,7 @@ fn a_table_gives_the_same_shapes_however_it_is_saved() {
 #[test]
 fn an_ambiguous_table_is_refused() {
     assert_fault(spheres_from("1,5;2;3;4"), (1, 1), "with a point");
+    assert_fault(spheres_from("250;0;0;5\n1.250;0;0;5"), (2, 1), "thousands");
     assert_fault(spheres_from("1,5 2,5 3,5 1"), (1, 1), "with a point");
     assert_fault(spheres_from("1,2,3,4\n1,,3,4"), (2, 1), "empty cell");
     assert_fault(spheres_from(",x,y,z\n0,1,2,3"), (2, 1), "names 3 columns");

@@ -169,3 +169,17 @@ fn a_movie_that_runs_out_of_room_is_an_error() {
         assert!(format.encode(pictures, 3, 25.0, &mut [0; 300][..]).is_err());
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn text_that_finds_the_disk_full_is_an_error() {
+    let folder = Folder::with(&[("a.nff", NFF_BALL)]);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_raykiln"));
+    let output = command
+        .arg("check")
+        .arg(folder.path("a.nff"))
+        .stdout(fs::File::create("/dev/full").unwrap())
+        .output()
+        .unwrap();
+    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("No space"));
+}

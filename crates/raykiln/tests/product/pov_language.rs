@@ -121,6 +121,63 @@ fn a_vast_loop_may_end_early() {
 }
 
 #[test]
+fn a_loop_that_cannot_change_its_condition_stops_at_once() {
+    let body = "#declare J = J + rand(R); Ball(J)";
+    let text = format!(
+        "#macro Ball(P) #local Q = P; sphere {{ Q, 1 }} #end #declare R = seed(1); #declare I = 0; #declare J = 0;\nunion {{ #while (I < 10) {body} #end }}"
+    );
+    assert_fault(read(&text), (2, 23), "nothing in it changes its condition");
+}
+
+#[test]
+fn a_long_loop_may_end_in_any_roundabout_way() {
+    let macros = "#macro Set(P) #declare P = 1; #end #macro Stop() #declare Done = 1; #end #macro Now() Done #end #declare A = array[1] { 0 }";
+    for (condition, way_out) in [
+        ("Done = 0", "#break"),
+        ("Done = 0", "Set(Done)"),
+        ("Done = 0", "Stop()"),
+        ("Now() = 0", "#declare Done = 1;"),
+        ("Alias = 0", "#declare Done = 1;"),
+        ("A[0] = 0", "#declare A[0] = 1;"),
+        ("defined(A)", "#undef A"),
+        ("Alias = 0", "#for (Alias, 1, 0) #end"),
+    ] {
+        let run = format!(
+            "#while ({condition}) #declare I = I + 1; sphere {{ I, 1 }} #if (I = 1500) {way_out} #end #end"
+        );
+        let text =
+            format!("{macros} #declare Done = 0; #declare I = 0; #macro Run(Alias) {run} #end Run(Done)");
+        assert_eq!(pov(&text).census().spheres, 1500, "{condition} {way_out}");
+    }
+}
+
+#[test]
+fn what_a_few_lines_pile_up_is_refused() {
+    let doubled = |first: &str, times| {
+        format!("#declare A = {first} #for (I, 1, {times}) #declare A = union {{ A A }} #end A")
+    };
+    let rising = |round: &str| format!("#declare I = 1; #while (I > 0) {round} #declare I = I + 1; #end");
+    for (text, words) in [
+        (doubled("light_source { 0, 1 }", 20), "lights are past"),
+        (rising("#declare A = array[1000000]"), "limit of 2 GB"),
+        (format!("sphere_sweep {{ linear_spline 1e8 {} }}", rising("0, 1")), "limit of 2 GB"),
+        (format!("#declare M = color_map {{ {} }}", rising("[0 rgb 1]")), "limit of 10000"),
+    ] {
+        let fault = read(&text).unwrap_err();
+        assert!(fault.message().contains(words) && fault.position().is_some(), "{fault}");
+    }
+}
+
+#[test]
+fn a_refusal_finds_its_line_in_a_file_of_bare_returns() {
+    assert_fault(
+        read("sphere { 0, 1 }\r\rbox { 0, 1 uv_mapping pigment { checker } }\r"),
+        (3, 1),
+        "uv_mapping",
+    );
+}
+
+#[test]
 fn a_union_that_a_loop_grows_is_not_too_deep() {
     let grown = pov(
         "#declare A = union {} #for (I, 1, 1000) #declare A = union { A sphere { <I / 250 - 2, 0, 5>, 0.1 } } #end A",

@@ -252,3 +252,13 @@ fn a_surface_on_its_clip_is_kept() {
         set("{ box = { size = 2 }, rotate = [17, 31, 5], clip = [{ plane = { point = [0, 1, 0] } }] }");
     assert_alike(&clipped, &set("{ box = { size = 2 }, rotate = [17, 31, 5] }"));
 }
+
+#[test]
+fn a_one_sided_surface_that_is_cut_open_shows_its_far_wall() {
+    let bowl = |one_sided| {
+        small(&format!(
+            "[[object]]\nsphere = {{}}\nclip = [{{ plane = {{ normal = [0, 0, 1] }} }}]\nmaterial.one_sided = {one_sided}"
+        ))
+    };
+    assert_alike(&bowl(true), &bowl(false));
+}

@@ -176,3 +176,17 @@ pub fn assert_alike(a: &Scene, b: &Scene) {
 pub fn read_picture(path: &Path) -> Vec<Color> {
     image::open(path).unwrap().to_rgb32f().pixels().map(|pixel| pixel.0.into()).collect()
 }
+
+pub fn with_green_picture(files: &[(&str, &str)], name: &str) -> Folder {
+    let folder = Folder::with(files);
+    fs::create_dir(folder.path("my maps")).unwrap();
+    image::RgbImage::from_pixel(2, 2, image::Rgb([0, 255, 0])).save(folder.path(name)).unwrap();
+    folder
+}
+
+#[track_caller]
+pub fn assert_green(Loaded { mut scene, warnings, .. }: Loaded) {
+    (scene.settings.size, scene.settings.antialias) = (Size::new(65, 49), Antialias::Uniform(1));
+    let color = middle(&scene);
+    assert!(warnings.is_empty() && color.y > 0.3 && color.x < 0.1, "{color} {warnings:?}");
+}

@@ -193,3 +193,13 @@ fn a_picture_past_the_limit_is_refused_by_its_size() {
     ]);
     folder.run("check a.toml").assert_refused(1, "it is 20000x20000, past a texture's limit");
 }
+
+#[test]
+fn a_faded_card_shows_and_shades_by_its_alpha() {
+    let text = "camera = { from = [0, 0, 5], at = [0, 0, 0] }\nworld.ambient = 0\nlight = [{ direction = [0, 0, -1] }]\n\
+        [[object]]\nplane = { point = [0, 0, -1], normal = [0, 0, 1] }\nmaterial = { color = [0, 1, 0], specular = 0 }\n\
+        [[object]]\ndisk = { normal = [0, 0, 1] }\nmaterial = { color = [1, 0, 0], specular = [0, 0, 1], shininess = 0, cutout = 'p.png', fade = true }";
+    let folder = Folder::with(&[("a.toml", text)]);
+    RgbaImage::from_pixel(1, 1, Rgba([0, 0, 0, 102])).save(folder.path("p.png")).unwrap();
+    assert_near(middle(&scene_in(&folder)), Color::new(0.4, 0.6 * 0.6, 0.4));
+}

@@ -1,4 +1,4 @@
-//! glTF's binary data: the container, buffers and accessors.
+//! glTF's binary data: the container and its buffers.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
+use super::accessor::{Accessor, View};
 use super::schema::{Root, item};
 use crate::journal::Journal;
 use crate::text::beside;
-
-/// An accessor with no data is all zeros, and nothing else bounds its count.
-const MOST_ZEROS: usize = 1 << 24;
 
 /// The JSON of a GLB file, and its binary chunk.
 pub fn unpack(bytes: &[u8]) -> Result<[&[u8]; 2], String> {
@@ -68,8 +66,7 @@ impl<'a> Data<'a> {
         Ok(Self { root, buffers: root.buffers.iter().map(load).collect::<Result<_, String>>()? })
     }
 
-    /// A buffer view's bytes, and its stride.
-    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>), String> {
+    pub fn view(&self, index: usize) -> Result<View<'_>, String> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
         let bytes = item(&self.buffers, view.buffer, "buffer")?
             .get(view.byte_offset..)
@@ -80,82 +77,10 @@ impl<'a> Data<'a> {
         ))
     }
 
-    /// The first `N` components of each element of an accessor.
-    pub fn read<const N: usize>(&self, index: usize) -> Result<Vec<[f64; N]>, String> {
-        let accessor = item(&self.root.accessors, index, "accessor")?;
-        let about = |cause: &str| format!("accessor {index}: {cause}");
-        let width = 1 + ["SCALAR", "VEC2", "VEC3", "VEC4"]
-            .iter()
-            .position(|&it| it == accessor.shape)
-            .filter(|&at| at + 1 >= N)
-            .ok_or_else(|| about("its type does not suit its use"))?;
-        let layout = Layout { component: accessor.component_type, width, is_normalized: accessor.normalized };
-        let mut elements = match accessor.buffer_view {
-            Some(view) => {
-                layout.read(self.view(view)?, accessor.byte_offset, accessor.count).map_err(about)?
-            }
-            None if accessor.count <= MOST_ZEROS => vec![[0.0; N]; accessor.count],
-            None => return Err(about("it has no data")),
-        };
-        if let Some(sparse) = &accessor.sparse {
-            let indices = Layout { component: sparse.indices.component_type, width: 1, is_normalized: false };
-            let indices = indices
-                .read(self.view(sparse.indices.buffer_view)?, sparse.indices.byte_offset, sparse.count)
-                .map_err(about)?;
-            let values = layout
-                .read(self.view(sparse.values.buffer_view)?, sparse.values.byte_offset, sparse.count)
-                .map_err(about)?;
-            for ([at], value) in indices.into_iter().zip(values) {
-                *elements.get_mut(at as usize).ok_or_else(|| about("a sparse index is past its count"))? =
-                    value;
-            }
-        }
-        Ok(elements)
-    }
-}
-
-struct Layout {
-    component: u32,
-    width: usize,
-    is_normalized: bool,
-}
-
-impl Layout {
-    fn read<const N: usize>(
-        &self,
-        (view, stride): (&[u8], Option<usize>),
-        offset: usize,
-        count: usize,
-    ) -> Result<Vec<[f64; N]>, &'static str> {
-        macro_rules! number {
-            ($kind:ty, $one:expr) => {
-                (size_of::<$kind>(), f64::from($one), |bytes| {
-                    bytes.first_chunk().map_or(0.0, |it| <$kind>::from_le_bytes(*it).into())
-                })
-            };
-        }
-        type Decode = fn(&[u8]) -> f64;
-        let (size, one, decode): (usize, f64, Decode) = match self.component {
-            5120 => number!(i8, i8::MAX),
-            5121 => number!(u8, u8::MAX),
-            5122 => number!(i16, i16::MAX),
-            5123 => number!(u16, u16::MAX),
-            5125 => number!(u32, 1),
-            5126 => number!(f32, 1),
-            _ => return Err("its component type is unknown"),
-        };
-        let (length, bytes) = (size * self.width, view.get(offset..).unwrap_or_default());
-        let stride = stride.unwrap_or(0).max(length);
-        if count > 0
-            && (count - 1)
-                .checked_mul(stride)
-                .is_none_or(|last| last > bytes.len() || length > bytes.len() - last)
-        {
-            return Err("it runs past the end of its buffer view");
-        }
-        let scaled = |number: f64| if self.is_normalized { (number / one).max(-1.0) } else { number };
-        Ok((0..count)
-            .map(|element| std::array::from_fn(|at| scaled(decode(&bytes[element * stride + at * size..]))))
-            .collect())
+    /// An accessor whose elements have at least `width` components.
+    pub fn accessor(&self, index: usize, width: usize) -> Result<Accessor<'_>, String> {
+        let given = item(&self.root.accessors, index, "accessor")?;
+        Accessor::new(given, width, |view| self.view(view))
+            .map_err(|cause| format!("accessor {index}: {cause}"))
     }
 }

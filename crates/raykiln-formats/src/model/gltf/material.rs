@@ -3,13 +3,38 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3};
-use raykiln_scene::{Bump, BumpKind, Color, Highlight, Image, Material, TextureId, Wrap};
+use raykiln_scene::{
+    Bounds, Bump, BumpKind, Color, Hidden, Highlight, Image, Material, Mesh, TextureId, Wrap,
+};
 
 use super::Reader;
 use super::data::Target;
 use super::schema::{self, TextureUse, item};
-use crate::decode::{Layer, decode};
-use crate::model::Role;
+use crate::Diagnostic;
+use crate::decode::{Layer, decode, opaque};
+use crate::model::{Role, TILED};
+
+const NEAREST: u32 = 9728;
+
+/// What a mesh adds to its material.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Wear {
+    /// Whether the alphas of its vertices count.
+    pub has_alphas: bool,
+    /// Whether it is a shell that shows only its inside, such as a room or an outline.
+    is_inside_out: bool,
+}
+
+/// Whether most of a mesh faces the middle of its box, as a flat one does not.
+fn is_inside_out(mesh: &Mesh) -> bool {
+    let bounds =
+        mesh.vertices.iter().fold(Bounds::EMPTY, |bounds, &it| bounds.union(Bounds { min: it, max: it }));
+    let corners = mesh.triangles.iter().map(|it| it.map(|at| mesh.vertices[at as usize] - bounds.center()));
+    let (net, gross) = corners
+        .map(|[a, b, c]| a.dot(b.cross(c)))
+        .fold((0.0, 0.0), |sums, it| (sums.0 + it, sums.1 + it.abs()));
+    net < -0.25 * gross && net < -0.01 * bounds.reach().length().powi(3)
+}
 
 impl schema::Material {
     fn pbr(&self) -> &schema::Pbr {
@@ -23,40 +48,64 @@ impl schema::Material {
     }
 
     /// A mesh keeps one set of coordinates: that of the texture which shows most.
-    pub(super) fn coordinate_set(&self) -> u32 {
+    pub(super) fn coordinate_set(&self) -> Option<u32> {
         let textures = [&self.pbr().base_color_texture, &self.emissive_texture, &self.normal_texture];
-        textures
-            .into_iter()
-            .flatten()
-            .next()
-            .map_or(0, |it| it.extensions.transform.tex_coord.unwrap_or(it.tex_coord))
+        textures.into_iter().flatten().next().map(TextureUse::coordinate_set)
+    }
+
+    pub(super) fn wear_on(&self, mesh: &Mesh) -> Wear {
+        Wear {
+            has_alphas: matches!(&*self.alpha_mode, "MASK" | "BLEND")
+                && mesh.alphas.iter().any(|&it| it < 1.0),
+            is_inside_out: !self.double_sided && is_inside_out(mesh),
+        }
+    }
+}
+
+impl TextureUse {
+    fn coordinate_set(&self) -> u32 {
+        self.extensions.transform.tex_coord.unwrap_or(self.tex_coord)
     }
 }
 
 impl Reader<'_, '_> {
-    pub(super) fn material(&mut self, given: &schema::Material) -> Result<Material, String> {
-        let pbr = given.pbr();
+    pub(super) fn material(&mut self, given: &schema::Material, wear: Wear) -> Result<Material, String> {
         let [red, green, blue, alpha] =
-            pbr.base_color_factor.unwrap_or([1.0; 4]).map(|it| it.clamp(0.0, 1.0));
-        let (color, texture) =
-            (Color::new(red, green, blue), self.texture(&pbr.base_color_texture, Role::Color)?);
-        let cutoff = match given.alpha_mode.as_str() {
-            "MASK" => Some(given.alpha_cutoff.unwrap_or(0.5) / alpha),
-            "BLEND" => Some(0.5),
-            _ => None,
-        };
-        let holes = cutoff.map(|cutoff| Role::Cutout(Layer::Alpha((cutoff * 255.0).ceil() as u8)));
-        let cutout = holes.map(|role| self.texture(&pbr.base_color_texture, role)).transpose()?.flatten();
+            given.pbr().base_color_factor.unwrap_or([1.0; 4]).map(|it| it.clamp(0.0, 1.0));
         let opacity = if given.alpha_mode == "BLEND" { alpha } else { 1.0 };
-        let transmit = Color::splat(1.0 - opacity);
+        let material = Material {
+            transmit: Color::splat(1.0 - opacity),
+            is_one_sided: !given.double_sided,
+            // It would keep all light from what it shows.
+            hidden: Hidden { from_lights: wear.is_inside_out, ..Hidden::default() },
+            ..self.surface(given, Color::new(red, green, blue), opacity)?
+        };
+        Ok(match &*given.alpha_mode {
+            "BLEND" => {
+                let cutout = self.alpha(given, wear)?;
+                self.model.faded(material, cutout, wear.has_alphas)
+            }
+            "MASK" => {
+                let cutoff = given.alpha_cutoff.unwrap_or(0.5).max(0.0) / alpha.max(1e-6);
+                Material { cutout: self.alpha(given, wear)?, cutoff, ..material }
+            }
+            _ => material,
+        })
+    }
+
+    /// The alpha of the base colour's picture. That of vertices needs some picture to multiply.
+    fn alpha(&mut self, given: &schema::Material, wear: Wear) -> Result<Option<TextureId>, String> {
+        let role = Role::Cutout(Layer::Alpha);
+        let own = self.texture(given, &given.pbr().base_color_texture, role)?;
+        let opaque = || self.model.add_picture(Arc::new(opaque()), role, TILED, DAffine3::IDENTITY);
+        Ok(if own.is_none() { wear.has_alphas.then(opaque) } else { own })
+    }
+
+    fn surface(&mut self, given: &schema::Material, color: Color, opacity: f32) -> Result<Material, String> {
+        let pbr = given.pbr();
+        let texture = self.texture(given, &pbr.base_color_texture, Role::Color)?;
         if given.extensions.unlit.is_some() {
-            return Ok(Material {
-                emission: color * opacity,
-                glow: texture,
-                cutout,
-                transmit,
-                ..Material::matte(Color::ZERO)
-            });
+            return Ok(Material { emission: color * opacity, glow: texture, ..Material::matte(Color::ZERO) });
         }
         let factor = |given: Option<f32>| given.unwrap_or(1.0).clamp(0.0, 1.0);
         let (metallic, roughness, gleam) = if given.extensions.specular_glossiness.is_some() {
@@ -70,12 +119,12 @@ impl Reader<'_, '_> {
         // A rough metal would mirror only a blur of the sky, for which its body colour stands in.
         let polish = (1.0 - roughness).powi(2);
         let mirror = if texture.is_none() && roughness < 0.3 { 0.7 * metallic * polish } else { 0.0 };
-        let normals = self.texture(&given.normal_texture, Role::Bump)?.zip(given.normal_texture.as_ref());
-        let glow = self.texture(&given.emissive_texture, Role::Color)?;
+        let normals =
+            self.texture(given, &given.normal_texture, Role::Bump)?.zip(given.normal_texture.as_ref());
+        let glow = self.texture(given, &given.emissive_texture, Role::Color)?;
         Ok(Material {
             texture,
             glow,
-            cutout,
             bump: normals.map(|(texture, it)| Bump {
                 texture,
                 kind: BumpKind::Normal,
@@ -89,16 +138,27 @@ impl Reader<'_, '_> {
             emission: if glow.is_none() && given.emissive_texture.is_some() {
                 Color::ZERO
             } else {
-                given.emissive_factor.into()
+                Color::from(given.emissive_factor) * opacity
             },
-            reflect: color * mirror,
-            transmit,
+            reflect: color * (mirror * opacity),
             ..Material::matte(color)
         })
     }
 
-    fn texture(&mut self, given: &Option<TextureUse>, role: Role) -> Result<Option<TextureId>, String> {
+    fn texture(
+        &mut self,
+        material: &schema::Material,
+        given: &Option<TextureUse>,
+        role: Role,
+    ) -> Result<Option<TextureId>, String> {
         let Some(given) = given else { return Ok(None) };
+        if Some(given.coordinate_set()) != material.coordinate_set() {
+            self.warn(format!(
+                "texture {} is left out, since its material has two sets of coordinates",
+                given.index
+            ));
+            return Ok(None);
+        }
         let texture = item(&self.root.textures, given.index, "texture")?;
         let sampler = texture.sampler.map(|index| item(&self.root.samplers, index, "sampler")).transpose()?;
         let wrap = sampler.map_or([0; 2], |it| [it.wrap_s, it.wrap_t]).map(|code| match code {
@@ -106,6 +166,7 @@ impl Reader<'_, '_> {
             33648 => Wrap::Mirror,
             _ => Wrap::Tile,
         });
+        let is_smooth = sampler.is_none_or(|it| it.mag_filter != NEAREST);
         // The specification says to ignore what a picture's file says of its gamma.
         let layer = if role == Role::Color { Layer::Stored } else { role.layer() };
         let Some(image) = texture.source.map(|index| self.image(index, layer)).transpose()?.flatten() else {
@@ -120,7 +181,7 @@ impl Reader<'_, '_> {
         let transform = DAffine3::from_translation(offset)
             * DAffine3::from_rotation_z(-rotation)
             * DAffine3::from_scale(scale);
-        Ok(Some(self.model.add_picture(image, role, wrap, flip * transform * flip)))
+        Ok(Some(self.model.add_picture(image, role, (wrap, is_smooth), flip * transform * flip)))
     }
 
     /// A picture, or a warning that it cannot be had.
@@ -139,11 +200,13 @@ impl Reader<'_, '_> {
                     Target::File(path) => self.model.journal.image(&path, layer, |_| None),
                 },
             };
-            let warn = |cause| {
-                self.model.journal.warnings.push(crate::Diagnostic::new(self.path, cause).into_warning())
-            };
-            self.images.insert((index, layer), image.map_err(warn).ok());
+            let image = image.map_err(|cause| self.warn(cause)).ok();
+            self.images.insert((index, layer), image);
         }
         Ok(self.images[&(index, layer)].clone())
+    }
+
+    fn warn(&mut self, cause: String) {
+        self.model.journal.warnings.push(Diagnostic::new(self.path, cause).into_warning());
     }
 }

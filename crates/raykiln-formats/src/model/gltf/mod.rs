@@ -1,18 +1,22 @@
-//! glTF 2.0, as JSON or as GLB. A model is drawn in its rest pose, with no skins or morphs.
+//! glTF 2.0, as JSON or as GLB. A model is drawn in the pose that its nodes give it, with no animation.
 
+mod accessor;
 mod data;
 mod material;
+mod nodes;
+mod primitive;
 mod schema;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, Vec2};
-use indexmap::IndexMap;
-use raykiln_scene::{Camera, Image, Instances, MaterialId, Mesh, Object, Projection, Shape, limits};
+use raykiln_scene::{Image, Instances, MaterialId, Mesh, Object, Shape, limits};
 
 use self::data::Data;
+use self::material::Wear;
+use self::nodes::{Posed, Tree};
+use self::primitive::Pose;
 use self::schema::{Root, item};
 use super::Model;
 use crate::decode::Layer;
@@ -31,7 +35,7 @@ struct Reader<'a, 'b> {
     path: &'a Path,
     data: Data<'a>,
     model: &'a mut Model<'b>,
-    materials: HashMap<usize, MaterialId>,
+    materials: HashMap<(usize, Wear), MaterialId>,
     images: HashMap<(usize, Layer), Option<Arc<Image>>>,
 }
 
@@ -74,10 +78,14 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> crate::tokens::Result<Vec<Objec
 
 impl Reader<'_, '_> {
     fn objects(&mut self) -> Result<Vec<Object>, String> {
-        let mut objects = Vec::new();
-        for (mesh, placements) in self.placements()? {
-            let primitives =
-                item(&self.root.meshes, mesh, "mesh")?.primitives.iter().map(|it| self.primitive(it));
+        let (tree, mut objects) = (Tree::new(self.root)?, Vec::new());
+        let placements = tree.placements()?;
+        self.check_size(placements.keys())?;
+        self.model.camera = tree.camera()?;
+        for (Posed { mesh, skin, morphs }, placements) in placements {
+            let joints = skin.map_or(Ok(Vec::new()), |skin| tree.joints(skin, &self.data))?;
+            let pose = Pose { morphs: &morphs, joints: &joints };
+            let primitives = self.root.meshes[mesh].primitives.iter().map(|it| self.primitive(it, &pose));
             let mut parts =
                 primitives.collect::<Result<Vec<_>, _>>().map_err(|cause| format!("mesh {mesh}: {cause}"))?;
             parts.retain(|part| part.shape.item_count() > 0);
@@ -93,153 +101,38 @@ impl Reader<'_, '_> {
         Ok(objects)
     }
 
-    /// The nodes that the scene starts from: the one that is named, or the first with any. With no
-    /// scene at all, those that are no one's child.
-    fn roots(&self) -> Result<Vec<usize>, String> {
-        let Root { scene, scenes, nodes, .. } = self.root;
-        let named = scene.map(|index| item(scenes, index, "scene")).transpose()?;
-        if !scenes.is_empty() {
-            return Ok(named
-                .into_iter()
-                .chain(scenes)
-                .map(|it| it.nodes.clone())
-                .find(|it| !it.is_empty())
-                .unwrap_or_default());
+    /// Primitives may share their data, so a small file can ask for any number of triangles.
+    fn check_size<'p>(&self, meshes: impl Iterator<Item = &'p Posed>) -> Result<(), String> {
+        let mut triangles = 0_usize;
+        for given in meshes.flat_map(|it| &self.root.meshes[it.mesh].primitives) {
+            let accessor = given.indices.or(given.attributes.get("POSITION").copied());
+            let corners = accessor.map_or(Ok(0), |it| self.data.accessor(it, 1).map(|it| it.count))?;
+            triangles += 1 + if given.mode.unwrap_or(4) == 4 { corners / 3 } else { corners };
+            if triangles > limits::SHAPES {
+                return Err(format!("the model's triangles are past the limit of {}", limits::SHAPES));
+            }
         }
-        let children: std::collections::HashSet<_> = nodes.iter().flat_map(|node| &node.children).collect();
-        Ok((0..nodes.len()).filter(|node| !children.contains(node)).collect())
+        Ok(())
     }
 
-    /// Where each mesh goes. The first camera on the way becomes the model's.
-    fn placements(&mut self) -> Result<IndexMap<usize, Vec<DAffine3>>, String> {
-        let (mut placements, mut is_seen) =
-            (IndexMap::<_, Vec<_>>::new(), vec![false; self.root.nodes.len()]);
-        let mut pending: Vec<_> =
-            self.roots()?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY)).collect();
-        while let Some((index, outer)) = pending.pop() {
-            let node = item(&self.root.nodes, index, "node")?;
-            if std::mem::replace(&mut is_seen[index], true) {
-                return Err(format!("node {index} is its own ancestor, or has two parents"));
-            }
-            let turn = node
-                .rotation
-                .and_then(|it| glam::DVec4::from(it).try_normalize())
-                .map_or(DQuat::IDENTITY, DQuat::from_vec4);
-            let parts = DAffine3::from_scale_rotation_translation(
-                node.scale.map_or(DVec3::ONE, DVec3::from),
-                turn,
-                node.translation.into(),
-            );
-            let transform =
-                outer * node.matrix.map_or(parts, |it| DAffine3::from_mat4(DMat4::from_cols_array(&it)));
-            node.mesh.into_iter().for_each(|mesh| placements.entry(mesh).or_default().push(transform));
-            if let Some(index) = node.camera
-                && self.model.camera.is_none()
-            {
-                self.model.camera = camera(item(&self.root.cameras, index, "camera")?, transform);
-            }
-            pending.extend(node.children.iter().rev().map(|&child| (child, transform)));
-        }
-        Ok(placements)
-    }
-
-    fn primitive(&mut self, given: &schema::Primitive) -> Result<Object, String> {
-        let Some(&position) = given.attributes.get("POSITION") else {
-            return Ok(Object::new(Mesh::default()));
+    fn primitive(&mut self, given: &schema::Primitive, pose: &Pose) -> Result<Object, String> {
+        let Some(index) = given.material else {
+            let mesh = primitive::mesh(given, &self.data, pose, Some(0), self.model)?;
+            return Ok(self.model.unpainted(Mesh { alphas: Vec::new(), ..mesh }));
         };
-        let vertices: Vec<_> = self.data.read(position)?.into_iter().map(DVec3::from).collect();
-        if !vertices.iter().all(limits::is_point) {
-            return Err(format!("a position is not a finite number, or is past {:e}", limits::COORDINATE));
-        }
-        let count = vertices.len();
-        let indices: Vec<u32> = match given.indices {
-            Some(indices) => self.data.read(indices)?.into_iter().map(|[index]| index as u32).collect(),
-            None => (0..count as u32).collect(),
-        };
-        if let Some(stray) = indices.iter().find(|&&index| index as usize >= count) {
-            return Err(format!("there is no vertex {stray}: there are {count}, counted from 0"));
-        }
-        let mut mesh = Mesh::new(vertices, self.triangles(given.mode.unwrap_or(4), &indices)?);
-
-        let material = given
-            .material
-            .map(|index| item(&self.root.materials, index, "material").map(|it| (index, it)))
-            .transpose()?;
-        if material.is_some_and(|it| it.1.is_masked_out()) {
+        let material = item(&self.root.materials, index, "material")?;
+        if material.is_masked_out() {
             return Ok(Object::new(Mesh::default()));
         }
-        // The specification asks for flat shading where there are no normals, so none are made.
-        mesh.normals =
-            self.attribute(given, "NORMAL", count, |it| DVec3::from(it).normalize_or_zero().as_vec3())?;
-        mesh.colors = self.attribute(given, "COLOR_0", count, |it| DVec3::from(it).as_vec3())?;
-        mesh.uvs = self.attribute(
-            given,
-            &format!("TEXCOORD_{}", material.map_or(0, |it| it.1.coordinate_set())),
-            count,
-            |[u, v]| Vec2::new(u as f32, 1.0 - v as f32),
-        )?;
-        let id = match material {
-            Some((index, _)) if self.materials.contains_key(&index) => self.materials[&index],
-            Some((index, material)) => {
-                let material = self.material(material)?;
-                *self.materials.entry(index).or_insert(self.model.add_material(material))
-            }
-
-            None => return Ok(self.model.unpainted(mesh)),
-        };
-        if !self.model.materials[id.0 as usize].is_textured() {
-            mesh.uvs = Vec::new();
+        let mut mesh = primitive::mesh(given, &self.data, pose, material.coordinate_set(), self.model)?;
+        let wear = material.wear_on(&mesh);
+        if !wear.has_alphas {
+            mesh.alphas = Vec::new();
         }
-        Ok(Object::new(mesh).with_material(id))
-    }
-
-    fn attribute<const N: usize, T>(
-        &self,
-        given: &schema::Primitive,
-        name: &str,
-        count: usize,
-        convert: impl Fn([f64; N]) -> T,
-    ) -> Result<Vec<T>, String> {
-        let Some(&accessor) = given.attributes.get(name) else { return Ok(Vec::new()) };
-        let values = self.data.read(accessor)?;
-        if values.len() != count {
-            return Err(format!("{name} has {} values for {count} vertices", values.len()));
+        if !self.materials.contains_key(&(index, wear)) {
+            let material = self.material(material, wear)?;
+            self.materials.insert((index, wear), self.model.add_material(material));
         }
-        Ok(values
-            .into_iter()
-            .map(|value| convert(value.map(|it| if it.abs() < 1e9 { it } else { 0.0 })))
-            .collect())
+        Ok(Object::new(mesh).with_material(self.materials[&(index, wear)]))
     }
-
-    fn triangles(&mut self, mode: u32, indices: &[u32]) -> Result<Vec<[u32; 3]>, String> {
-        let (count, mut triangles) = (indices.len(), Vec::new());
-        match mode {
-            0 => self.model.points += count,
-            1 => self.model.lines += count / 2,
-            2 => self.model.lines += count,
-            3 => self.model.lines += count.saturating_sub(1),
-            4 if count % 3 != 0 => return Err(format!("{count} vertices do not make whole triangles")),
-            4 => triangles.extend(indices.as_chunks::<3>().0),
-            5 => triangles.extend(
-                indices.windows(3).enumerate().map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]),
-            ),
-            6 => triangles.extend(indices.windows(2).skip(1).map(|it| [it[0], it[1], indices[0]])),
-            _ => return Err(format!("there is no mode {mode}")),
-        }
-        Ok(triangles)
-    }
-}
-
-/// `None` if it sees nothing.
-fn camera(given: &schema::Camera, transform: DAffine3) -> Option<Camera> {
-    let (half_height, projection) = match (&given.perspective, &given.orthographic) {
-        (Some(it), _) => ((it.yfov / 2.0).tan(), Projection::Perspective),
-        (_, it) => (it.as_ref()?.ymag, Projection::Orthographic),
-    };
-    let [right, up, back] = DVec3::AXES.map(|axis| transform.transform_vector3(axis).normalize_or_zero());
-    Some(Camera {
-        projection,
-        ..Camera::new(transform.translation, -back, right * half_height, up * half_height)
-    })
-    .filter(|it| it.validate().is_ok())
 }

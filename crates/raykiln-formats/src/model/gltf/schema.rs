@@ -1,6 +1,11 @@
 //! The part of glTF 2.0 that is read. The `gltf` crate panics on some broken files, and a library must not.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
+
+/// Accessors by the names of what they hold.
+pub type Attributes = HashMap<String, usize>;
 
 macro_rules! objects {
     ($($name:ident { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? })*) => {$(
@@ -18,6 +23,7 @@ objects! {
         scenes: Vec<Scene>,
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
+        skins: Vec<Skin>,
         cameras: Vec<Camera>,
         materials: Vec<Material>,
         textures: Vec<Texture>,
@@ -36,22 +42,25 @@ objects! {
     Node {
         children: Vec<usize>,
         mesh: Option<usize>,
+        weights: Option<Vec<f64>>,
+        skin: Option<usize>,
         camera: Option<usize>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
         scale: Option<[f64; 3]>,
     }
-    Mesh { primitives: Vec<Primitive> }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
+    Mesh { primitives: Vec<Primitive>, weights: Vec<f64> }
     Primitive {
-        attributes: std::collections::HashMap<String, usize>,
+        attributes: Attributes,
+        targets: Vec<Attributes>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
     }
-    Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic> }
-    Perspective { yfov: f64 }
-    Orthographic { ymag: f64 }
+    Camera { perspective: Option<Lens>, orthographic: Option<Lens> }
+    Lens { yfov: f64, aspect_ratio: Option<f64>, xmag: f64, ymag: f64, znear: f64, zfar: Option<f64> }
     Material {
         pbr_metallic_roughness: Pbr,
         normal_texture: Option<TextureUse>,
@@ -59,6 +68,7 @@ objects! {
         emissive_factor: [f32; 3],
         alpha_mode: String,
         alpha_cutoff: Option<f32>,
+        double_sided: bool,
         extensions: MaterialExtensions,
     }
     MaterialExtensions {
@@ -84,7 +94,7 @@ objects! {
     }
     TextureTransform { offset: [f64; 2], rotation: f64, scale: Option<[f64; 2]>, tex_coord: Option<u32> }
     Texture { source: Option<usize>, sampler: Option<usize> }
-    Sampler { wrap_s: u32, wrap_t: u32 }
+    Sampler { wrap_s: u32, wrap_t: u32, mag_filter: u32 }
     Image { uri: Option<String>, buffer_view: Option<usize> }
     Accessor {
         buffer_view: Option<usize>,

@@ -68,13 +68,10 @@ struct Findings {
 
 pub fn read(input: Input, model: &mut Model) -> Result<Vec<Object>> {
     let encoding = model.encoding;
-    let mut found =
-        blocks::read(input, blocks::starts_with_letter, |block| Ok(look_over(joined(block), encoding)))?;
-    let fault = found.iter().position(|it| it.fault.is_some()).and_then(|at| {
-        found.truncate(at + 1);
-        found[at].fault.take()
-    });
-
+    let (read, is_faulty) =
+        (|block| Ok(look_over(joined(block), encoding)), |it: &Findings| it.fault.is_some());
+    let mut found = blocks::read(input, blocks::starts_with_letter, is_faulty, read)?;
+    let fault = found.last_mut().and_then(|it| it.fault.take());
     let (mut lists, mut library, mut contexts) = (Lists::default(), mtl::Library::default(), Vec::new());
     let (mut names, mut material) = (IndexMap::from([(String::new(), None)]), 0);
     for Findings { lists: own, block, namings, points, lines, .. } in found {

@@ -121,14 +121,15 @@ fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<
     // Some exporters write `d` and `Tr` the wrong way round, and no one means a model to be invisible.
     let opacity = opacity.filter(|&it| it > 0.0).unwrap_or(1.0).min(1.0);
     let ior = if matches!(illumination, 6 | 7) { ior } else { 1.0 };
-    Ok(Material {
+    let material = Material {
         diffuse: opacity,
         ambient: Color::splat(opacity),
         transmit: Color::splat(1.0 - opacity),
         ior,
         fresnel: ior > 1.0,
         ..material
-    })
+    };
+    Ok(model.faded(material, material.cutout, false))
 }
 
 /// Reads a map's options and its file name. Returns the texture and its `-bm`, or warns that it is missing.
@@ -163,7 +164,7 @@ fn read_map(
             model.add_picture(
                 image,
                 role,
-                [wrap; 2],
+                ([wrap; 2], true),
                 DAffine3::from_translation(offset) * DAffine3::from_scale(scale),
             ),
             strength,
@@ -177,12 +178,8 @@ fn read_map(
 
 /// Exporters put both heights and normals under `bump`. A picture of normals is blue.
 fn bump((texture, strength): (TextureId, f32), model: &Model) -> Bump {
-    let is_blue = match &model.textures[texture.0 as usize].pattern {
-        raykiln_scene::Pattern::Image(map) => {
-            map.image.pixels.iter().map(|it| i64::from(it[2]) - i64::from(it[0]) - 48).sum::<i64>() > 0
-        }
-        _ => false,
-    };
+    let is_blue =
+        model.pixels_of(texture).iter().map(|it| i64::from(it[2]) - i64::from(it[0]) - 48).sum::<i64>() > 0;
     if is_blue {
         Bump { texture, kind: BumpKind::Normal, strength }
     } else {

@@ -104,8 +104,14 @@ fn resolve(
         Some(spec::Fit::PixelCenters) => Framing::OuterPixels,
         _ => Framing::Vertical,
     };
-    let camera =
-        Camera { framing, projection, lens_radius: given.aperture.map_or(0.0, |it| it.0 / 2.0), ..camera };
+    let camera = Camera {
+        framing,
+        projection,
+        lens_radius: given.aperture.map_or(0.0, |it| it.0 / 2.0),
+        near: given.near.map_or(0.0, |it| it.0),
+        far: given.far.map_or(f64::INFINITY, |it| it.0),
+        ..camera
+    };
     camera.validate().map_err(|invalid| at.error(invalid))?;
     Ok((camera, vector_or(given.up, DVec3::Y).normalize_or(DVec3::Y)))
 }

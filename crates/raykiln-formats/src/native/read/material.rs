@@ -101,7 +101,8 @@ impl<'a> Materials<'a> {
     fn add(&mut self, given: &'a spec::Material, at: At, journal: &mut Journal) -> Result<Chosen<'a>> {
         self.color(given.checker.as_ref().and_then(|checker| checker.color.as_ref()), at.key("checker"))?;
         let has_recipe = matches!(&given.texture, Some(TextureChoice::Given(it)) if it.pigment.is_some() || it.blend.is_some());
-        let may_be_clear = given.transmit.is_some() || given.filter.is_some() || has_recipe;
+        let may_be_clear =
+            given.transmit.is_some() || given.filter.is_some() || given.fade == Some(true) || has_recipe;
         let inner =
             [("ior", given.ior.is_some()), ("frost", given.frost.is_some()), ("tint", given.tint.is_some())];
         at.refuse(
@@ -114,6 +115,12 @@ impl<'a> Materials<'a> {
             &[("fuzz", given.fuzz.is_some() && given.reflect.is_none() && given.transmit.is_none())],
             "has no effect without `reflect`",
         )?;
+        if given.cutout.is_none() {
+            at.refuse(
+                &[("cutoff", given.cutoff.is_some()), ("fade", given.fade.is_some())],
+                "has no effect without `cutout`",
+            )?;
+        }
         let plain = material(given, self.color(given.color.as_ref(), at)?, self.encoding);
         let materials = &|name: &str| Some(self.named.get(name)?.id);
         let mut reader =
@@ -135,7 +142,7 @@ fn material(given: &spec::Material, color: Option<Color>, encoding: Encoding) ->
     let (reflect, transmit) = (light(&given.reflect, Color::ZERO), light(&given.transmit, Color::ZERO));
     let diffuse =
         given.diffuse.map_or((1.0 - reflect.max_element() - transmit.max_element()).max(0.0), |it| it.0);
-    let is_clear = transmit != Color::ZERO;
+    let (is_clear, fades) = (transmit != Color::ZERO, given.fade == Some(true));
     let [from_eye, from_mirrors, from_lights] = [Viewer::Eye, Viewer::Mirrors, Viewer::Lights]
         .map(|it| given.hidden.iter().flatten().any(|&own| own == it));
     Material {
@@ -159,6 +166,9 @@ fn material(given: &spec::Material, color: Option<Color>, encoding: Encoding) ->
         filter: weight_or(given.filter, 0.0),
         caustics: weight_or(given.caustics, 0.0),
         tint_power: given.tint_power.map(|it| it.0),
+        cutoff: given.cutoff.map_or(if fades { Material::FAINTEST } else { default.cutoff }, |it| it.0),
+        fades,
+        is_one_sided: given.one_sided == Some(true),
         is_hollow: given.hollow == Some(true),
         hidden: Hidden { from_eye, from_mirrors, from_lights },
         specular: light(&given.specular, default.specular),

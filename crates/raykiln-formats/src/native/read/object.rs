@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 use indexmap::IndexMap;
-use raykiln_scene::{Clip, Encoding, Instances, Object, Operation, PerItem, Scene, Shape, limits};
+use raykiln_scene::{Clip, Encoding, Instances, Material, Object, Operation, PerItem, Scene, Shape, limits};
 
 use super::animation::Mover;
 use super::keys::{self, FIRST_FRAME};
@@ -17,7 +17,7 @@ use super::transform::placement;
 use crate::Format;
 use crate::diagnostic::did_you_mean;
 use crate::journal::Journal;
-use crate::model::Model;
+use crate::model::{Model, fused};
 use crate::native::file::{At, File};
 use crate::native::spec::{self, Side};
 use crate::tokens::Result;
@@ -35,17 +35,19 @@ struct Context<'a> {
     depth: usize,
     /// Whether it is copied, by `use` or by `placements`.
     is_shared: bool,
+    /// Whether it must have an inside.
+    is_solid: bool,
 }
 
 pub struct Objects<'a> {
     materials: Materials<'a>,
     defined: IndexMap<&'a str, (&'a File, &'a spec::Object)>,
-    /// `None` while it is being read.
-    shared: HashMap<&'a str, Option<Arc<Object>>>,
+    /// By name, and as a solid or not. `None` while it is being read.
+    shared: HashMap<(&'a str, bool), Option<Arc<Object>>>,
     known_solids: HashSet<*const Object>,
     journal: &'a mut Journal,
-    /// Each model file, with or without its own materials.
-    models: HashMap<(PathBuf, bool), Arc<Object>>,
+    /// Each model file, with or without its own materials, and as a solid or not.
+    models: HashMap<(PathBuf, bool, bool), Arc<Object>>,
     /// The way to the object being read.
     path: Vec<usize>,
     movers: Vec<Mover>,
@@ -87,7 +89,9 @@ impl<'a> Objects<'a> {
         }
         // A mistake in a definition is a mistake even before anything uses it.
         for (name, (file, _)) in reader.defined.clone() {
-            reader.shared(name, 0, file.root())?;
+            if !reader.shared.contains_key(&(name, true)) {
+                reader.shared(name, Context::default(), file.root())?;
+            }
         }
         let Materials { all: materials, textures, .. } = reader.materials;
         Ok((Scene { objects, materials, textures, ..Scene::default() }, reader.movers))
@@ -141,7 +145,8 @@ impl<'a> Objects<'a> {
             .map(|choice| self.materials.choose(choice, at.key("material"), self.journal))
             .transpose()?;
         let is_shared = outer.is_shared || given.placements.is_some();
-        let context = Context { material: own.or(outer.material), depth: outer.depth + 1, is_shared };
+        let context =
+            Context { material: own.or(outer.material), depth: outer.depth + 1, is_shared, ..outer };
         self.note_keys(given, context, at)?;
         let (shape, colors) = self.shape(given, context, at)?;
         let material = match self.materials.color(given.color.as_ref(), at)? {
@@ -223,9 +228,9 @@ impl<'a> Objects<'a> {
             cylinders "cylinders" |it, at, mut bulk| bulk.cylinders(it, capped, at)?,
             cones "cones" |it, at, mut bulk| bulk.cones(it, capped, at)?,
             triangles "triangles" |it, at, mut bulk| bulk.triangles(it, at)?,
-            model "model" |it, at, _| self.model(it, given.material.is_none() && given.color.is_none(), at)?,
+            model "model" |it, at, _| self.model(it, given.material.is_none() && given.color.is_none(), context, at)?,
             name "use" |it, at, _| Shape::from(Instances {
-                object: self.shared(it, context.depth, at)?,
+                object: self.shared(it, context, at)?,
                 placements: vec![DAffine3::IDENTITY],
             }),
             group "group" |it, at, _| Shape::Group(self.members(it, context, at)?),
@@ -243,8 +248,8 @@ impl<'a> Objects<'a> {
     }
 
     /// A model's objects. A file that is named again is not read again.
-    fn model(&mut self, name: &str, keeps_materials: bool, at: At) -> Result<Shape> {
-        let key = (at.file.beside(name), keeps_materials);
+    fn model(&mut self, name: &str, keeps_materials: bool, context: Context, at: At) -> Result<Shape> {
+        let key = (at.file.beside(name), keeps_materials, context.is_solid);
         if !self.models.contains_key(&key) {
             let input = self.journal.open(&key.0).map_err(|cause| at.error(cause))?;
             let format = Format::detect(&input).ok().filter(|format| format.is_model());
@@ -252,7 +257,14 @@ impl<'a> Objects<'a> {
                 at.error("a model must be OBJ, STL, PLY or glTF; for a native scene use `include`")
             })?;
             let Materials { all, textures, encoding, .. } = &mut self.materials;
-            let objects = Model::new(all, textures, self.journal, *encoding).read(input, format)?;
+            let mut model = Model::new(all, textures, self.journal, *encoding);
+            let mut objects = model.read(input, format)?;
+            if context.is_solid {
+                objects = fused(
+                    objects,
+                    context.material.map_or_else(|| model.add_material(Material::default()), |it| it.id),
+                );
+            }
             let group = Object::new(Shape::Group(objects));
             self.models.insert(key.clone(), Arc::new(if keeps_materials { group } else { undressed(group) }));
         }
@@ -266,7 +278,7 @@ impl<'a> Objects<'a> {
         context: Context<'a>,
         at: At,
     ) -> Result<Shape> {
-        let operands = self.members(given, context, at)?;
+        let operands = self.members(given, Context { is_solid: true, ..context }, at)?;
         if operands.is_empty() {
             return Err(at.error("this needs at least one solid"));
         }
@@ -285,7 +297,7 @@ impl<'a> Objects<'a> {
             &[("clip", given.clip.is_some())],
             "does not change what is inside a clip; use `intersection` or `difference`",
         )?;
-        let solid = self.object(given, context, at)?;
+        let solid = self.object(given, Context { is_solid: true, ..context }, at)?;
         if let Some(reason) = self.why_not_solid(&solid) {
             return Err(at.error(format_args!("{reason}, so it cannot be a clip")));
         }
@@ -306,8 +318,9 @@ impl<'a> Objects<'a> {
         }
     }
 
-    fn shared(&mut self, name: &'a str, depth: usize, at: At) -> Result<Arc<Object>> {
-        if let Some(shared) = self.shared.get(name) {
+    fn shared(&mut self, name: &'a str, user: Context<'a>, at: At) -> Result<Arc<Object>> {
+        let key = (name, user.is_solid);
+        if let Some(shared) = self.shared.get(&key) {
             return shared.clone().ok_or_else(|| at.error(format_args!("`{name}` is used within itself")));
         }
         let &(file, given) = self.defined.get(name).ok_or_else(|| {
@@ -316,13 +329,13 @@ impl<'a> Objects<'a> {
                 did_you_mean(name, self.defined.keys().copied())
             ))
         })?;
-        self.shared.insert(name, None);
+        self.shared.insert(key, None);
         let object = Arc::new(self.member(
             given,
-            Context { material: None, depth, is_shared: true },
+            Context { material: None, is_shared: true, ..user },
             file.root().key("define").key(name),
         )?);
-        self.shared.insert(name, Some(Arc::clone(&object)));
+        self.shared.insert(key, Some(Arc::clone(&object)));
         Ok(object)
     }
 }

@@ -33,6 +33,8 @@ const FACES: Columns = Columns { widths: &[], letters: "", names: "three or more
 const UVS: Columns = Columns { widths: &[2], letters: "", names: "u, v" };
 const COLORS: Columns = Columns { widths: &[3], letters: "RGB", names: "red, green, blue" };
 
+const ALPHAS: Columns = Columns { widths: &[1], letters: "", names: "one alpha" };
+
 const CROSSED: &str = "this outline crosses itself";
 
 /// A vector that must not be zero, or a default.
@@ -217,8 +219,21 @@ impl Bulk<'_> {
         if let Some(rows) = &given.colors {
             mesh.colors = self.items(rows, &COLORS, at.key("colors"), color)?;
         }
-        let lengths =
-            [("normals", mesh.normals.len()), ("uvs", mesh.uvs.len()), ("colors", mesh.colors.len())];
+        if let Some(rows) = &given.alphas {
+            let alpha = |row: &[f64]| {
+                (0.0..=1.0)
+                    .contains(&row[0])
+                    .then_some(row[0] as f32)
+                    .ok_or("an alpha runs from 0 to 1".into())
+            };
+            mesh.alphas = self.items(rows, &ALPHAS, at.key("alphas"), alpha)?;
+        }
+        let lengths = [
+            ("normals", mesh.normals.len()),
+            ("uvs", mesh.uvs.len()),
+            ("colors", mesh.colors.len()),
+            ("alphas", mesh.alphas.len()),
+        ];
         at.refuse(
             &lengths.map(|(key, length)| (key, length != 0 && length != count)),
             &format!("needs one row for each of the {count} vertices"),

@@ -72,6 +72,9 @@ fn each_line<Fault: Display>(
     let syntax = syntax(Tokens::new(&file, Syntax::HASH_COMMENTS).rest_of_line());
     let tokens = &mut Tokens::new(&file, syntax);
     refuse_spreadsheet_errors(&file)?;
+    if syntax.ornaments.contains(&';') {
+        refuse_thousands(&mut Tokens::new(&file, syntax))?;
+    }
     let heading = read_heading(tokens, columns)?;
     if tokens.is_done() {
         return Err(file.error("the file has no rows"));
@@ -111,6 +114,27 @@ fn refuse_spreadsheet_errors(file: &Text) -> Result<()> {
         .match_indices('#')
         .find_map(error_at)
         .map_or(Ok(()), |span| Err(file.error_at(span, "expected a number, found a spreadsheet's error")))
+}
+
+/// Where cells are parted by semicolons, a point may part thousands. It is in doubt if some numbers have no
+/// point, and the rest all look like `1.250`.
+fn refuse_thousands(tokens: &mut Tokens) -> Result<()> {
+    let (mut first, mut has_whole) = (None, false);
+    while !tokens.is_done() {
+        let (is_number, digits) = (tokens.at_number(), tokens.word().trim_start_matches(['-', '+']));
+        match digits.split_once('.').filter(|_| is_number) {
+            Some((whole, rest))
+                if (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3 =>
+            {
+                first = first.or(Some(tokens.span()))
+            }
+            Some(_) => return Ok(()),
+            None if is_number && digits.len() > 3 => return Ok(()),
+            None => has_whole |= is_number,
+        }
+    }
+    let message = "between semicolons, this point may part thousands; save numbers without those, or part the cells with commas";
+    first.filter(|_| has_whole).map_or(Ok(()), |span| Err(tokens.error_at(span, message)))
 }
 
 /// The first line shows what parts the cells. Only where that is a comma can a comma be one: anywhere

@@ -117,7 +117,15 @@ impl TextureReader<'_> {
         at.refuse(&[("repeat", repeat.abs().min_element() == 0.0)], "must not be 0")?;
         let (encoding, mapping) =
             (given.encoding.map_or(encoding, Into::into), given.mapping.map_or(Mapping::Auto, Into::into));
-        Ok(ImageMap { image, encoding, mapping, is_stretched, repeat, wrap })
+        Ok(ImageMap {
+            image,
+            encoding,
+            mapping,
+            is_stretched,
+            repeat,
+            wrap,
+            is_smooth: given.smooth != Some(false),
+        })
     }
 }
 
@@ -142,13 +150,15 @@ fn keys<'a>(choice: &'a TextureChoice, at: At) -> Result<Cow<'a, spec::Texture>>
 }
 
 fn solid(given: &spec::Texture, grain: Grain, encoding: Encoding, at: At) -> Result<Solid> {
-    let image_keys =
-        [("mapping", given.mapping.is_some()), ("fit", given.fit.is_some()), ("wrap", given.wrap.is_some())];
-    at.refuse(
-        &[&image_keys[..], &[("repeat", given.repeat.is_some()), ("encoding", given.encoding.is_some())]]
-            .concat(),
-        "is for an `image`",
-    )?;
+    let image_keys = [
+        ("mapping", given.mapping.is_some()),
+        ("fit", given.fit.is_some()),
+        ("wrap", given.wrap.is_some()),
+        ("repeat", given.repeat.is_some()),
+        ("smooth", given.smooth.is_some()),
+        ("encoding", given.encoding.is_some()),
+    ];
+    at.refuse(&image_keys, "is for an `image`")?;
     let mut solid = Solid::natural(grain, encoding);
     solid.turbulence = given.turbulence.map_or(solid.turbulence, |it| it.0);
     if let Some(colors) = &given.colors {

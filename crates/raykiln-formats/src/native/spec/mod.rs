@@ -79,6 +79,10 @@ tables! {
         pub frame: Option<Exactly<Vector, 3>>,
         /// How the frame fits a picture. "height" by default.
         pub fit: Option<Fit>,
+        /// It sees nothing that is less than this far ahead. 0 by default.
+        pub near: Option<Length>,
+        /// It sees nothing that is more than this far ahead.
+        pub far: Option<Positive>,
         /// How it moves: its values at some frames, in order.
         pub keys: Option<Vec<CameraKey>>,
     }
@@ -216,6 +220,12 @@ tables! {
         pub bump: Option<TextureChoice>,
         /// Removes the surface where a picture is clear or, if it has no alpha, dark.
         pub cutout: Option<TextureChoice>,
+        /// The alpha under which it does. 0.5 by default, or 0.01 with `fade`.
+        pub cutoff: Option<Amount>,
+        /// Whether the rest is only as opaque as that alpha. False by default.
+        pub fade: Option<bool>,
+        /// Whether it is unseen from its inward side. False by default.
+        pub one_sided: Option<bool>,
         /// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
         pub diffuse: Option<Weight>,
         /// The weight of ambient light. By default, the same as `diffuse`.

@@ -170,6 +170,8 @@ tables! {
         pub uvs: Option<Rows>,
         /// One row of red, green, blue for each vertex, which multiplies the material's colour.
         pub colors: Option<Rows>,
+        /// One row of one number for each vertex, which multiplies the alpha of the material's `cutout`.
+        pub alphas: Option<Rows>,
     }
 }
 

@@ -39,6 +39,8 @@ tables! {
         pub repeat: Option<Exactly<Weight, 2>>,
         /// What lies beyond a picture's edges. "tile" by default.
         pub wrap: Option<Wraps>,
+        /// Whether a picture that is seen enlarged blends between its pixels. True by default.
+        pub smooth: Option<bool>,
         /// What a picture's bytes mean. By default, what the render's do; "linear" in a bump.
         pub encoding: Option<Encoding>,
         /// A pattern's ramp. By default, its natural colours.

@@ -103,13 +103,14 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
         }
     }
 
-    fn mesh(&mut self, Mesh { vertices, normals, uvs, colors, triangles }: &Mesh) -> Value {
+    fn mesh(&mut self, Mesh { vertices, normals, uvs, colors, alphas, triangles }: &Mesh) -> Value {
         let color = |color: &Color| color.to_array().map(|it| weight(it.clamp(0.0, 1.0)));
         json!({ "mesh": {
             "vertices": self.rows(vertices, DVec3::to_array),
             "normals": (!normals.is_empty()).then(|| self.rows(normals, |it| it.to_array().map(weight))),
             "uvs": (!uvs.is_empty()).then(|| self.rows(uvs, |it| it.to_array().map(weight))),
             "colors": (!colors.is_empty()).then(|| self.rows(colors, color)),
+            "alphas": (!alphas.is_empty()).then(|| self.rows(alphas, |it| [weight(it.clamp(0.0, 1.0))])),
             "faces": self.rows(triangles, |corners| corners.map(f64::from)),
         } })
     }

@@ -51,6 +51,8 @@ pub fn camera(camera: &Camera, size: Size) -> Value {
         "fit": fit,
         "projection": is_orthographic.then_some("orthographic"),
         "aperture": (camera.lens_radius > 0.0).then_some(2.0 * camera.lens_radius),
+        "near": (camera.near > 0.0).then_some(camera.near),
+        "far": (camera.far <= limits::COORDINATE).then_some(camera.far),
     })
 }
 

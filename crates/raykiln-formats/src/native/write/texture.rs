@@ -18,6 +18,7 @@ pub fn texture(Texture { pattern, transform }: &Texture, sidecars: &mut Sidecars
             "fit": if map.is_stretched { "stretch" } else { "tile" },
             "repeat": (map.repeat != Vec2::ONE).then(|| map.repeat.to_array().map(weight)),
             "wrap": map.wrap.map(spec::Wrap::from),
+            "smooth": (!map.is_smooth).then_some(false),
             "encoding": spec::Encoding::from(map.encoding),
         }),
         Pattern::Pigment(pigment) => json!({
