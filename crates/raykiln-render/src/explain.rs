@@ -39,6 +39,7 @@ fn explain<S: Simd>(simd: S, view: &View, pixel: UVec2) -> Result<Explanation, R
         height: extent.y as usize,
     };
     let (mut tracer, (x, y)) = (Tracer::new(simd, view, None), (within.x as usize, within.y as usize));
+    tracer.remember();
     let mut sampler = Sampler::new(settings, tracer.is_soft());
     let (mut tile_light, places) = sampler.tile_watching(&mut tracer, tile, (x, y));
     let (light, count) = (tile_light[y][x].truncate(), film::channel_count(settings));

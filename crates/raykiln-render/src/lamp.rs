@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec2, Vec3, vec2};
-use raykiln_kernel::lanes::{self, Floats, Mask};
+use raykiln_kernel::lanes::{self, Floats, LANES, Mask};
 use raykiln_kernel::{END_GAP, FAR, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Emitter, Falloff, Light, Shadow};
 
@@ -24,12 +24,18 @@ pub struct Lamp {
 /// The samples that a pixel must have for them to share the probing of a lamp.
 pub const SHARERS: u16 = 16;
 
+/// It takes two to disagree.
+const FEWEST_SCOUTS: u16 = 2;
+
+/// Steps of this share of a whole leave the smallest gaps.
+pub const GOLDEN: f32 = 0.618_034;
+
 /// The points of the unit square that probed shadows try.
 #[derive(Clone, Debug, Default)]
 pub struct Probes {
-    pub first: Vec<Vec2>,
-    /// Those for where the first disagree.
-    pub then: Vec<Vec2>,
+    /// One hit's, where each of a packet shifts them its own way. Together they are as many as all.
+    pub scouts: Vec<Vec2>,
+    pub all: Vec<Vec2>,
     /// One sample's, where each of [`SHARERS`] shifts them its own way. Together they are twice as many.
     pub shared: Vec<Vec2>,
 }
@@ -84,13 +90,12 @@ impl Lamp {
             }
         });
         let (shadow, probes) = match (light.shadow, form) {
-            (Shadow::Probed { .. }, Form::Point | Form::Parallel(_)) => (Shadow::Sampled, Default::default()),
-            (Shadow::Probed { first, then }, _) => {
-                let shared = spread(then.div_ceil(SHARERS / 2)).collect();
-                (
-                    light.shadow,
-                    Probes { first: rim_and_inside(form, first), then: spread(then).collect(), shared },
-                )
+            (Shadow::Probed(_), Form::Point | Form::Parallel(_)) => (Shadow::Sampled, Default::default()),
+            (Shadow::Probed(count), _) => {
+                let counts =
+                    [count.div_ceil(LANES as u16).max(FEWEST_SCOUTS), count, count.div_ceil(SHARERS / 2)];
+                let [scouts, all, shared] = counts.map(spread);
+                (light.shadow, Probes { scouts, all, shared })
             }
             (shadow, _) => (shadow, Default::default()),
         };
@@ -169,24 +174,14 @@ impl Lamp {
 }
 
 /// Points spread evenly over the unit square. Every hit uses the same, which keeps noise out of shadows.
-fn spread(count: u16) -> impl Iterator<Item = Vec2> {
-    let golden = (5.0_f32.sqrt() - 1.0) / 2.0;
-    let point = move |at: f32| {
+fn spread(count: u16) -> Vec<Vec2> {
+    let point = |at: f32| {
         vec2(
             (at + 0.5) / f32::from(count),
-            (0.5 + golden * (at - f32::from(count - 1) / 2.0)).rem_euclid(1.0),
+            (0.5 + GOLDEN * (at - f32::from(count - 1) / 2.0)).rem_euclid(1.0),
         )
     };
-    (0..count).map(f32::from).map(point)
-}
-
-/// Four points on a lamp's rim, and the rest inside.
-fn rim_and_inside(form: Form, count: u16) -> Vec<Vec2> {
-    let rim = match form {
-        Form::Sphere(_) => [0.0, 0.25, 0.5, 0.75].map(|turn| vec2(1.0, turn)),
-        _ => [Vec2::ZERO, Vec2::ONE, Vec2::X, Vec2::Y],
-    };
-    rim.into_iter().chain(spread(count.saturating_sub(4))).take(count.into()).collect()
+    (0..count).map(f32::from).map(point).collect()
 }
 
 /// Maps a point of the unit disk `across` the axis evenly onto the directions in which a sphere is

@@ -25,14 +25,9 @@ pub struct Light {
 pub enum Shadow {
     /// Each sample of a pixel sees one point of the light.
     Sampled,
-    /// Each hit is lit as from the light's centre, by the share of the light that it sees. Where a pixel has
-    /// sixteen samples or more, they share the work of measuring that.
-    Probed {
-        /// The rays that look for a shadow's edge, from the light's rim inward.
-        first: u16,
-        /// The rays that measure the share, where those disagree.
-        then: u16,
-    },
+    /// Each hit is lit as from the light's centre, by the share that it sees of this many points of the light.
+    /// Where a pixel has sixteen samples or more, they share the work of measuring that.
+    Probed(u16),
     /// It fills in: it casts no shadows and makes no highlights.
     Fill,
 }

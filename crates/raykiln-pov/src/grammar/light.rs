@@ -51,7 +51,7 @@ impl Parser<'_> {
             "fade_distance" => lamp.fade_distance = self.float()?,
             "fade_power" => lamp.fade_power = self.weight()?,
             "area_light" => lamp.area = Some((self.list(Self::vector)?, self.list(Self::float)?)),
-            "adaptive" => lamp.adaptive = Some(self.float()?),
+            "adaptive" => _ = self.float()?,
             "jitter" => lamp.is_jittered = self.flag()?,
             "circular" => lamp.is_circular = self.flag()?,
             "orient" => lamp.is_oriented = self.flag()?,
@@ -91,7 +91,7 @@ impl Lamp {
             fade_distance: 0.0,
             fade_power: 0.0,
             area: None,
-            adaptive: None,
+
             is_jittered: false,
             is_circular: false,
             is_oriented: false,

@@ -74,6 +74,7 @@ impl Parser<'_> {
             items.push(item);
             while self.eat(',')? || self.eat(';')? {}
         }
+        items.shrink_to_fit();
         Ok(items)
     }
 

@@ -7,17 +7,21 @@ use crate::Parser;
 use crate::language::Result;
 use crate::model::Faces;
 
+/// About the bytes that each corner takes while it is cut into triangles.
+const CORNER: usize = 256;
+
 impl Parser<'_> {
     pub(super) fn polygon(&mut self) -> Result<Faces> {
         let (count, mut mesh) = (self.float()?, Mesh::default());
         let (mut outlines, mut open) = (Vec::new(), Vec::<u32>::new());
+        self.hold((count as usize).saturating_mul(CORNER))?;
         for _ in 0..count as usize {
             let [point] = self.list(Self::vector)?;
             if open.first().is_some_and(|&first| mesh.vertices[first as usize] == point) {
                 outlines.push(std::mem::take(&mut open));
             } else {
                 open.push(mesh.vertices.len() as u32);
-                self.hold_in(&mut mesh.vertices, point)?;
+                mesh.vertices.push(point);
             }
         }
         outlines.push(open);

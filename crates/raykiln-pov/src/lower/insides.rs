@@ -30,6 +30,7 @@ impl Lowering {
             }
             Form::Faces(_) | Form::Lamp(_) => Region::EMPTY,
             form => {
+                self.hold(4 * size_of::<Object>(), item)?;
                 let is_intersection = matches!(form, Form::Solid(Operation::Intersection, _));
                 let members = item.members().filter(|it| !matches!(it.body.form, Form::Lamp(_)));
                 let parts = members.map(|member| self.region(&member)).collect::<Result<_>>()?;

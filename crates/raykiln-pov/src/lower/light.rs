@@ -25,15 +25,8 @@ pub fn light(lamp: &Lamp, quality: u8) -> Light {
             (true, false) => Emitter::Rectangle { center, edges: edges.map(|edge| edge * 0.75_f64.sqrt()) },
             _ => Emitter::Rectangle { center, edges },
         };
-        let lights = counts[0] * counts[1];
-        let first = match lamp.adaptive {
-            Some(level) if level < 1.0 => 4.0,
-            Some(level) if level < 2.0 => 5.0,
-            _ => lights.clamp(4.0, 20.0),
-        };
         if !lamp.shines_from_area {
-            light.shadow =
-                Shadow::Probed { first: first as u16, then: (2.0 * lights).clamp(21.0, 89.0) as u16 };
+            light.shadow = Shadow::Probed((2.0 * counts[0] * counts[1]).clamp(21.0, 89.0) as u16);
         }
     }
     if lamp.is_spot {

@@ -217,7 +217,7 @@ impl Lowering {
     }
 
     /// Counts some bytes, and those of the materials that are new.
-    fn hold(&mut self, bytes: usize, item: &Item) -> Result<()> {
+    pub(super) fn hold(&mut self, bytes: usize, item: &Item) -> Result<()> {
         self.room
             .take(bytes + std::mem::take(&mut self.materials.new_bytes))
             .map_err(|cause| item.refusal(cause))

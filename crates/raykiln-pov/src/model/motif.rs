@@ -50,6 +50,11 @@ impl<L: Clone> Motif<L> {
         }
     }
 
+    /// Its bytes, without those of its map.
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.warps.capacity() * size_of::<Warp>()
+    }
+
     pub fn transform(&mut self, transform: DAffine3) {
         match self.warps.first_mut() {
             Some(Warp::Affine(first)) => *first *= transform.inverse(),

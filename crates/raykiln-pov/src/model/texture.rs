@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::DAffine3;
-use raykiln_scene::{Color, Ink, Warp};
+use raykiln_scene::{Color, Ink};
 
 use super::{Kind, Motif, Normal, Pigment};
 
@@ -140,10 +140,12 @@ impl Texture {
         if Rc::strong_count(self) > 1 {
             return 0;
         }
-        let warps = self.top.pigment.warps.capacity() * size_of::<Warp>();
-        size_of::<Self>()
-            + warps
-            + self.top.normal.as_deref().map_or(0, size_of_val)
+        let normal = self.top.normal.as_deref().map_or(0, |it| it.motif.size());
+        let pattern = self.pattern.as_deref().map_or(0, Motif::size);
+        size_of::<Self>() - size_of::<Pigment>()
+            + self.top.pigment.size()
+            + normal
+            + pattern
             + self.under.as_ref().map_or(0, Self::own_size)
     }
 

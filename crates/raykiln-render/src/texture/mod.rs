@@ -140,6 +140,6 @@ pub fn get<S: Simd>(vectors: &Vectors<S>, lane: usize) -> Vec3 {
     Vec3::new(vectors.x[lane], vectors.y[lane], vectors.z[lane])
 }
 
-fn set<S: Simd>(vectors: &mut Vectors<S>, lane: usize, value: Vec3) {
+pub fn set<S: Simd>(vectors: &mut Vectors<S>, lane: usize, value: Vec3) {
     (vectors.x[lane], vectors.y[lane], vectors.z[lane]) = value.into();
 }

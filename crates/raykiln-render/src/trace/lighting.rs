@@ -2,18 +2,15 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec2;
-use raykiln_kernel::lanes::{Floats, Mask};
-use raykiln_kernel::{Rays, Vector, Vectors};
+
+use raykiln_kernel::lanes::Floats;
+
 use raykiln_scene::{Color, Optics, Shadow};
 
+use super::Tracer;
 use super::shading::Shading;
-use super::{BUNDLE, Tracer};
-use crate::lamp::{Lamp, Probes, SHARERS};
+use crate::lamp::Lamp;
 use crate::random::Choice;
-
-/// Rays to a lamp agree when what they let through differs by less than this.
-const AGREEMENT: f32 = 0.02;
 
 impl<S: Simd> Tracer<'_, S> {
     /// Gives each surface the light of every lamp that it sees.
@@ -31,7 +28,7 @@ impl<S: Simd> Tracer<'_, S> {
             let is_filtered = self.settings.shadows
                 && match lamp.shadow {
                     Shadow::Sampled => self.cast_shadows(simd, shadings),
-                    Shadow::Probed { .. } => self.probe(simd, lamp, shadings, Choice::Lamp(bounces, index)),
+                    Shadow::Probed(_) => self.probe(simd, shadings, bounces, index),
                     Shadow::Fill => false,
                 };
             if self.observer.is_some() {
@@ -59,77 +56,6 @@ impl<S: Simd> Tracer<'_, S> {
                 rays.origin = surface.above_facets(cosine);
             }
         }
-    }
-
-    /// Gives the rays to a lamp's centre, as their filters, the share of the lamp that is seen.
-    #[simd]
-    fn probe(&mut self, simd: S, lamp: &Lamp, shadings: &[Shading<S>], choice: Choice) -> bool {
-        let (Probes { first, then, shared }, mut live) = (&lamp.probes, [Mask::splat(simd, false); BUNDLE]);
-        let central = self.shadows.rays;
-        live.iter_mut().zip(&central[..shadings.len()]).for_each(|(live, rays)| *live = rays.live);
-        if self.batch >= SHARERS.into() {
-            self.shadows.filters =
-                self.mean_seen(simd, lamp, (shared, Some(choice)), shadings, &central, &mut live);
-        } else {
-            let mut seen = self.mean_seen(simd, lamp, (first, None), shadings, &central, &mut live);
-            let on_edge = live;
-            if on_edge.iter().any(
-                #[inline(always)]
-                |lanes| lanes.any_true(),
-            ) {
-                let fine = self.mean_seen(simd, lamp, (then, None), shadings, &central, &mut live);
-                for at in 0..shadings.len() {
-                    seen[at] = Vector::select(on_edge[at], fine[at], seen[at]);
-                }
-            }
-            self.shadows.filters = seen;
-        }
-        self.shadows.rays = central;
-        true
-    }
-
-    /// The mean of what gets to the `live` lanes from some parts of a lamp, which each sample shifts by its own
-    /// numbers for any `choice`. Leaves live the lanes where it varies.
-    #[simd]
-    fn mean_seen(
-        &mut self,
-        simd: S,
-        lamp: &Lamp,
-        (parts, choice): (&[Vec2], Option<Choice>),
-        shadings: &[Shading<S>],
-        central: &[Rays<Floats<S>>],
-        live: &mut [Mask<S>],
-    ) -> [Vectors<S>; BUNDLE] {
-        let (black, white) = (Vector::splat(simd, Color::ZERO), Vector::splat(simd, Color::ONE));
-        let (mut mean, mut range) = ([black; BUNDLE], [(white.x, black.x); BUNDLE]);
-        let mut shifts = [(black.x, black.x); BUNDLE];
-        if let Some(choice) = choice {
-            for (shift, shading) in shifts.iter_mut().zip(shadings) {
-                let (x, y) = self.paths[shading.packet].samples.in_square(choice);
-                *shift = ((x - 0.5) / parts.len() as f32, y);
-            }
-        }
-        for part in parts {
-            for at in 0..shadings.len() {
-                self.shadows.rays[at].live = live[at];
-                if live[at].any_true() {
-                    let (x, y) = (shifts[at].0 + part.x, shifts[at].1 + part.y);
-                    let place = (x, y.simd_gt(1.0).select(y - 1.0, y));
-                    self.shadows.rays[at] = lamp.rays_from(central[at].origin, live[at], Some(place));
-                }
-            }
-            let is_filtered = self.cast_shadows(simd, shadings);
-            for at in 0..shadings.len() {
-                let passed = if is_filtered { self.shadows.filters[at] } else { white };
-                let seen = Vector::select(self.shadows.rays[at].live, passed, black);
-                mean[at] = seen.mul_add(white.x / parts.len() as f32, mean[at]);
-                range[at] = (range[at].0.min(seen.magnitude()), range[at].1.max(seen.magnitude()));
-            }
-        }
-        for (live, (least, most)) in live.iter_mut().zip(range) {
-            *live &= (most - least).simd_gt(AGREEMENT);
-        }
-        mean
     }
 
     /// Finds how open each surface is to ambient light, by one ray in a cosine-weighted direction.

@@ -16,6 +16,7 @@ mod palette;
 mod passes;
 mod patterns;
 mod points;
+mod probes;
 mod queue;
 mod scatter;
 mod shading;
@@ -39,7 +40,7 @@ use self::coats::{Coat, each_coat};
 use self::deposit::deposit;
 use self::holes::pass_holes;
 use self::media::Media;
-use self::observer::Observer;
+use self::observer::{Observer, Shares};
 use self::palette::Palette;
 use self::points::{SampleRun, Spread};
 use self::queue::{DIRECT, Paths, Queue};
@@ -104,6 +105,8 @@ pub struct Tracer<'a, S: Simd> {
     counts: RayCounts,
     stop: Option<&'a AtomicBool>,
     observer: Option<Box<Observer>>,
+    /// Kept only while a tile is drawn to be explained.
+    shares: Option<Shares>,
 }
 
 impl<'a, S: Simd> Tracer<'a, S> {
@@ -154,6 +157,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             counts: RayCounts::default(),
             stop,
             observer: None,
+            shares: None,
         }
     }
 

@@ -13,7 +13,7 @@ use super::shading::Shading;
 use super::{Place, Points, Tracer};
 use crate::RenderError;
 use crate::explanation::{Hit, Ray, RayKind, Terms, Visibility};
-use crate::texture::get;
+use crate::texture::{get, set};
 
 #[derive(Default)]
 pub struct Observer {
@@ -22,6 +22,9 @@ pub struct Observer {
     /// By a ray's number and a coat, what it sees of the lamps so far.
     lights: HashMap<(usize, Option<usize>), Vec<Visibility>>,
 }
+
+/// What the hits of a tile saw of each probed lamp, by its index and the bits of their points.
+pub type Shares = HashMap<(usize, [u32; 3]), Vec3>;
 
 fn number<S: Simd>(paths: &Paths<S>, lane: usize) -> usize {
     (paths.slot[lane] % BOUNCE) as usize
@@ -60,6 +63,27 @@ impl Observer {
 }
 
 impl<S: Simd> Tracer<'_, S> {
+    /// Readies for drawing a tile, some of whose samples will then be watched.
+    pub fn remember(&mut self) {
+        self.shares = Some(Shares::new());
+    }
+
+    /// Notes what some packets see of a lamp or, for a sample that is watched, puts back what it saw. Alone, it
+    /// has no neighbours to scout with.
+    #[cold]
+    pub(super) fn recall_shares(&mut self, lamp: usize, packets: usize) {
+        let Some(shares) = &mut self.shares else { return };
+        for (rays, filters) in self.shadows.rays[..packets].iter().zip(&mut self.shadows.filters) {
+            for lane in lanes::each(rays.live) {
+                let key = (lamp, get(&rays.origin, lane).to_array().map(f32::to_bits));
+                match shares.get(&key).filter(|_| self.observer.is_some()) {
+                    Some(&share) => set(filters, lane, share),
+                    None => _ = shares.insert(key, get(filters, lane)),
+                }
+            }
+        }
+    }
+
     /// Traces one sample, and returns its tree of rays.
     pub fn watch(&mut self, place: &Place) -> Result<Ray, RenderError> {
         let (mut points, mut slots) = (Points::default(), vec![Vec4::ZERO; BOUNCE as usize]);

@@ -209,12 +209,9 @@ impl Light {
                 && are_weights(&[it.tightness])
         };
         ensure!(self.spot.is_none_or(is_aimed), "a spot light's direction or angles are out of range");
-        if let Shadow::Probed { first, then } = self.shadow {
+        if let Shadow::Probed(count) = self.shadow {
             let range = 1..=limits::SHADOW_RAYS;
-            ensure!(
-                range.contains(&first) && range.contains(&then),
-                "a light's shadow rays are outside the limits, {range:?}"
-            );
+            ensure!(range.contains(&count), "a light's shadow rays are outside the limits, {range:?}");
         }
         ensure!(is_color(self.color), "a light's colour is out of range");
         let terms =

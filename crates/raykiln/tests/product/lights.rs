@@ -52,7 +52,7 @@ fn a_penumbra_has_its_analytic_profile() {
 
 #[test]
 fn probes_measure_a_penumbra_alone_or_shared_among_samples() {
-    let light = "{ position = [0, 1000, 0], edges = [[27, 0, 0], [0, 0, 5]], shadow_rays = [5, 32] }";
+    let light = "{ position = [0, 1000, 0], edges = [[27, 0, 0], [0, 0, 5]], shadow_rays = 32 }";
     for (samples, tolerance) in [(1, 0.02), (16, 0.02), (256, 0.005)] {
         assert_follows(floor("ambient = 0", light, ROOF, samples), tolerance, |x| {
             (0.5 + x / 3.0).clamp(0.0, 1.0)
@@ -146,4 +146,11 @@ fn a_coarse_smooth_sphere_has_no_jump_at_the_terminator() {
     let mut unshadowed = scene.clone();
     unshadowed.settings.shadows = false;
     assert_alike(&scene, &unshadowed);
+}
+
+#[test]
+fn probes_find_the_faint_shadow_of_something_thin() {
+    let light = "{ position = [0, 1000, 0], edges = [[90, 0, 0], [0, 0, 5]], shadow_rays = 89 }";
+    let wire = "{ box = { min = [-0.45, 100, -900], max = [0.45, 100.001, 900] } }";
+    assert_follows(floor("ambient = 0", light, wire, 1), 0.015, |_| 0.9);
 }

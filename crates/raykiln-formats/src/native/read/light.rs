@@ -25,12 +25,11 @@ pub fn read(files: &[File], encoding: Encoding, frame: u32) -> Result<Vec<Light>
 }
 
 fn read_one(given: &spec::Light, color: Color, at: At) -> Result<Light> {
-    let counts = given.shadow_rays.map(|it| it.0.map(|count| count.0));
-    let in_range = counts.iter().flatten().all(|count| (1..=limits::SHADOW_RAYS.into()).contains(count));
+    let in_range = given.shadow_rays.is_none_or(|count| (1..=limits::SHADOW_RAYS.into()).contains(&count.0));
     at.refuse(&[("shadow_rays", !in_range)], &format!("run from 1 to {}", limits::SHADOW_RAYS))?;
-    let shadow = match counts {
+    let shadow = match given.shadow_rays {
         _ if given.fill == Some(true) => Shadow::Fill,
-        Some([first, then]) => Shadow::Probed { first: first as u16, then: then as u16 },
+        Some(count) => Shadow::Probed(count.0 as u16),
         None => Shadow::Sampled,
     };
     Ok(Light { shadow, ..read_source(given, color, at)? })

@@ -199,9 +199,8 @@ tables! {
         pub parallel: Option<bool>,
         /// Whether it only fills in, with no shadows and no highlights.
         pub fill: Option<bool>,
-        /// Finds soft shadows with no noise: by the first count of rays from each hit, and by the second
-        /// where those disagree.
-        pub shadow_rays: Option<Exactly<Count, 2>>,
+        /// Finds soft shadows with no noise, by up to this many rays from each hit.
+        pub shadow_rays: Option<Count>,
         /// How it changes: its values at some frames, in order.
         pub keys: Option<Vec<LightKey>>,
     }

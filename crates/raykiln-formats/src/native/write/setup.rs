@@ -134,7 +134,7 @@ pub fn light(light: &Light) -> Value {
     }
     match light.shadow {
         Shadow::Sampled => {}
-        Shadow::Probed { first, then } => table["shadow_rays"] = json!([first, then]),
+        Shadow::Probed(count) => table["shadow_rays"] = count.into(),
         Shadow::Fill => table["fill"] = true.into(),
     }
     table
