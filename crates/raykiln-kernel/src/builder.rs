@@ -3,20 +3,16 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, Leaf};
 use crate::id::{INSTANCE, PRECISE, TRIMMED, id};
 use crate::instance::Instance;
-use crate::precise::Precise;
+use crate::precise::{Precise, VAST, is_vast};
 use crate::primitive::{Primitives, Run, Storage, Tagged, Trimmed};
 use crate::refit::cut_thin_cones;
 use crate::{Bounds, FAR, Geometry, Placement, Plane, Primitive, Shape, Tag, Trim};
-
-/// A shape is vast when it is this many times larger than its distance from the region of interest.
-/// The error of `f32` on it would then pass a ten-thousandth of that distance.
-const VAST: f64 = 64.0;
 
 /// Fewer items than this do not repay waking another thread.
 const ITEMS_PER_TASK: usize = 512;
@@ -237,9 +233,4 @@ fn fill<P: Send>(
 #[inline]
 fn extent(bounds: Bounds) -> f64 {
     (bounds.max - bounds.min).max_element()
-}
-
-#[inline]
-pub fn is_vast(bounds: Bounds) -> bool {
-    bounds.reach().max_element() > VAST * (1.0 + bounds.nearest(DVec3::ZERO).abs().max_element())
 }

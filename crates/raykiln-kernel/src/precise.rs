@@ -5,13 +5,22 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
 use fearless_simd_macros::simd;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use crate::lanes::{Floats, Mask};
 use crate::local::LocalSpace;
 use crate::ray::RaySpace;
 use crate::shape::*;
 use crate::{Bounds, Rays, Vector, Vectors};
+
+/// A shape is vast when it is this many times larger than its distance from the region of interest.
+/// The error of `f32` on it would then pass a ten-thousandth of that distance.
+pub const VAST: f64 = 64.0;
+
+#[inline]
+pub fn is_vast(bounds: Bounds) -> bool {
+    bounds.reach().max_element() > VAST * (1.0 + bounds.nearest(DVec3::ZERO).abs().max_element())
+}
 
 macro_rules! shapes {
     ($($shape:ident),*) => {

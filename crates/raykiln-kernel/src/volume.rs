@@ -6,11 +6,10 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{DAffine3, Vec3};
 
-use crate::builder::is_vast;
 use crate::bvh::{Bvh, Leaf, Walk};
 use crate::lanes::{Floats, Mask, Words};
 use crate::local::LocalSpace;
-use crate::precise::Precise;
+use crate::precise::{Precise, is_vast};
 use crate::shape::{CappedCone, Cuboid, Plane, Sphere, Surface};
 use crate::{Bounds, Geometry, INHERIT, Rays, Shape, Tag, Vector, Vectors};
 

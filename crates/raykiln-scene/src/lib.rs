@@ -6,6 +6,8 @@
 mod bounds;
 mod camera;
 mod field;
+mod id;
+mod image;
 mod light;
 mod material;
 mod mesh;
@@ -26,8 +28,10 @@ mod world;
 pub use bounds::Bounds;
 pub use camera::{Camera, Framing, Projection};
 pub use field::{Field, Figure, Turbulence, Warp, Wave};
+pub use id::{MaterialId, TextureId};
+pub use image::{Image, ImageMap, Mapping, Wrap};
 pub use light::{Emitter, Falloff, Light, Shadow, Spot};
-pub use material::{Checker, Gloss, Hidden, Highlight, Material, MaterialId, Mirror};
+pub use material::{Checker, Gloss, Hidden, Highlight, Material, Mirror};
 pub use mesh::{Mesh, Triangulator};
 pub use object::{Census, Clip, Object, PerItem, Source};
 pub use picture::{Picture, Pixels};
@@ -37,9 +41,7 @@ pub use settings::{Antialias, Encoding, Engine, Optics, Pass, Settings, Size};
 pub use shape::{Cone, Instances, Operation, Plane, Quadric, Ring, Shape, Sphere, Torus};
 pub use shard::Shard;
 pub use survey::Survey;
-pub use texture::{
-    Bump, BumpKind, Grain, Image, ImageMap, Mapping, Pattern, Solid, Texture, TextureId, Wrap,
-};
+pub use texture::{Bump, BumpKind, Grain, Pattern, Solid, Texture};
 pub use validate::{Invalid, limits};
 pub use world::{Fog, Ground, Sky, World};
 

@@ -1,10 +1,6 @@
 //! How surfaces answer light.
 
-use crate::{Bump, Color, TextureId};
-
-/// A place in [`Scene::materials`](crate::Scene::materials).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaterialId(pub u32);
+use crate::{Bump, Color, MaterialId, TextureId};
 
 /// The weights of Whitted's model. Both sides of a surface are lit alike:
 ///

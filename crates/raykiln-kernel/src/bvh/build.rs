@@ -2,14 +2,11 @@
 
 use std::mem::take;
 
-use fearless_simd::prelude::*;
-use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::split::{Cluster, split};
-use super::{Aabb, Bvh, LEAF, MARGIN, Node};
-use crate::lanes::{Floats, LANES, Real, Words};
-use crate::{Bounds, FAR, Vector, Vectors};
+use super::{Aabb, Bvh, LEAF, Leaf, Node};
+use crate::lanes::LANES;
 
 /// A leaf with this share of its node's area is set apart at once. Left among the small ones, a
 /// floor would swell every node on the way down to it.
@@ -21,56 +18,6 @@ const LEAVES_PER_TASK: usize = 1024;
 
 /// From here on, memory matters more than having all of a level to share among the threads.
 const MANY_LEAVES: usize = 1 << 21;
-
-/// An id in a box. The id rides in the spare lane of one corner, so that a leaf is two vector loads.
-#[derive(Clone, Copy, Debug)]
-pub struct Leaf {
-    min: Vec4,
-    max: Vec4,
-}
-
-impl Leaf {
-    /// The id must be below 2³¹. Several leaves may share one.
-    #[inline]
-    pub fn new(id: u32, bounds: Bounds) -> Self {
-        let (min, max) = (bounds.min.as_vec3a(), bounds.max.as_vec3a());
-        let margin = min.abs().max(max.abs()).max_element().min(FAR) * MARGIN;
-        let (min, max) = ((min - margin).max(Vec3A::splat(-FAR)), (max + margin).min(Vec3A::splat(FAR)));
-        Self::tight(id, Aabb { min, max })
-    }
-
-    /// With no margin of its own.
-    #[inline]
-    pub fn tight(id: u32, Aabb { min, max }: Aabb) -> Self {
-        // The 1 keeps that lane's sums from being denormal, which is slow on some CPUs.
-        Self { min: min.extend(f32::from_bits(id)), max: max.extend(1.0) }
-    }
-
-    pub fn id(&self) -> u32 {
-        self.min.w.to_bits()
-    }
-
-    /// The ids and the corners of 1 to 16 leaves, one in each lane.
-    #[inline(always)]
-    pub fn spread<S: Simd>(simd: S, leaves: &[Self]) -> (Words<S>, [Vectors<S>; 2]) {
-        let leaf = |lane: usize| &leaves[lane.min(leaves.len() - 1)];
-        let [x, y, z, ids] = Floats::columns(simd, |lane| leaf(lane).min.to_array());
-        let [right, top, front, _] = Floats::columns(simd, |lane| leaf(lane).max.to_array());
-        (ids.to_bits(), [Vector::new(x, y, z), Vector::new(right, top, front)])
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        self.aabb().into()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        !self.aabb().min.cmple(self.aabb().max).all()
-    }
-
-    pub(crate) fn aabb(&self) -> Aabb {
-        Aabb { min: Vec3A::from_vec4(self.min), max: Vec3A::from_vec4(self.max) }
-    }
-}
 
 impl Bvh {
     /// Builds over leaves that are not empty.

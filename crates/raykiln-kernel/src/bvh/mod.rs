@@ -3,6 +3,7 @@
 mod aabb;
 mod beam;
 mod build;
+mod leaf;
 mod prefetch;
 mod reach;
 mod slabs;
@@ -12,12 +13,12 @@ mod sweep;
 mod visits;
 mod walk;
 
-pub use build::Leaf;
 use fearless_simd::prelude::*;
+pub use leaf::Leaf;
 pub use prefetch::Shelf;
-pub use swarm::{RAYS, Swarm};
+pub use swarm::Swarm;
 pub use sweep::{Pending, Sweep};
-pub use visits::Visits;
+pub use visits::{RAYS, Visits};
 pub use walk::Walk;
 
 use self::aabb::Aabb;

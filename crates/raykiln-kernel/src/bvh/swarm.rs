@@ -9,12 +9,9 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 
 use super::slabs::Slabs;
-use super::{Bvh, LEAF, Visits};
+use super::{Bvh, LEAF, RAYS, Visits};
 use crate::lanes::{self, Floats, LANES, Words};
 use crate::{BUNDLE, Rays};
-
-/// The rays in a bundle. Each is known by `packet * LANES + lane`.
-pub const RAYS: usize = BUNDLE * LANES;
 
 /// The places on a ray's stack. The first sixteen stay empty, so that there are always that many to choose from.
 const STACK: usize = 4 * LANES;

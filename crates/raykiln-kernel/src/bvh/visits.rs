@@ -2,8 +2,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::RAYS;
+use crate::BUNDLE;
 use crate::lanes::{self, LANES, Mask, Words};
+
+/// The rays in a bundle. Each is known by `packet * LANES + lane`.
+pub const RAYS: usize = BUNDLE * LANES;
 
 /// Twice the visits that one round of a swarm can add, since a leaf may hold two primitives.
 const MOST_VISITS: usize = 2 * RAYS * LANES;

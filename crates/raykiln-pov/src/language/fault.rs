@@ -7,6 +7,7 @@ use raykiln_formats::Diagnostic;
 use raykiln_formats::reading::did_you_mean;
 
 use super::lexer::Lexeme;
+use super::value::Lack;
 use super::{Token, Value};
 use crate::Parser;
 
@@ -31,12 +32,6 @@ pub struct Fault {
     pub diagnostic: Diagnostic,
     /// A declaration can keep this for its name, and go on.
     pub lack: Option<Rc<Lack>>,
-}
-
-/// A feature that raykiln lacks, and the file and line that ask for it.
-pub struct Lack {
-    feature: String,
-    place: String,
 }
 
 impl From<Diagnostic> for Box<Fault> {

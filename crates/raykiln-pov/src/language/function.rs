@@ -3,23 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use super::lexer::Lexeme;
+use super::value::{Body, Function};
 use super::{Result, Terms, Token, Value};
 use crate::Parser;
-
-pub struct Function<'a> {
-    body: Body<'a>,
-    /// The levels of functions in it, itself included.
-    pub height: usize,
-}
-
-enum Body<'a> {
-    /// How many parameters, and the tokens up to and including the `}`.
-    Formula(usize, Rc<[(Lexeme<'a>, Option<Value<'a>>)]>),
-    Transform(DAffine3),
-}
 
 /// A call in progress.
 pub struct Replay<'a> {

@@ -1,22 +1,8 @@
 //! Splines through values at given times.
 
+use super::value::{Spline, SplineKind as Kind};
 use super::{Result, Terms, Token, Value};
 use crate::Parser;
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Linear,
-    Quadratic,
-    Cubic,
-    Natural,
-}
-
-#[derive(Clone)]
-pub struct Spline {
-    kind: Kind,
-    /// By rising time.
-    points: Vec<(f64, Terms)>,
-}
 
 fn kind(word: &str) -> Option<Kind> {
     match word {

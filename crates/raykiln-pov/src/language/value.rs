@@ -6,10 +6,7 @@ use std::rc::Rc;
 use glam::DAffine3;
 use raykiln_scene::{Ink, Tilt};
 
-use super::fault::Lack;
-use super::function::Function;
-use super::lexer::Cursor;
-use super::spline::Spline;
+use super::lexer::{Cursor, Lexeme};
 use super::terms::Terms;
 use crate::model::{
     Curve, Finish, Interior, Item, Lens, Look, Map, Mist, Normal, Pigment, SkySphere, Texture,
@@ -60,6 +57,39 @@ pub struct Macro<'a> {
     pub body: Cursor<'a>,
     /// The byte after its `#end`.
     pub end: usize,
+}
+
+/// A feature that raykiln lacks, and the file and line that ask for it.
+pub struct Lack {
+    pub feature: String,
+    pub place: String,
+}
+
+pub struct Function<'a> {
+    pub body: Body<'a>,
+    /// The levels of functions in it, itself included.
+    pub height: usize,
+}
+
+pub enum Body<'a> {
+    /// How many parameters, and the tokens up to and including the `}`.
+    Formula(usize, Rc<[(Lexeme<'a>, Option<Value<'a>>)]>),
+    Transform(DAffine3),
+}
+
+#[derive(Clone, Copy)]
+pub enum SplineKind {
+    Linear,
+    Quadratic,
+    Cubic,
+    Natural,
+}
+
+#[derive(Clone)]
+pub struct Spline {
+    pub kind: SplineKind,
+    /// By rising time.
+    pub points: Vec<(f64, Terms)>,
 }
 
 impl Value<'_> {
