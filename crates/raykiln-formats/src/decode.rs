@@ -69,7 +69,7 @@ pub fn decode(bytes: &[u8], format: Option<ImageFormat>, layer: Layer) -> Result
     size.validate().map_err(|invalid| invalid.to_string())?;
 
     if layer == Layer::Alpha && !decoder.color_type().has_alpha() {
-        return Ok(opaque());
+        return Ok(Image::white());
     }
     let orientation = decoder.orientation().map_err(|error| error.to_string())?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
@@ -84,7 +84,7 @@ pub fn decode(bytes: &[u8], format: Option<ImageFormat>, layer: Layer) -> Result
         };
     let (pixels, _) = picture.as_chunks::<4>();
     if layer == Layer::Alpha && pixels.iter().all(|pixel| pixel[3] == 255) {
-        return Ok(opaque());
+        return Ok(Image::white());
     }
     let is_opaque_grey = |&[red, green, blue, alpha]: &[u8; 4]| alpha == 255 && red == green && green == blue;
     let masks_by_alpha = layer == Layer::Mask && has_alpha && !pixels.iter().all(is_opaque_grey);
@@ -97,11 +97,6 @@ pub fn decode(bytes: &[u8], format: Option<ImageFormat>, layer: Layer) -> Result
         Layer::Mask | Layer::Stored | Layer::Color => [red, green, blue],
     };
     Ok(Image { size, pixels: pixels.iter().map(take).collect() })
-}
-
-/// The alpha of a picture that has none.
-pub fn opaque() -> Image {
-    Image { size: Size::new(1, 1), pixels: vec![[255; 3]] }
 }
 
 /// The power that turns a file's values into light, unless they are as good as sRGB.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use raykiln_scene::{Color, Encoding, Material, Object, Scene, Shape, Size, World};
 
 use crate::classic::{cs510, gems, keller, nff};
@@ -111,7 +112,7 @@ pub fn load(
     Ok(Loaded {
         scene,
         format,
-        files: journal.files,
+        files: IndexSet::<_>::from_iter(journal.files).into_iter().collect(),
         warnings: journal.warnings,
         is_framed: journal.is_framed,
         is_in_studio: journal.is_in_studio,

@@ -79,6 +79,9 @@ pub fn plain_words(message: &str) -> String {
         None if message.starts_with("invalid mantissa") => {
             "a number needs a digit on each side of its point, as in 0.5".into()
         }
+        None if message.contains("recursion") => {
+            "brackets are nested past the limit of about 40 objects in TOML, or 60 in JSON".into()
+        }
         None if message == "expected value" => {
             "expected a value; JSON has no comments, NaN or unquoted words".into()
         }

@@ -144,12 +144,13 @@ impl<S: Simd> Hits<S> {
     /// The hits on the inward side of a [`ONE_SIDED`] surface.
     #[inline(always)]
     pub fn are_backs(&self, rays: &Rays<Floats<S>>) -> Mask<S> {
-        self.mask & self.are_one_sided() & self.normal.dot(rays.direction).simd_gt(0.0)
+        self.are_one_sided() & self.normal.dot(rays.direction).simd_gt(0.0)
     }
 
+    /// The hits on either side of one.
     #[inline(always)]
-    pub(crate) fn are_one_sided(&self) -> Mask<S> {
-        (self.tag & ONE_SIDED).simd_ne(0) & self.tag.simd_ne(INHERIT)
+    pub fn are_one_sided(&self) -> Mask<S> {
+        self.mask & (self.tag & ONE_SIDED).simd_ne(0) & self.tag.simd_ne(INHERIT)
     }
 
     /// A quick bound on how much farther a hit may be and still tie with one at this distance.

@@ -39,7 +39,7 @@ mod limits {
     /// The bytes of all the values that are made; and, apart from those, of all that they are lowered to. Each
     /// byte of a file adds to both.
     pub const MEMORY: usize = 2 << 30;
-    pub const MEMORY_A_BYTE: usize = 100;
+    pub const MEMORY_A_BYTE: usize = 32;
     /// Elements in an array.
     pub const ELEMENTS: usize = 20_000_000;
     /// Bytes in a string.

@@ -32,7 +32,9 @@ impl Gradient {
 /// So a view from very far away loses nothing to rounding.
 #[derive(Clone, Copy, Debug)]
 pub struct Eye {
-    pub position: Vec3,
+    position: Vec3,
+    /// The middle of where its rays start.
+    pub threshold: Vec3,
     origin: Gradient,
     direction: Gradient,
     /// How many times `direction` the origin lies ahead of the eye.
@@ -90,6 +92,7 @@ impl Eye {
             projection: DAffine3::from_mat3_translation(projection, divisor - projection * eye).as_affine3a(),
             pixel_width: pixel_width.map(|it| it as f32),
             position: eye.as_vec3(),
+            threshold: (eye + forward * (camera.near / space.unit)).as_vec3(),
             origin: gradient(eye + forward * lead, origin_scale),
             direction: gradient(forward, direction_scale),
             lead: lead as f32,
@@ -99,6 +102,16 @@ impl Eye {
             middle: middle.as_vec2(),
             lens: (camera.lens_radius > 0.0)
                 .then_some(Lens { radii, power: (space.unit / focus).min(1e6) as f32 }),
+        }
+    }
+
+    /// Ends the `chosen` rays, which go on from eye rays, where the view ends.
+    #[inline(always)]
+    pub fn keep_in_view<S: Simd>(&self, rays: &mut Rays<Floats<S>>, chosen: Mask<S>) {
+        if self.end < FAR {
+            let pace = rays.direction.along(self.direction.middle);
+            let left = (self.end + self.lead - self.depth(rays.origin)).max(0.0) / pace;
+            rays.end = (chosen & pace.simd_gt(0.0)).select(left.min(rays.end), rays.end);
         }
     }
 

@@ -1,8 +1,8 @@
 //! Lights in working space.
 
 use fearless_simd::prelude::*;
-use glam::{DVec3, Vec2, Vec3, vec2};
-use raykiln_kernel::lanes::{self, Floats, LANES, Mask};
+use glam::{DVec3, Vec3};
+use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{END_GAP, FAR, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Emitter, Falloff, Light, Shadow};
 
@@ -18,26 +18,6 @@ pub struct Lamp {
     falloff: Option<(Vec3, f32)>,
     cone: Option<Cone>,
     pub shadow: Shadow,
-    pub probes: Probes,
-}
-
-/// The samples that a pixel must have for them to share the probing of a lamp.
-pub const SHARERS: u16 = 16;
-
-/// It takes two to disagree.
-const FEWEST_SCOUTS: u16 = 2;
-
-/// Steps of this share of a whole leave the smallest gaps.
-pub const GOLDEN: f32 = 0.618_034;
-
-/// The points of the unit square that probed shadows try.
-#[derive(Clone, Debug, Default)]
-pub struct Probes {
-    /// One hit's, where each of a packet shifts them its own way. Together they are as many as all.
-    pub scouts: Vec<Vec2>,
-    pub all: Vec<Vec2>,
-    /// One sample's, where each of [`SHARERS`] shifts them its own way. Together they are twice as many.
-    pub shared: Vec<Vec2>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,15 +69,9 @@ impl Lamp {
                 tightness: (-spot.direction.normalize().as_vec3(), spot.tightness),
             }
         });
-        let (shadow, probes) = match (light.shadow, form) {
-            (Shadow::Probed(_), Form::Point | Form::Parallel(_)) => (Shadow::Sampled, Default::default()),
-            (Shadow::Probed(count), _) => {
-                let counts =
-                    [count.div_ceil(LANES as u16).max(FEWEST_SCOUTS), count, count.div_ceil(SHARERS / 2)];
-                let [scouts, all, shared] = counts.map(spread);
-                (light.shadow, Probes { scouts, all, shared })
-            }
-            (shadow, _) => (shadow, Default::default()),
+        let shadow = match (light.shadow, form) {
+            (Shadow::Probed(_), Form::Point | Form::Parallel(_)) => Shadow::Sampled,
+            (shadow, _) => shadow,
         };
         Self {
             center: center.as_vec3(),
@@ -106,7 +80,6 @@ impl Lamp {
             falloff: dims.then_some((terms, power)),
             cone,
             shadow,
-            probes,
         }
     }
 
@@ -171,17 +144,6 @@ impl Lamp {
         }
         light
     }
-}
-
-/// Points spread evenly over the unit square. Every hit uses the same, which keeps noise out of shadows.
-fn spread(count: u16) -> Vec<Vec2> {
-    let point = |at: f32| {
-        vec2(
-            (at + 0.5) / f32::from(count),
-            (0.5 + GOLDEN * (at - f32::from(count - 1) / 2.0)).rem_euclid(1.0),
-        )
-    };
-    (0..count).map(f32::from).map(point).collect()
 }
 
 /// Maps a point of the unit disk `across` the axis evenly onto the directions in which a sphere is

@@ -15,6 +15,13 @@ pub struct Image {
     pub pixels: Vec<[u8; 3]>,
 }
 
+impl Image {
+    /// One white pixel.
+    pub fn white() -> Self {
+        Self { size: Size::new(1, 1), pixels: vec![[255; 3]] }
+    }
+}
+
 /// A picture that spans `u` and `v` from 0 to 1, from its lower left corner.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImageMap {

@@ -27,7 +27,7 @@ pub struct Material {
     pub cutoff: f32,
     /// Whether what is left is only as opaque as its alpha.
     pub fades: bool,
-    /// Whether it is unseen from its inward side, unless it has been cut open. Both sides cast shadows.
+    /// Whether eyes and lights see through it from its inward side, unless it has been cut open.
     pub is_one_sided: bool,
     /// The material that shows through this one, in place of what is behind the surface. It comes earlier
     /// in the scene's list, and reflects as if it were on top.

@@ -114,8 +114,8 @@ pub enum Optics {
     /// As `Classic`, but glass may lie within glass and tints its shadows, total internal reflection
     /// loses nothing, and a ray that passes through unbent has made no bounce.
     Tinted,
-    /// Glass may lie within glass and tints its shadows, a smooth mesh casts smooth shadows on itself,
-    /// and a ray that is cut off sees the sky.
+    /// Glass may lie within glass and tints its shadows, a ray that passes through unbent has made no bounce,
+    /// a smooth mesh casts smooth shadows on itself, and a ray that is cut off sees the sky.
     Full,
 }
 

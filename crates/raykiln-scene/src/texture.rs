@@ -1,16 +1,34 @@
 //! Colours that vary over a surface: pictures, and solid patterns.
 
-use glam::DAffine3;
+use std::sync::Arc;
 
-use crate::{Color, Encoding, ImageMap, MaterialId, Pigment, Recipe, TextureId, Tilt};
+use glam::{DAffine3, Vec2};
+
+use crate::{Color, Encoding, Image, ImageMap, Mapping, MaterialId, Pigment, Recipe, TextureId, Tilt, Wrap};
 
 /// A pattern, placed in the coordinates of the object that names its material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
     /// What it looks like.
     pub pattern: Pattern,
-    /// From its own coordinates to the object's or, for [`Mapping::Uv`](crate::Mapping::Uv), to `(u, v, 0)`.
+    /// From its own coordinates to the object's or, for [`Mapping::Uv`], to `(u, v, 0)`.
     pub transform: DAffine3,
+}
+
+impl Texture {
+    /// One that changes nothing. As a cutout, it leaves the alphas of vertices as they are.
+    pub fn white() -> Self {
+        let map = ImageMap {
+            image: Arc::new(Image::white()),
+            encoding: Encoding::Linear,
+            mapping: Mapping::Planar,
+            is_stretched: false,
+            repeat: Vec2::ONE,
+            wrap: [Wrap::Tile; 2],
+            is_smooth: true,
+        };
+        Self { pattern: Pattern::Image(map), transform: DAffine3::IDENTITY }
+    }
 }
 
 /// What a texture looks like, in its own coordinates.

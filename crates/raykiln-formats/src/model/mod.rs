@@ -1,6 +1,5 @@
 //! Models: files of surfaces, which may stand alone or within a native scene.
 
-mod fuse;
 mod gltf;
 
 pub mod obj;
@@ -13,7 +12,6 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use raykiln_scene::*;
 
-pub use self::fuse::fused;
 use crate::Format;
 use crate::decode::Layer;
 use crate::input::Input;
@@ -41,8 +39,6 @@ impl Role {
 
 /// What lies beyond a picture's edges, and whether it blends between its pixels.
 type Sampling = ([Wrap; 2], bool);
-
-const TILED: Sampling = ([Wrap::Tile; 2], true);
 
 /// Where a reader puts what it finds besides its objects.
 pub struct Model<'a> {
@@ -123,7 +119,11 @@ impl<'a> Model<'a> {
             .map(|(axis, own)| if axis == DVec3::ZERO { own * 1e-9 } else { axis });
         let transform = DAffine3::from_cols(x_axis, y_axis, transform.z_axis, transform.translation);
         let transform = Some(transform.inverse()).filter(DAffine3::is_finite).unwrap_or_default();
-        self.textures.push(Texture { pattern: Pattern::Image(map), transform });
+        self.add_texture(Texture { pattern: Pattern::Image(map), transform })
+    }
+
+    fn add_texture(&mut self, texture: Texture) -> TextureId {
+        self.textures.push(texture);
         TextureId(self.textures.len() as u32 - 1)
     }
 

@@ -10,6 +10,9 @@ use crate::language::{Fault, Result, Token, Value};
 use crate::model::{Curve, Map, Texture, natural_colors};
 use crate::{Parser, limits};
 
+/// Maps within maps. The rest of a recipe's levels are for its warps and its leaves.
+const LEVELS: usize = raykiln_scene::limits::RECIPES - 2;
+
 /// What a pattern chooses among.
 pub trait Leaf: Clone {
     /// The keyword of its block, and those of its maps.
@@ -96,7 +99,7 @@ impl Parser<'_> {
                 parser.stop(&mut stops)?;
             }
             size += entries(&stops[before..]);
-            if size < limits::MAP { Ok(is_stop) } else { Err(parser.bad_map()) }
+            if size <= limits::MAP { Ok(is_stop) } else { Err(parser.large_map()) }
         })?;
         self.checked(stops)
     }
@@ -163,18 +166,18 @@ impl Parser<'_> {
 
     fn checked<L: Leaf>(&mut self, stops: Vec<(f32, Recipe<L>)>) -> Result<Map<L>> {
         let size = entries(&stops);
-        if !(1..limits::MAP).contains(&size) {
-            return Err(self.bad_map());
+        if size == 0 {
+            return Err(self.error("this map is empty"));
+        }
+        if size > limits::MAP {
+            return Err(self.large_map());
         }
         self.hold(size * size_of::<(f32, Recipe<L>)>())?;
         self.spend(size * 10).map(|()| stops.into())
     }
 
-    fn bad_map(&self) -> Box<Fault> {
-        self.error(format_args!(
-            "this map is empty, or past the limit of {} entries or of their nesting",
-            limits::MAP
-        ))
+    fn large_map(&self) -> Box<Fault> {
+        self.error(format_args!("this map is past the limit of {} entries in {LEVELS} levels", limits::MAP))
     }
 
     pub fn slope_map(&mut self) -> Result<Curve> {
@@ -188,7 +191,7 @@ impl Parser<'_> {
             let (at, [point]) = (parser.weight()?, parser.list(Self::vector)?);
             let least = points.last().map_or(at, |last: &(f32, Vec2)| last.0);
             if points.len() >= limits::MAP {
-                return Err(parser.bad_map());
+                return Err(parser.large_map());
             }
             points.push((at.max(least), point.truncate().as_vec2()));
             parser.expect(']').map(|()| true)
@@ -202,7 +205,7 @@ fn entries<L: Leaf>(stops: &[(f32, Recipe<L>)]) -> usize {
     fn size<L: Leaf>(recipe: &Recipe<L>, depth: usize) -> usize {
         match recipe {
             Recipe::Just(leaf) => leaf.size(),
-            _ if depth >= raykiln_scene::limits::RECIPES - 3 => limits::MAP,
+            _ if depth + 1 >= LEVELS => limits::MAP + 1,
             _ => 1 + recipe.branches().into_iter().map(|branch| size(branch, depth + 1)).sum::<usize>(),
         }
     }

@@ -34,13 +34,14 @@ impl Parser<'_> {
         self.expect('{')?;
         let mut item = self.nested(|parser| read(parser, word))?;
         item.line = start.line;
-        if item.height() > limits::OBJECTS || item.weight() > scene_limits::SHAPES as u64 {
-            let message = format_args!(
-                "this is past the limit of {} levels of objects or {} shapes",
-                limits::OBJECTS,
-                scene_limits::SHAPES
-            );
-            return Err(self.error(message));
+        if item.height() > limits::OBJECTS {
+            return Err(self.error(format_args!(
+                "objects are nested past the limit of {} levels, even with chains of them opened out",
+                limits::OBJECTS
+            )));
+        }
+        if item.weight() > scene_limits::SHAPES as u64 {
+            return Err(self.error(format_args!("this is past the limit of {} shapes", scene_limits::SHAPES)));
         }
         Ok(Some(item))
     }

@@ -35,7 +35,7 @@ impl Parser<'_> {
         let image = self.image(&name, if is_corrected { Layer::Color } else { Layer::Stored })?;
         let alpha = self.image(&name, Layer::Alpha)?;
         let mut gamma = if is_corrected { Some(Gamma::Srgb) } else { None };
-        let alpha = Some(alpha).filter(|alpha| is_color && alpha.pixels != [[255; 3]]);
+        let alpha = Some(alpha).filter(|alpha| is_color && **alpha != Image::white());
         let mut decal = Decal {
             image,
             alpha,

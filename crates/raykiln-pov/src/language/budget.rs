@@ -5,6 +5,8 @@ use raykiln_formats::reading::Text;
 use super::Result;
 use crate::{Parser, limits};
 
+const SMALL: usize = 1 << 20;
+
 impl Parser<'_> {
     /// Raises the limits by what a file may need that spells everything out.
     pub fn allow_for(&mut self, file: &Text) {
@@ -29,6 +31,12 @@ impl Parser<'_> {
     /// Counts bytes that they could pile up.
     pub fn hold(&mut self, bytes: usize) -> Result<()> {
         self.stream.room.take(bytes).map_err(|cause| self.error(cause))
+    }
+
+    /// Counts a new string, array or spline. Small ones come and go, and pile up only as elements of an array.
+    pub fn make(&mut self, bytes: usize) -> Result<()> {
+        self.spend(bytes / 512)?;
+        self.hold(if bytes > SMALL { bytes } else { 0 })
     }
 
     /// Adds to a list that they could make any length, and counts the room that it then may double to.

@@ -231,9 +231,9 @@ impl<'a> Parser<'a> {
         let [point, normal] = self.probe_of(&item)?.first_hit(origin, direction).unwrap_or_default();
         if self.eat(',')? {
             let slot = self
-                .passed_name()
+                .passed_name()?
                 .ok_or_else(|| self.error("the name of a vector must follow, to take the normal"))?;
-            *slot.borrow_mut() = Value::Terms(if item.is_inverted { -normal } else { normal }.into());
+            self.set_passed(&slot, Value::Terms(if item.is_inverted { -normal } else { normal }.into()))?;
         }
         Ok(point)
     }

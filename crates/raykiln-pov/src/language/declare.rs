@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::names::{Element, Slot};
 use super::value::Array;
 use super::{Result, Token, Value};
 use crate::{Parser, limits};
@@ -15,29 +16,21 @@ impl<'a> Parser<'a> {
             }
             name = self.take_name()?;
         }
-        // The array and the place in it, at each level down to the element that is being set.
-        let (slot, mut path) = (self.names.get(name).cloned(), Vec::new());
-        let mut element = slot.as_ref().map(|slot| slot.borrow().clone());
-        while self.stream.cursor.glance() == Token::Sign('[') {
-            let Some(Value::Array(array)) = element else {
-                return Err(self.error(format_args!("`{name}` is not an array here")));
-            };
-            path.push(self.indices(&array.sizes)?);
-            element = array.items[path[path.len() - 1]].clone();
-        }
-        drop(element);
+        let element = self.element(name)?.map(|(element, _)| element);
         self.expect('=')?;
         self.guarded(barrier, |parser| {
             let mut value = parser.value()?;
             // Whatever follows may use the name, so it is set before another layer is looked for.
             loop {
-                parser.check_height(value.height() + path.len())?;
-                match slot.as_ref().filter(|_| !path.is_empty()) {
-                    Some(slot) => {
-                        let copied = set_element(&mut slot.borrow_mut(), &path, value.clone());
-                        parser.hold(copied * size_of::<Value>() + value.size())?
+                match &element {
+                    Some(element) => parser.set(element, value.clone())?,
+                    None => {
+                        parser.check_height(value.height())?;
+                        parser.names.assign(name, level, is_local, value.clone());
+                        if let Some(element) = parser.names.element_behind(name) {
+                            parser.set(&element, value.clone())?;
+                        }
                     }
-                    None => parser.names.assign(name, level, is_local, value.clone()),
                 }
                 if !parser.add_layer(&mut value)? {
                     break;
@@ -51,7 +44,39 @@ impl<'a> Parser<'a> {
         })
     }
 
-    pub(super) fn check_height(&self, height: usize) -> Result<()> {
+    /// Reads the indices after a name, if it has any. Returns the element, and any value that it has.
+    pub(super) fn element(&mut self, name: &str) -> Result<Option<(Element<'a>, Option<Value<'a>>)>> {
+        if self.stream.cursor.glance() != Token::Sign('[') {
+            return Ok(None);
+        }
+        let (slot, mut path) = (self.names.get(name).cloned(), Vec::new());
+        let mut value = slot.as_ref().map(|slot| slot.borrow().clone());
+        while self.stream.cursor.glance() == Token::Sign('[') {
+            let Some(Value::Array(array)) = value else {
+                return Err(self.error(format_args!("`{name}` is not an array here")));
+            };
+            path.push(self.indices(&array.sizes)?);
+            value = array.items[path[path.len() - 1]].clone();
+        }
+        Ok(slot.map(|array| (self.names.element(array, path), value)))
+    }
+
+    /// Sets what was passed by reference.
+    pub(super) fn set_passed(&mut self, slot: &Slot<'a>, value: Value<'a>) -> Result<()> {
+        *slot.borrow_mut() = value.clone();
+        self.names.behind(slot).map_or(Ok(()), |element| self.set(&element, value))
+    }
+
+    fn set(&mut self, Element { array, path, outer }: &Element<'a>, value: Value<'a>) -> Result<()> {
+        self.check_height(value.height() + path.len())?;
+        self.hold(value.size())?;
+        let copied = set_element(&mut array.borrow_mut(), path, value);
+        self.make(copied * size_of::<Value>())?;
+        let whole = outer.as_ref().map(|outer| (outer, array.borrow().clone()));
+        whole.map_or(Ok(()), |(outer, whole)| self.set(outer, whole))
+    }
+
+    fn check_height(&self, height: usize) -> Result<()> {
         if height > limits::NESTING {
             return Err(self.error(format_args!("this is nested past the limit of {}", limits::NESTING)));
         }
@@ -153,7 +178,7 @@ impl<'a> Parser<'a> {
             sizes.push(size);
             self.expect(']')?;
         }
-        self.hold(length * size_of::<Value>())?;
+        self.make(length * size_of::<Value>())?;
         let mut items = Vec::with_capacity(length);
         if self.stream.cursor.glance() == Token::Sign('{') {
             self.elements(&sizes, &mut items)?;

@@ -107,7 +107,11 @@ impl<'a> Parser<'a> {
         let is_alias = |other: &&str| {
             self.names.get(name).zip(self.names.get(other)).is_some_and(|(a, b)| Rc::ptr_eq(a, b))
         };
-        effects.is_unsure || effects.writes.contains(name) || effects.writes.iter().any(is_alias)
+        let is_element = |name: &&str| self.names.element_behind(name).is_some();
+        effects.is_unsure
+            || effects.writes.contains(name)
+            || effects.writes.iter().any(is_element)
+            || effects.writes.iter().any(is_alias)
     }
 
     /// The effects of the text from here to its `#end`, and how many tokens that is.
@@ -122,7 +126,7 @@ impl<'a> Parser<'a> {
     }
 
     fn gather(&mut self, start: Cursor<'a>, end: usize, effects: &mut Effects<'a>) -> Result<()> {
-        let (mut texts, mut passed, mut parameters) = (vec![(start, end)], Vec::new(), Vec::<&str>::new());
+        let (mut texts, mut parameters) = (vec![(start, end)], Vec::<&str>::new());
         while let Some((mut cursor, end)) = texts.pop() {
             let mut before = Token::End;
             while cursor.at < end {
@@ -131,7 +135,7 @@ impl<'a> Parser<'a> {
                 match (before, token) {
                     (
                         _,
-                        Token::Directive("break" | "include" | "macro" | "read" | "fopen")
+                        Token::Directive("break" | "include" | "macro" | "read" | "fopen" | "error")
                         | Token::Word("trace"),
                     ) => effects.is_unsure = true,
                     (Token::Directive("declare" | "local" | "undef" | "fclose"), Token::Word(name)) => {
@@ -144,9 +148,6 @@ impl<'a> Parser<'a> {
                         }
                     }
                     (_, Token::Word(name)) => {
-                        if matches!(cursor.glance(), Token::Sign(',' | ')')) {
-                            passed.push(name);
-                        }
                         if effects.reads.insert(name)
                             && let Some(Value::Macro(called)) =
                                 self.names.get(name).map(|slot| slot.borrow().clone())
@@ -160,9 +161,7 @@ impl<'a> Parser<'a> {
                 before = token;
             }
         }
-        if parameters.iter().any(|it| effects.writes.contains(it)) {
-            effects.writes.extend(passed);
-        }
+        effects.is_unsure |= parameters.iter().any(|it| effects.writes.contains(it));
         Ok(())
     }
 }

@@ -6,6 +6,7 @@
 mod block;
 mod budget;
 mod builtin;
+mod call;
 mod color;
 mod declare;
 mod directive;

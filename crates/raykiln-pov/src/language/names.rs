@@ -1,7 +1,7 @@
 //! Declared names. Each include file and each macro call is a level, which sees all those below it.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use hashbrown::HashMap;
 
@@ -10,12 +10,23 @@ use super::Value;
 /// A macro's parameter shares the slot of a name that is passed to it.
 pub type Slot<'a> = Rc<RefCell<Value<'a>>>;
 
+/// A place in an array.
+pub struct Element<'a> {
+    pub array: Slot<'a>,
+    /// Its index at each level of arrays within arrays.
+    pub path: Vec<usize>,
+    /// The element that the array itself stands for, if it is a parameter.
+    pub outer: Option<Rc<Element<'a>>>,
+}
+
 #[derive(Default)]
 pub struct Names<'a> {
     /// Each name's slots, by rising level.
     slots: HashMap<&'a str, Vec<(usize, Slot<'a>)>>,
     /// The names bound at each level above the global one.
     levels: Vec<Vec<&'a str>>,
+    /// The parameters that were passed an element, which is set whenever they are.
+    stand_ins: Vec<(Weak<RefCell<Value<'a>>>, Rc<Element<'a>>)>,
 }
 
 impl<'a> Names<'a> {
@@ -58,6 +69,27 @@ impl<'a> Names<'a> {
         if let Some(names) = level.checked_sub(1).map(|above| &mut self.levels[above]) {
             names.push(name);
         }
+    }
+
+    pub fn element(&self, array: Slot<'a>, path: Vec<usize>) -> Element<'a> {
+        Element { outer: self.behind(&array), array, path }
+    }
+
+    /// A slot that stands for an element, for as long as it lives.
+    pub fn stand_in(&mut self, element: Element<'a>, value: Value<'a>) -> Slot<'a> {
+        let slot = Rc::new(RefCell::new(value));
+        self.stand_ins.retain(|it| it.0.strong_count() > 0);
+        self.stand_ins.push((Rc::downgrade(&slot), Rc::new(element)));
+        slot
+    }
+
+    /// The element that a name stands for.
+    pub fn element_behind(&self, name: &str) -> Option<Rc<Element<'a>>> {
+        if self.stand_ins.is_empty() { None } else { self.behind(self.get(name)?) }
+    }
+
+    pub fn behind(&self, slot: &Slot<'a>) -> Option<Rc<Element<'a>>> {
+        self.stand_ins.iter().rfind(|it| it.0.as_ptr() == Rc::as_ptr(slot)).map(|it| Rc::clone(&it.1))
     }
 
     /// Removes the innermost meaning of a name.

@@ -23,7 +23,7 @@ impl Parser<'_> {
             if let (Value::Spline(it), true) = (it, is_named) { Some(Spline::clone(it)) } else { None }
         })?;
         let mut spline = named.unwrap_or(Spline { kind: Kind::Linear, points: Vec::new() });
-        self.hold(size_of_val(&*spline.points))?;
+        self.make(size_of_val(&*spline.points))?;
         self.items("a point", |parser| {
             if parser.starts_terms()? {
                 let time = parser.float()?;

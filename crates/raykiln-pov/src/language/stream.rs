@@ -1,15 +1,11 @@
 //! The tokens that are left once directives have run and macros have expanded.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use raykiln_formats::reading::Text;
 
 use super::block::Block;
 use super::function::Replay;
 use super::lexer::{Cursor, Lexeme};
-use super::names::Slot;
-use super::value::Macro;
+
 use super::{Result, Token, Value};
 use crate::room::Room;
 use crate::{Parser, limits};
@@ -289,48 +285,6 @@ impl<'a> Parser<'a> {
         }
         (lexeme.token, self.stream.named) = (Token::Name(name), value);
         Ok(false)
-    }
-
-    fn call(&mut self, called: &Macro<'a>) -> Result<()> {
-        let (name, mut arguments) = (self.stream.last, Vec::with_capacity(called.parameters.len()));
-        let mut given = 0;
-        self.expect('(')?;
-        loop {
-            let slot = match self.passed_name() {
-                Some(slot) => slot,
-                None if self.eat(')')? => break,
-                None => Rc::new(RefCell::new(self.layered_value()?)),
-            };
-            // Those past the last parameter are only counted.
-            arguments.extend((given < called.parameters.len()).then_some(slot));
-            given += 1;
-            self.comma()?;
-        }
-        if given != called.parameters.len() {
-            return Err(name.error(format_args!(
-                "this macro takes {} arguments, and is given {given}",
-                called.parameters.len()
-            )));
-        }
-        self.stream.last = name;
-        self.enter(Block::Call, called.body)?;
-        called
-            .parameters
-            .iter()
-            .zip(arguments)
-            .for_each(|(name, slot)| self.names.bind(name, usize::MAX, slot));
-        Ok(())
-    }
-
-    /// Takes an argument that is only a name, and so is passed by reference.
-    pub fn passed_name(&mut self) -> Option<Slot<'a>> {
-        let mut cursor = self.stream.cursor;
-        let Token::Word(name) = cursor.next().ok().filter(|_| self.stream.ahead.is_none())?.token else {
-            return None;
-        };
-        let slot = self.names.get(name).filter(|_| matches!(cursor.glance(), Token::Sign(',' | ')')))?;
-        self.stream.cursor = cursor;
-        Some(Rc::clone(slot))
     }
 
     /// Goes on in a macro or an include, with a level of names of its own. `block` is given the way back.

@@ -35,14 +35,14 @@ impl Parser<'_> {
     pub fn string(&mut self) -> Result<Rc<str>> {
         let is_string = self.starts_string()?;
         let text: Rc<str> = match (self.take()?, &self.stream.named) {
-            (Token::Quoted(raw), _) => self.hold(raw.len()).map(|()| unescape(raw))?.into(),
+            (Token::Quoted(raw), _) => unescape(raw).into(),
             (Token::Name(_), Value::String(text)) => Rc::clone(text),
             (Token::Word("input_file_name"), _) => self.files.scene.path.to_string_lossy().into(),
             (Token::Word(word), _) if is_string => {
                 self.expect('(')?;
                 let text = self.nested(|parser| parser.string_function(word))?;
                 self.expect(')')?;
-                self.hold(text.len())?;
+                self.make(text.len())?;
                 text.into()
             }
             _ => return Err(self.unexpected("a string")),

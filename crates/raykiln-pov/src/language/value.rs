@@ -102,9 +102,15 @@ impl Value<'_> {
         }
     }
 
-    /// About the bytes that it leads to, but for those of any list, which were counted as it was read.
+    /// About the bytes that it leads to, without those of any members or elements.
     pub fn size(&self) -> usize {
-        if matches!(self, Self::Terms(_) | Self::String(_) | Self::Array(_)) { 0 } else { 1000 }
+        match self {
+            Self::Terms(_) => 0,
+            Self::String(text) => text.len(),
+            Self::Array(array) => size_of_val(&*array.items),
+            Self::Spline(spline) => size_of_val(&*spline.points),
+            _ => 1000,
+        }
     }
 
     pub fn kind(&self) -> &'static str {

@@ -26,13 +26,19 @@ pub fn pass_holes<S: Simd>(
         let mut rest = *rays;
         loop {
             let palette = Palette::new(&scene.finishes, hits.tag, hits.mask);
-            let mut holes = palette.lanes(|it| it.material.hidden.from_lights);
-            if let Some(paths) = paths {
-                let is_direct = paths[packet].slot.simd_ge(DIRECT);
-                holes = is_direct & palette.lanes(|it| it.material.hidden.from_eye)
-                    | !is_direct & palette.lanes(|it| it.material.hidden.from_mirrors)
-                    | hits.are_backs(rays);
-            }
+            let mut holes = match paths {
+                Some(paths) => {
+                    let is_direct = paths[packet].slot.simd_ge(DIRECT);
+                    is_direct & palette.lanes(|it| it.material.hidden.from_eye)
+                        | !is_direct & palette.lanes(|it| it.material.hidden.from_mirrors)
+                        | hits.are_backs(rays)
+                }
+                // Light goes the other way.
+                None => {
+                    palette.lanes(|it| it.material.hidden.from_lights)
+                        | hits.are_one_sided() & !hits.are_backs(rays)
+                }
+            };
             if palette.any(|it| it.material.cutout.is_some()) {
                 let surface = Surface::new(&rest, hits);
                 holes |= Canvas::new(&rest, hits, &surface, surface.error, &scene.finishes).holes(&palette);

@@ -28,7 +28,7 @@ impl<S: Simd> Tracer<'_, S> {
             let is_filtered = self.settings.shadows
                 && match lamp.shadow {
                     Shadow::Sampled => self.cast_shadows(simd, shadings),
-                    Shadow::Probed(_) => self.probe(simd, shadings, bounces, index),
+                    Shadow::Probed(count) => self.probe(simd, shadings, bounces, index, count.into()),
                     Shadow::Fill => false,
                 };
             if self.observer.is_some() {

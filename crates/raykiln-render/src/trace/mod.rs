@@ -144,7 +144,7 @@ impl<'a, S: Simd> Tracer<'a, S> {
             shadings: Vec::with_capacity(BUNDLE),
             eye_medium: media
                 .as_mut()
-                .map_or(0, |media| media.at(simd, eye.position, keeps_fog_out, &mut stack)),
+                .map_or(0, |media| media.at(simd, eye.threshold, keeps_fog_out, &mut stack)),
             stack,
             media,
             sky_up: scene.world.sky.up.normalize().as_vec3(),
@@ -263,11 +263,9 @@ impl<'a, S: Simd> Tracer<'a, S> {
                 Bounce::Refract => self.counts.refract += length as u64,
             }
             for first in (0..length).step_by(LANES) {
-                self.add_to_bundle(
-                    self.queues[bounces][kind as usize].packet(simd, first, length),
-                    bounces + 1,
-                    slots,
-                );
+                let (mut rays, paths) = self.queues[bounces][kind as usize].packet(simd, first, length);
+                self.eye.keep_in_view(&mut rays, paths.slot.simd_ge(DIRECT));
+                self.add_to_bundle((rays, paths), bounces + 1, slots);
             }
             self.advance(bounces + 1, slots);
         }

@@ -5,96 +5,128 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec2;
-use raykiln_kernel::lanes::{self, Floats, LANES, Mask};
+use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Rays, Vector, Vectors};
 use raykiln_scene::Color;
 
 use super::shading::Shading;
 use super::{BUNDLE, Tracer};
-use crate::lamp::{GOLDEN, Lamp, Probes, SHARERS};
+use crate::lamp::Lamp;
 use crate::random::Choice;
 
 /// Rays to a lamp agree when what they let through differs by less than this.
 const AGREEMENT: f32 = 0.02;
 
-/// The few hits of a packet that is nearly empty could all miss an edge.
-const FEWEST_TRIES: usize = 8;
+/// It takes two to disagree.
+const FEWEST_SCOUTS: usize = 2;
 
-/// For each packet, a point of the unit square in each lane, by which that lane moves all its probes.
-type Shifts<S> = [(Floats<S>, Floats<S>); BUNDLE];
+/// The samples that a pixel must have for them to share the probing of a lamp.
+const SHARERS: usize = 16;
+
+/// Steps of this share of a whole leave the smallest gaps.
+const GOLDEN: f32 = 0.618_034;
+
+/// The points of the unit square that the hits of one packet try: one in each of `count` strips.
+#[derive(Clone, Copy)]
+struct Points<S: Simd> {
+    count: usize,
+    /// Where in the first strip each lane's point lies, as shares of its width and height.
+    first: (Floats<S>, Floats<S>),
+}
+
+impl<S: Simd> Points<S> {
+    /// Every hit has the same, which keeps noise out of shadows.
+    #[inline(always)]
+    fn all(simd: S, count: usize) -> Self {
+        let height = (0.5 - GOLDEN * (count - 1) as f32 / 2.0).rem_euclid(1.0);
+        Self { count, first: (Floats::splat(simd, 0.5), Floats::splat(simd, height)) }
+    }
+
+    /// The `live` hits, however few, have at least `total` between them.
+    #[inline(always)]
+    fn scouts(simd: S, total: usize, live: Mask<S>) -> Self {
+        let (bits, hits) = (live.to_bitmask(), lanes::count(live).max(1));
+        let rank = Floats::from_fn(simd, |lane| (bits & ((1 << lane) - 1)).count_ones() as f32);
+        Self {
+            count: total.div_ceil(hits).max(FEWEST_SCOUTS),
+            first: ((rank + 0.5) / hits as f32, lanes::fraction(rank * GOLDEN)),
+        }
+    }
+
+    #[inline(always)]
+    fn in_strip(&self, strip: usize) -> (Floats<S>, Floats<S>) {
+        let strip = strip as f32;
+        ((self.first.0 + strip) / self.count as f32, lanes::fraction(self.first.1 + strip * GOLDEN))
+    }
+}
 
 impl<S: Simd> Tracer<'_, S> {
-    /// Gives the rays to a lamp's centre, as their filters, the share of the lamp that is seen.
+    /// Gives the rays to a lamp's centre, as their filters, the share of `count` points of the lamp that is seen.
     #[simd]
-    pub(super) fn probe(&mut self, simd: S, shadings: &[Shading<S>], bounces: usize, index: usize) -> bool {
+    pub(super) fn probe(
+        &mut self,
+        simd: S,
+        shadings: &[Shading<S>],
+        bounces: usize,
+        index: usize,
+        count: usize,
+    ) -> bool {
         let (lamp, central, none) = (&self.lamps[index], self.shadows.rays, Mask::splat(simd, false));
-        let (Probes { scouts, all, shared }, central, mut live) =
-            (&lamp.probes, &central[..shadings.len()], [none; BUNDLE]);
-        live.iter_mut().zip(central).for_each(|(live, rays)| *live = rays.live);
-        let lane: Floats<S> = lanes::lane_numbers(simd).to_float();
-        let mut shifts = [((lane + 0.5) / LANES as f32, lanes::fraction(lane * GOLDEN)); BUNDLE];
-        if self.batch >= SHARERS.into() {
-            for (shift, shading) in shifts.iter_mut().zip(shadings) {
-                *shift = self.paths[shading.packet].samples.in_square(Choice::Lamp(bounces, index));
-            }
-            self.shadows.filters =
-                self.mean_seen(simd, lamp, (shared, Some(&shifts)), shadings, central, &mut live);
-        } else {
-            let mut seen = self.mean_seen(simd, lamp, (scouts, Some(&shifts)), shadings, central, &mut live);
-            let mut on_edge = [false; BUNDLE];
-            for ((on_edge, live), rays) in on_edge.iter_mut().zip(&mut live).zip(central) {
-                let are_too_few = (1..FEWEST_TRIES).contains(&(lanes::count(rays.live) * scouts.len()));
-                *on_edge = live.any_true() || are_too_few;
-                *live = if *on_edge { rays.live } else { none };
-            }
-            if on_edge.contains(&true) {
-                let fine = self.mean_seen(simd, lamp, (all, None), shadings, central, &mut live);
-                (0..shadings.len()).filter(|&at| on_edge[at]).for_each(|at| seen[at] = fine[at]);
-            }
-            self.shadows.filters = seen;
+        let (central, all) = (&central[..shadings.len()], [Points::all(simd, count); BUNDLE]);
+        let (mut few, mut live, is_shared) = (all, [none; BUNDLE], self.batch >= SHARERS);
+        for (at, shading) in shadings.iter().enumerate() {
+            live[at] = central[at].live;
+            few[at] = if is_shared {
+                // Between them, the samples try twice as many.
+                let first = self.paths[shading.packet].samples.in_square(Choice::Lamp(bounces, index));
+                Points { count: count.div_ceil(SHARERS / 2), first }
+            } else {
+                Points::scouts(simd, count, live[at])
+            };
         }
+        let mut seen = self.mean_seen(simd, lamp, &few, shadings, central, &mut live);
+        let on_edge = live.map(|live| live.any_true());
+        if !is_shared && on_edge.contains(&true) {
+            let edges = (0..central.len()).filter(|&at| on_edge[at]);
+            edges.clone().for_each(|at| live[at] = central[at].live);
+            let fine = self.mean_seen(simd, lamp, &all, shadings, central, &mut live);
+            edges.for_each(|at| seen[at] = fine[at]);
+        }
+        self.shadows.filters = seen;
         self.shadows.rays[..central.len()].copy_from_slice(central);
-        if self.shares.is_some() && self.batch < SHARERS.into() {
+        if self.shares.is_some() && !is_shared {
             self.recall_shares(index, shadings.len());
         }
         true
     }
 
-    /// The mean of what gets to the `live` lanes from some parts of a lamp. Leaves live those where it varies.
+    /// The mean of what gets to the `live` lanes from some points of a lamp. Leaves live those where it varies.
     #[simd]
     fn mean_seen(
         &mut self,
         simd: S,
         lamp: &Lamp,
-        (parts, shifts): (&[Vec2], Option<&Shifts<S>>),
+        points: &[Points<S>; BUNDLE],
         shadings: &[Shading<S>],
         central: &[Rays<Floats<S>>],
-        live: &mut [Mask<S>],
+        live: &mut [Mask<S>; BUNDLE],
     ) -> [Vectors<S>; BUNDLE] {
         let (black, white) = (Vector::splat(simd, Color::ZERO), Vector::splat(simd, Color::ONE));
-        let (mut mean, mut range, share) =
-            ([black; BUNDLE], [(white.x, black.x); BUNDLE], white.x / parts.len() as f32);
-        for part in parts {
-            for (at, central) in central.iter().enumerate() {
-                self.shadows.rays[at].live = live[at];
-                if live[at].any_true() {
-                    let mut place = (Floats::splat(simd, part.x), Floats::splat(simd, part.y));
-                    if let Some(shifts) = shifts {
-                        // Each part keeps to its own strip.
-                        place = (
-                            (shifts[at].0 - 0.5).mul_add(share, place.0),
-                            lanes::fraction(shifts[at].1 + place.1),
-                        );
-                    }
-                    self.shadows.rays[at] = lamp.rays_from(central.origin, live[at], Some(place));
-                }
+        let (mut mean, mut range) = ([black; BUNDLE], [(white.x, black.x); BUNDLE]);
+        let counts: [usize; BUNDLE] =
+            std::array::from_fn(|at| if live[at].any_true() { points[at].count } else { 0 });
+        for strip in 0..counts.into_iter().max().unwrap_or(0) {
+            let trying = (0..central.len()).filter(|&at| strip < counts[at]);
+            self.shadows.rays[..central.len()].iter_mut().for_each(|it| it.live = Mask::splat(simd, false));
+            for at in trying.clone() {
+                let point = points[at].in_strip(strip);
+                self.shadows.rays[at] = lamp.rays_from(central[at].origin, live[at], Some(point));
             }
             let is_filtered = self.cast_shadows(simd, shadings);
-            for at in 0..central.len() {
+            for at in trying {
                 let passed = if is_filtered { self.shadows.filters[at] } else { white };
                 let seen = Vector::select(self.shadows.rays[at].live, passed, black);
-                mean[at] = seen.mul_add(share, mean[at]);
+                mean[at] = seen.mul_add(white.x / counts[at] as f32, mean[at]);
                 range[at] = (range[at].0.min(seen.magnitude()), range[at].1.max(seen.magnitude()));
             }
         }

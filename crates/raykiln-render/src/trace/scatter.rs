@@ -83,8 +83,9 @@ impl<S: Simd> Tracer<'_, S> {
                 Choice::Frost(surfaces),
             );
             let has_bounces_left = (paths.slot & !DIRECT).simd_lt(self.settings.depth * BOUNCE);
-            let slot =
-                (is_tinted & ratio.simd_eq(1.0) & has_bounces_left).select(paths.slot, paths.slot + BOUNCE);
+            let is_free =
+                ratio.simd_eq(1.0) & Mask::splat(self.simd, self.settings.optics != Optics::Classic);
+            let slot = (is_free & has_bounces_left).select(paths.slot, paths.slot + BOUNCE);
             let onward = Paths { weight: paths.weight * transmit * (1.0 - reflected), slot, medium, ..paths };
             self.send(Bounce::Refract, surfaces, surface.rays_through(direction, is_clear), onward, slots);
         }

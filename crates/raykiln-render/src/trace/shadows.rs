@@ -75,8 +75,10 @@ impl<S: Simd> Tracer<'_, S> {
         for (at, hits) in hits[..shadings.len()].iter().enumerate() {
             let stopped = Palette::new(&self.scene.finishes, hits.tag, hits.mask);
 
-            rest[at].live |= stopped
-                .lanes(|it| it.is_clear || it.material.cutout.is_some() || it.material.hidden.from_lights);
+            rest[at].live |= hits.are_one_sided()
+                | stopped.lanes(|it| {
+                    it.is_clear || it.material.cutout.is_some() || it.material.hidden.from_lights
+                });
             any_in_glass |= rest[at].live.any_true();
         }
         if any_in_glass {

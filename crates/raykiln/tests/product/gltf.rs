@@ -323,3 +323,19 @@ fn a_room_is_seen_and_lit_through_its_near_walls() {
     scene.settings.pass = Pass::Depth;
     assert_near(middle(&scene), Color::splat(6.0));
 }
+
+#[test]
+fn any_number_of_blended_layers_multiply_until_the_far_plane() {
+    let mut model = Model::new();
+    model.root["nodes"] = (0..30).map(|at| json!({ "mesh": 0, "translation": [0, 0, -at] })).collect();
+    model.root["materials"][0]["alphaMode"] = "BLEND".into();
+    model.root["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorFactor": [1, 0, 0, 0.05] });
+    let through = |layers| Color::X.lerp(Color::Z, 0.95_f32.powi(layers));
+    assert_near(model.seen_from(0.1, 5.0), through(30));
+
+    let mut scene = model.load().unwrap().scene;
+    (scene.camera, scene.world) =
+        (Camera { far: 8.5, ..Camera::default() }, World::plain(Color::Z, Color::ZERO));
+    (scene.settings.size, scene.settings.antialias) = (Size::new(9, 9), Antialias::Uniform(1));
+    assert_near(middle(&scene), through(4));
+}

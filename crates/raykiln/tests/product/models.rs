@@ -131,6 +131,9 @@ fn a_closed_model_of_several_materials_is_a_solid() {
     let cutter = "{ plane = { normal = [0, 0, -1] } }";
     let cut = scene(&format!("{{ intersection = [{{ use = 'it' }}, {cutter}] }}"));
     assert_alike(&cut, &scene(&format!("{{ model = 'a.obj', clip = [{cutter}] }}")));
+    let folder = Folder::with(&[]);
+    save_scene(&cut, folder.path("b.toml")).unwrap();
+    assert_alike(&cut, &load(folder.path("b.toml")).unwrap().scene);
 }
 
 #[test]

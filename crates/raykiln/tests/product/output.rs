@@ -80,23 +80,25 @@ fn links_and_permissions_survive() {
 #[test]
 fn ctrl_c_while_writing_leaves_the_older_picture_and_nothing_else() {
     use std::process::Command;
-    let folder = Folder::with(&[("a.nff", NFF_BALL), ("a.jpg", "older")]);
-    let mut command = Command::new(env!("CARGO_BIN_EXE_raykiln"));
-    let mut child = command
-        .current_dir(folder.path(""))
-        .args(["render", "a.nff", "--size", "8000x8000", "-o", "a.jpg"])
-        .spawn()
-        .unwrap();
-    let is_writing =
-        |name: &String| name.starts_with('.') && fs::metadata(folder.path(name)).is_ok_and(|it| it.len() > 0);
-    while !folder.names().iter().any(is_writing) {
-        assert_eq!(child.try_wait().unwrap(), None);
-        std::thread::yield_now();
+    for (name, job) in
+        [("a.jpg", "--size=8000x8000"), ("a.gif", "--frames=1..5000"), ("a.apng", "--frames=1..5000")]
+    {
+        let folder = Folder::with(&[("scene.toml", "[[object]]\nsphere = {}"), (name, "older")]);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_raykiln"));
+        command.current_dir(folder.path("")).args(["render", "scene.toml", job, "-o", name]);
+        let mut child = command.spawn().unwrap();
+        let is_writing = |name: &String| {
+            name.starts_with('.') && fs::metadata(folder.path(name)).is_ok_and(|it| it.len() > 0)
+        };
+        while !folder.names().iter().any(is_writing) {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::yield_now();
+        }
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(folder.names(), [name, "scene.toml"]);
+        assert_eq!(fs::read(folder.path(name)).unwrap(), b"older");
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(folder.names(), ["a.jpg", "a.nff"]);
-    assert_eq!(fs::read(folder.path("a.jpg")).unwrap(), b"older");
 }
 
 #[cfg(target_os = "linux")]
@@ -182,4 +184,18 @@ fn text_that_finds_the_disk_full_is_an_error() {
         .output()
         .unwrap();
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("No space"));
+}
+
+#[test]
+fn runs_that_write_one_path_leave_one_whole_picture() {
+    let folder = Folder::with(&[("a.nff", NFF_BALL)]);
+    std::thread::scope(|scope| {
+        for side in 300..306 {
+            let folder = &folder;
+            scope.spawn(move || folder.run(&format!("render a.nff --size {side}x{side}")).said());
+        }
+    });
+    let pixels = read_picture(&folder.path("a.png")).len();
+    assert!((300..306).any(|side| side * side == pixels));
+    assert_eq!(folder.names(), ["a.nff", "a.png"]);
 }

@@ -136,6 +136,7 @@ fn a_long_loop_may_end_in_any_roundabout_way() {
         ("Done = 0", "#break"),
         ("Done = 0", "Set(Done)"),
         ("Done = 0", "Stop()"),
+        ("A[0] = 0", "Set(A[0])"),
         ("Now() = 0", "#declare Done = 1;"),
         ("Alias = 0", "#declare Done = 1;"),
         ("A[0] = 0", "#declare A[0] = 1;"),
@@ -259,4 +260,19 @@ fn light_that_overflows_is_still_a_number() {
     let scene = load_text("a.pov", &format!("light_source {{ 0, 1 }} {glass}")).unwrap().scene;
     let settings = Settings { size: Size::new(16, 12), ..scene.settings };
     assert!(!colors(&draw(&Scene { settings, ..scene }).picture).iter().any(|color| color.is_nan()));
+}
+
+#[test]
+fn a_macro_sets_the_elements_that_it_is_passed() {
+    let text = "#macro Swap(P, Q) #local T = P; #declare P = Q; #declare Q = T; #end
+        #macro First(Row) Swap(Row[0], Row[1]) #end #macro Add(P, Q) #declare P = P + Q; #end
+        #declare A = array[2] { 1, 2 } #declare B = array[1] { array[2] { 3, 4 } } #declare I = 5;
+        Swap(A[0], A[2 - A[0]]) First(B[0]) Add(I 1) Add(A[1] + 0, 7) #while (A[0] < 1500) Add(A[0], 1) #end
+        #debug vstr(5, <A[0], A[1], B[0][0], B[0][1], I>, \" \", 0, 0)";
+    assert_eq!(read(text).unwrap().printed, "1500 1 4 3 6");
+}
+
+#[test]
+fn scratch_arrays_do_not_add_up() {
+    read("#macro M() #local T = array[1000] #end #for (I, 1, 50000) M() #end").unwrap();
 }

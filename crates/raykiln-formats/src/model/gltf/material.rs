@@ -3,48 +3,27 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3};
-use raykiln_scene::{
-    Bounds, Bump, BumpKind, Color, Hidden, Highlight, Image, Material, Mesh, TextureId, Wrap,
-};
+use raykiln_scene::{Bump, BumpKind, Color, Highlight, Image, Material, Mesh, Texture, TextureId, Wrap};
 
 use super::Reader;
 use super::data::Target;
 use super::schema::{self, TextureUse, item};
 use crate::Diagnostic;
-use crate::decode::{Layer, decode, opaque};
-use crate::model::{Role, TILED};
+use crate::decode::{Layer, decode};
+use crate::model::Role;
 
 const NEAREST: u32 = 9728;
-
-/// What a mesh adds to its material.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Wear {
-    /// Whether the alphas of its vertices count.
-    pub has_alphas: bool,
-    /// Whether it is a shell that shows only its inside, such as a room or an outline.
-    is_inside_out: bool,
-}
-
-/// Whether most of a mesh faces the middle of its box, as a flat one does not.
-fn is_inside_out(mesh: &Mesh) -> bool {
-    let bounds =
-        mesh.vertices.iter().fold(Bounds::EMPTY, |bounds, &it| bounds.union(Bounds { min: it, max: it }));
-    let corners = mesh.triangles.iter().map(|it| it.map(|at| mesh.vertices[at as usize] - bounds.center()));
-    let (net, gross) = corners
-        .map(|[a, b, c]| a.dot(b.cross(c)))
-        .fold((0.0, 0.0), |sums, it| (sums.0 + it, sums.1 + it.abs()));
-    net < -0.25 * gross && net < -0.01 * bounds.reach().length().powi(3)
-}
 
 impl schema::Material {
     fn pbr(&self) -> &schema::Pbr {
         self.extensions.specular_glossiness.as_ref().unwrap_or(&self.pbr_metallic_roughness)
     }
 
-    /// Whether its alpha is under the cutoff everywhere.
-    pub(super) fn is_masked_out(&self) -> bool {
-        self.alpha_mode == "MASK"
-            && self.pbr().base_color_factor.map_or(1.0, |it| it[3]) < self.alpha_cutoff.unwrap_or(0.5)
+    /// Whether its alpha leaves nothing of it anywhere.
+    pub(super) fn is_unseen(&self) -> bool {
+        let alpha = self.pbr().base_color_factor.map_or(1.0, |it| it[3]);
+        (self.alpha_mode == "MASK" && alpha < self.alpha_cutoff.unwrap_or(0.5))
+            || (self.alpha_mode == "BLEND" && alpha <= 0.0)
     }
 
     /// A mesh keeps one set of coordinates: that of the texture which shows most.
@@ -53,12 +32,9 @@ impl schema::Material {
         textures.into_iter().flatten().next().map(TextureUse::coordinate_set)
     }
 
-    pub(super) fn wear_on(&self, mesh: &Mesh) -> Wear {
-        Wear {
-            has_alphas: matches!(&*self.alpha_mode, "MASK" | "BLEND")
-                && mesh.alphas.iter().any(|&it| it < 1.0),
-            is_inside_out: !self.double_sided && is_inside_out(mesh),
-        }
+    /// Whether the alphas of a mesh's vertices count, and change anything.
+    pub(super) fn heeds_alphas(&self, mesh: &Mesh) -> bool {
+        matches!(&*self.alpha_mode, "MASK" | "BLEND") && mesh.alphas.iter().any(|&it| it < 1.0)
     }
 }
 
@@ -69,36 +45,36 @@ impl TextureUse {
 }
 
 impl Reader<'_, '_> {
-    pub(super) fn material(&mut self, given: &schema::Material, wear: Wear) -> Result<Material, String> {
+    pub(super) fn material(
+        &mut self,
+        given: &schema::Material,
+        has_alphas: bool,
+    ) -> Result<Material, String> {
         let [red, green, blue, alpha] =
             given.pbr().base_color_factor.unwrap_or([1.0; 4]).map(|it| it.clamp(0.0, 1.0));
         let opacity = if given.alpha_mode == "BLEND" { alpha } else { 1.0 };
         let material = Material {
             transmit: Color::splat(1.0 - opacity),
             is_one_sided: !given.double_sided,
-            // It would keep all light from what it shows.
-            hidden: Hidden { from_lights: wear.is_inside_out, ..Hidden::default() },
             ..self.surface(given, Color::new(red, green, blue), opacity)?
         };
         Ok(match &*given.alpha_mode {
             "BLEND" => {
-                let cutout = self.alpha(given, wear)?;
-                self.model.faded(material, cutout, wear.has_alphas)
+                let cutout = self.alpha(given, has_alphas)?;
+                self.model.faded(material, cutout, has_alphas)
             }
             "MASK" => {
                 let cutoff = given.alpha_cutoff.unwrap_or(0.5).max(0.0) / alpha.max(1e-6);
-                Material { cutout: self.alpha(given, wear)?, cutoff, ..material }
+                Material { cutout: self.alpha(given, has_alphas)?, cutoff, ..material }
             }
             _ => material,
         })
     }
 
     /// The alpha of the base colour's picture. That of vertices needs some picture to multiply.
-    fn alpha(&mut self, given: &schema::Material, wear: Wear) -> Result<Option<TextureId>, String> {
-        let role = Role::Cutout(Layer::Alpha);
-        let own = self.texture(given, &given.pbr().base_color_texture, role)?;
-        let opaque = || self.model.add_picture(Arc::new(opaque()), role, TILED, DAffine3::IDENTITY);
-        Ok(if own.is_none() { wear.has_alphas.then(opaque) } else { own })
+    fn alpha(&mut self, given: &schema::Material, has_alphas: bool) -> Result<Option<TextureId>, String> {
+        let own = self.texture(given, &given.pbr().base_color_texture, Role::Cutout(Layer::Alpha))?;
+        Ok(own.or_else(|| has_alphas.then(|| self.model.add_texture(Texture::white()))))
     }
 
     fn surface(&mut self, given: &schema::Material, color: Color, opacity: f32) -> Result<Material, String> {
@@ -132,7 +108,7 @@ impl Reader<'_, '_> {
             }),
             diffuse: opacity * (1.0 - mirror),
             ambient: Color::splat(opacity * (1.0 - mirror)),
-            specular: gleam * (0.05 + 0.75 * polish),
+            specular: gleam * (0.05 + 0.75 * polish) * opacity,
             shininess: (2.0 / roughness.powi(4).max(1e-3)).max(8.0),
             highlight: Highlight::Blinn,
             emission: if glow.is_none() && given.emissive_texture.is_some() {

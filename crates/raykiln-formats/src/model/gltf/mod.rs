@@ -14,7 +14,7 @@ use std::sync::Arc;
 use raykiln_scene::{Image, Instances, MaterialId, Mesh, Object, Shape, limits};
 
 use self::data::Data;
-use self::material::Wear;
+
 use self::nodes::{Posed, Tree};
 use self::primitive::Pose;
 use self::schema::{Root, item};
@@ -35,7 +35,8 @@ struct Reader<'a, 'b> {
     path: &'a Path,
     data: Data<'a>,
     model: &'a mut Model<'b>,
-    materials: HashMap<(usize, Wear), MaterialId>,
+    /// With the alphas of vertices, or without.
+    materials: HashMap<(usize, bool), MaterialId>,
     images: HashMap<(usize, Layer), Option<Arc<Image>>>,
 }
 
@@ -121,18 +122,18 @@ impl Reader<'_, '_> {
             return Ok(self.model.unpainted(Mesh { alphas: Vec::new(), ..mesh }));
         };
         let material = item(&self.root.materials, index, "material")?;
-        if material.is_masked_out() {
+        if material.is_unseen() {
             return Ok(Object::new(Mesh::default()));
         }
         let mut mesh = primitive::mesh(given, &self.data, pose, material.coordinate_set(), self.model)?;
-        let wear = material.wear_on(&mesh);
-        if !wear.has_alphas {
+        let has_alphas = material.heeds_alphas(&mesh);
+        if !has_alphas {
             mesh.alphas = Vec::new();
         }
-        if !self.materials.contains_key(&(index, wear)) {
-            let material = self.material(material, wear)?;
-            self.materials.insert((index, wear), self.model.add_material(material));
+        if !self.materials.contains_key(&(index, has_alphas)) {
+            let material = self.material(material, has_alphas)?;
+            self.materials.insert((index, has_alphas), self.model.add_material(material));
         }
-        Ok(Object::new(mesh).with_material(self.materials[&(index, wear)]))
+        Ok(Object::new(mesh).with_material(self.materials[&(index, has_alphas)]))
     }
 }

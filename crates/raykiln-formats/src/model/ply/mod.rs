@@ -3,10 +3,10 @@
 mod records;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2};
-use raykiln_scene::{Color, Encoding, Material, Mesh, Object, Triangulator, limits};
+use raykiln_scene::{Color, Encoding, Material, Mesh, Object, Triangulator, Wrap, limits};
 
 use self::records::{Body, Element, Header, Property, Record, SYNTAX, read_header};
-use super::{Model, Role, TILED, find_file};
+use super::{Model, Role, find_file};
 use crate::decode::Layer;
 use crate::input::Bytes;
 use crate::tokens::{Result, Tokens};
@@ -65,7 +65,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     let Some(image) = picture.transpose().map_err(warn).ok().flatten() else {
         return Ok(vec![model.unpainted(mesh)]);
     };
-    let texture = Some(model.add_picture(image, Role::Color, TILED, DAffine3::IDENTITY));
+    let texture = Some(model.add_picture(image, Role::Color, ([Wrap::Tile; 2], true), DAffine3::IDENTITY));
     let material = model.add_material(Material { texture, ..Material::matte(Color::ONE) });
     Ok(vec![Object::new(Mesh { colors: Vec::new(), ..mesh }).with_material(material)])
 }

@@ -75,6 +75,10 @@ impl<'a> Materials<'a> {
             .map(|()| color)
     }
 
+    pub fn id_or_default(&mut self, chosen: Option<Chosen>) -> MaterialId {
+        chosen.map_or_else(|| self.recolor(None, &[Material::default().color])[0], |it| it.id)
+    }
+
     /// A material, or the default, with each of some other colours.
     pub fn recolor(&mut self, base: Option<Chosen>, colors: &[Color]) -> Vec<MaterialId> {
         let mut novel = Vec::new();
@@ -115,12 +119,6 @@ impl<'a> Materials<'a> {
             &[("fuzz", given.fuzz.is_some() && given.reflect.is_none() && given.transmit.is_none())],
             "has no effect without `reflect`",
         )?;
-        if given.cutout.is_none() {
-            at.refuse(
-                &[("cutoff", given.cutoff.is_some()), ("fade", given.fade.is_some())],
-                "has no effect without `cutout`",
-            )?;
-        }
         let plain = material(given, self.color(given.color.as_ref(), at)?, self.encoding);
         let materials = &|name: &str| Some(self.named.get(name)?.id);
         let mut reader =
@@ -129,6 +127,8 @@ impl<'a> Materials<'a> {
         let texture = given.texture.as_ref().map(|it| reader.paint(it, at.key("texture"))).transpose()?;
         let glow = given.glow.as_ref().map(|it| reader.paint(it, at.key("glow"))).transpose()?;
         let cutout = given.cutout.as_ref().map(|it| reader.cutout(it, at.key("cutout"))).transpose()?;
+        let cutout =
+            cutout.or_else(|| (plain.fades || given.cutoff.is_some()).then(|| reader.keep(Texture::white())));
         let bump = given.bump.as_ref().map(|it| reader.bump(it, at.key("bump"))).transpose()?;
         self.all.push(Material { texture, glow, bump, cutout, under, ..plain });
         Ok(Chosen { id: MaterialId(self.all.len() as u32 - 1), given })

@@ -2,6 +2,7 @@
 
 mod animation;
 mod camera;
+mod fuse;
 mod keys;
 mod light;
 mod material;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 use indexmap::IndexMap;
-use raykiln_scene::{Clip, Encoding, Instances, Material, Object, Operation, PerItem, Scene, Shape, limits};
+use raykiln_scene::{Clip, Encoding, Instances, Object, Operation, PerItem, Scene, Shape, limits};
 
 use super::animation::Mover;
+use super::fuse::{fused, fused_model};
 use super::keys::{self, FIRST_FRAME};
 use super::material::{Chosen, Materials};
 use super::shape::{self, Bulk};
@@ -17,7 +18,7 @@ use super::transform::placement;
 use crate::Format;
 use crate::diagnostic::did_you_mean;
 use crate::journal::Journal;
-use crate::model::{Model, fused};
+use crate::model::Model;
 use crate::native::file::{At, File};
 use crate::native::spec::{self, Side};
 use crate::tokens::Result;
@@ -233,7 +234,7 @@ impl<'a> Objects<'a> {
                 object: self.shared(it, context, at)?,
                 placements: vec![DAffine3::IDENTITY],
             }),
-            group "group" |it, at, _| Shape::Group(self.members(it, context, at)?),
+            group "group" |it, at, _| self.group(it, context, at)?,
             union "union" |it, at, _| self.solid(Operation::Union, it, context, at)?,
             intersection "intersection" |it, at, _| self.solid(Operation::Intersection, it, context, at)?,
             difference "difference" |it, at, _| self.solid(Operation::Difference, it, context, at)?,
@@ -257,18 +258,26 @@ impl<'a> Objects<'a> {
                 at.error("a model must be OBJ, STL, PLY or glTF; for a native scene use `include`")
             })?;
             let Materials { all, textures, encoding, .. } = &mut self.materials;
-            let mut model = Model::new(all, textures, self.journal, *encoding);
-            let mut objects = model.read(input, format)?;
+            let mut objects = Model::new(all, textures, self.journal, *encoding).read(input, format)?;
             if context.is_solid {
-                objects = fused(
-                    objects,
-                    context.material.map_or_else(|| model.add_material(Material::default()), |it| it.id),
-                );
+                objects = fused_model(objects, self.materials.id_or_default(context.material));
             }
             let group = Object::new(Shape::Group(objects));
             self.models.insert(key.clone(), Arc::new(if keeps_materials { group } else { undressed(group) }));
         }
         Ok(Instances { object: Arc::clone(&self.models[&key]), placements: vec![DAffine3::IDENTITY] }.into())
+    }
+
+    fn group(&mut self, given: &'a [spec::Object], context: Context<'a>, at: At) -> Result<Shape> {
+        let movers = self.movers.len();
+        let members = self.members(given, context, at)?;
+        // What moves is found again by its place.
+        let may_fuse = context.is_solid && self.movers.len() == movers;
+        Ok(Shape::Group(if may_fuse {
+            fused(members, self.materials.id_or_default(context.material))
+        } else {
+            members
+        }))
     }
 
     fn solid(

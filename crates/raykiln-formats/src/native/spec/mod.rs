@@ -223,7 +223,7 @@ tables! {
         pub cutoff: Option<Amount>,
         /// Whether the rest is only as opaque as that alpha. False by default.
         pub fade: Option<bool>,
-        /// Whether it is unseen from its inward side. False by default.
+        /// Whether eyes and lights see through it from its inward side. False by default.
         pub one_sided: Option<bool>,
         /// The weight of diffuse light. By default, what `reflect` and `transmit` leave of 1.
         pub diffuse: Option<Weight>,

@@ -34,8 +34,9 @@ words! {
     Fit { Height, Stretch, PixelCenters }
     /// By the sRGB curve, or in proportion.
     Encoding = scene { Srgb, Linear }
-    /// "classic" has no nested glass, no tint, no tinted shadows, and black at the depth limit.
-    /// "tinted" has all but the last, and does not count a ray that passes unbent as a bounce.
+    /// "classic" has no nested glass, no tint and no tinted shadows, counts every ray as a bounce even if
+    /// it passes unbent, and has faceted self-shadows on smooth meshes and black at the depth limit.
+    /// "tinted" differs from "full" in only the last two.
     Optics = scene { Full, Tinted, Classic }
     /// A kind of ray: not yet mirrored, mirrored, or toward a light.
     Viewer { Eye, Mirrors, Lights }

@@ -1,4 +1,4 @@
-//! Joins the parts of a model that has a mesh for each material, since only together may they be closed.
+//! Joins meshes that are closed only together, as those of a model with several materials are.
 
 use std::sync::Arc;
 
@@ -8,22 +8,20 @@ use raykiln_scene::{Color, Instances, MaterialId, Mesh, Object, PerItem, Shape};
 /// One mesh for each run of open meshes that have the same transform. Where only some of them have a
 /// material, the others get `plain`.
 pub fn fused(objects: Vec<Object>, plain: MaterialId) -> Vec<Object> {
-    let is_open = |it: &Object| matches!(&it.shape, Shape::Mesh(mesh) if !mesh.is_closed());
+    let is_open =
+        |it: &Object| it.clips.is_empty() && matches!(&it.shape, Shape::Mesh(mesh) if !mesh.is_closed());
     let (open, rest): (Vec<_>, Vec<_>) = objects.into_iter().partition(is_open);
-    let shared = |object: Object| match object.shape {
-        Shape::Instances(it) => {
-            let parts = fused(it.object.shape.members().to_vec(), plain);
-            Object {
-                shape: Instances { object: Arc::new(Object::new(Shape::Group(parts))), ..it }.into(),
-                ..object
-            }
+    open.chunk_by(|a, b| a.transform == b.transform).map(|parts| joined(parts, plain)).chain(rest).collect()
+}
+
+/// The same for a model, and for each mesh that it copies.
+pub fn fused_model(mut objects: Vec<Object>, plain: MaterialId) -> Vec<Object> {
+    for object in &mut objects {
+        if let Shape::Instances(Instances { object, .. }) = &mut object.shape {
+            *object = Arc::new(Object::new(Shape::Group(fused(object.shape.members().to_vec(), plain))));
         }
-        _ => object,
-    };
-    open.chunk_by(|a, b| a.transform == b.transform)
-        .map(|parts| joined(parts, plain))
-        .chain(rest.into_iter().map(shared))
-        .collect()
+    }
+    fused(objects, plain)
 }
 
 fn joined(parts: &[Object], plain: MaterialId) -> Object {
@@ -43,7 +41,7 @@ fn joined(parts: &[Object], plain: MaterialId) -> Object {
     };
     let ids = parts
         .iter()
-        .flat_map(|it| std::iter::repeat_n(it.material.get(0).unwrap_or(plain), it.shape.item_count()));
+        .flat_map(|it| (0..it.shape.item_count()).map(|item| it.material.get(item).unwrap_or(plain)));
     let is_dressed = parts.iter().any(|it| it.material != PerItem::Unset);
     Object {
         material: if is_dressed { PerItem::Each(ids.collect()) } else { PerItem::Unset },
