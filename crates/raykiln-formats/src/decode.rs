@@ -20,7 +20,6 @@ pub enum Layer {
     Shown,
     /// The same as colours.
     ShownColor,
-
     /// Its alpha as grey: one white pixel, if it is opaque.
     Alpha,
     /// Its alpha, unless it has none or is an opaque picture in greys; then its colours.

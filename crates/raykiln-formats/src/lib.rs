@@ -2,7 +2,6 @@
 
 mod blocks;
 mod classic;
-
 mod decode;
 mod detect;
 mod diagnostic;

@@ -8,7 +8,6 @@ use hashbrown::HashMap;
 use raykiln_scene::{Color, limits};
 
 use crate::Diagnostic;
-
 use crate::diagnostic::{did_you_mean, one_of};
 use crate::text::Text;
 

@@ -1,7 +1,6 @@
 //! Models: files of surfaces, which may stand alone or within a native scene.
 
 mod gltf;
-
 pub mod obj;
 mod ply;
 pub mod stl;

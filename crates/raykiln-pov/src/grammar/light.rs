@@ -91,7 +91,6 @@ impl Lamp {
             fade_distance: 0.0,
             fade_power: 0.0,
             area: None,
-
             is_jittered: false,
             is_circular: false,
             is_oriented: false,

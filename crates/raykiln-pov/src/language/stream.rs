@@ -5,7 +5,6 @@ use raykiln_formats::reading::Text;
 use super::block::Block;
 use super::function::Replay;
 use super::lexer::{Cursor, Lexeme};
-
 use super::{Result, Token, Value};
 use crate::room::Room;
 use crate::{Parser, limits};
@@ -28,7 +27,6 @@ pub struct Stream<'a> {
     /// The tokens that may still be read.
     pub fuel: u64,
     pub room: Room,
-
     nesting: usize,
 }
 
@@ -55,7 +53,6 @@ impl<'a> Stream<'a> {
             skips_semicolon: false,
             fuel: limits::TOKENS,
             room: Room::default(),
-
             nesting: 0,
         }
     }

@@ -78,7 +78,6 @@ pub struct Lamp {
     pub fade_power: f32,
     /// Its two sides, and the lights along each.
     pub area: Option<([DVec3; 2], [f64; 2])>,
-
     pub is_jittered: bool,
     pub is_circular: bool,
     pub is_oriented: bool,

@@ -32,7 +32,6 @@ pub struct Prepared {
     pub(crate) lights: Vec<Light>,
     pub(crate) world: World,
     pub(crate) dome: Vec<Placed>,
-
     /// The object behind each of the geometry's labels.
     pub(crate) origins: Vec<Origin>,
     degenerate: Option<Degenerate>,

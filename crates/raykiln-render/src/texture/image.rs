@@ -32,7 +32,6 @@ pub fn map(mapping: Mapping, repeat: Vec2, is_reversed: bool, [at, first, second
         Mapping::Box => facing(),
         // A cap has no way round.
         Mapping::Cylindrical if normal.y.abs() > 100.0 * normal.xz().length() => return facing(),
-
         Mapping::Cylindrical => {
             [vec2(longitude(), at.y + 0.5), vec2(turn(first), first.y), vec2(turn(second), second.y)]
         }

@@ -21,7 +21,6 @@ const DARK: f32 = 1e-4;
 /// A bundle of shadow rays, one packet for each [`Shading`].
 pub struct Shadows<S: Simd> {
     pub rays: [Rays<Floats<S>>; BUNDLE],
-
     /// What the glass along each ray lets through, where there is glass.
     pub filters: [Vectors<S>; BUNDLE],
     /// The rest of each ray that is being followed through glass, and the medium that it is in.
@@ -35,7 +34,6 @@ impl<S: Simd> Shadows<S> {
         let filters = [Vector::splat(simd, Color::ONE); BUNDLE];
         Self {
             rays: [none; BUNDLE],
-
             filters,
             rest: [none; BUNDLE],
             media: [Words::splat(simd, 0); BUNDLE],

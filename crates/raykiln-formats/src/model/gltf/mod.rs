@@ -14,7 +14,6 @@ use std::sync::Arc;
 use raykiln_scene::{Image, Instances, MaterialId, Mesh, Object, Shape, limits};
 
 use self::data::Data;
-
 use self::nodes::{Posed, Tree};
 use self::primitive::Pose;
 use self::schema::{Root, item};

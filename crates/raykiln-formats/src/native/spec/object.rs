@@ -54,7 +54,6 @@ tables! {
         pub intersection: Option<Vec<Object>>,
         /// What is inside the first of these solids and none of the rest.
         pub difference: Option<Vec<Object>>,
-
         /// Leaves the ends of cylinders and cones open.
         pub open: Option<bool>,
         /// A material's name, or its keys. By default, that of the object that holds this one.

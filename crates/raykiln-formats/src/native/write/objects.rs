@@ -73,7 +73,6 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
             },
             Shape::Cones { cones, capped } => self.cones(cones, (!capped).then_some(true)),
             Shape::Mesh(mesh) => self.mesh(mesh),
-
             Shape::Box(it) => json!({ "box": { "min": vector(it.min), "max": vector(it.max) } }),
             Shape::Plane(it) => {
                 json!({ "plane": { "point": vector(it.point), "normal": vector(it.normal) } })
@@ -89,7 +88,6 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
                 "squares": vector(it.squares), "products": vector(it.products),
                 "linear": vector(it.linear), "constant": it.constant,
             } }),
-
             Shape::Instances(instances) => self.instances(instances),
             Shape::Group(members) | Shape::Solid(_, members) => {
                 let key = match shape {

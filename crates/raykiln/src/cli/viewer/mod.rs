@@ -4,7 +4,6 @@
 //! painter's renders each view ever finer, and the reader's loads the scene whenever it is saved.
 
 mod controls;
-
 mod painter;
 mod reader;
 mod screen;

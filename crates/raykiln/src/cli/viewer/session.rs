@@ -7,7 +7,6 @@ use raykiln::{Engine, Light, Options, Orbit, Picture, Settings, Size};
 
 use super::News;
 use super::controls::{Action, KEYS};
-
 use super::painter::{Painter, View};
 use super::reader::Stage;
 use crate::cli::args::PictureArgs;
