@@ -37,7 +37,7 @@ pub struct ImageMap {
     pub repeat: Vec2,
     /// What lies beyond its sides, and beyond its top and bottom.
     pub wrap: [Wrap; 2],
-    /// Whether it blends between its pixels where they are larger than the picture's.
+    /// Whether it blends between its pixels where they are seen enlarged.
     pub is_smooth: bool,
 }
 

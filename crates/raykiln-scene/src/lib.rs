@@ -76,8 +76,7 @@ impl Scene {
 
     /// Adds a texture and returns the id by which materials refer to it.
     pub fn add_texture(&mut self, texture: Texture) -> TextureId {
-        self.textures.push(texture);
-        TextureId(self.textures.len() as u32 - 1)
+        texture.add_to(&mut self.textures)
     }
 
     /// The materials that one is made of: those that it blends, and that under it.

@@ -16,6 +16,12 @@ pub struct Texture {
 }
 
 impl Texture {
+    /// Puts it at the end of a scene's list, and returns its place.
+    pub fn add_to(self, textures: &mut Vec<Self>) -> TextureId {
+        textures.push(self);
+        TextureId(textures.len() as u32 - 1)
+    }
+
     /// One that changes nothing. As a cutout, it leaves the alphas of vertices as they are.
     pub fn white() -> Self {
         let map = ImageMap {

@@ -118,12 +118,7 @@ impl<'a> Model<'a> {
             .map(|(axis, own)| if axis == DVec3::ZERO { own * 1e-9 } else { axis });
         let transform = DAffine3::from_cols(x_axis, y_axis, transform.z_axis, transform.translation);
         let transform = Some(transform.inverse()).filter(DAffine3::is_finite).unwrap_or_default();
-        self.add_texture(Texture { pattern: Pattern::Image(map), transform })
-    }
-
-    fn add_texture(&mut self, texture: Texture) -> TextureId {
-        self.textures.push(texture);
-        TextureId(self.textures.len() as u32 - 1)
+        Texture { pattern: Pattern::Image(map), transform }.add_to(self.textures)
     }
 
     fn pixels_of(&self, id: TextureId) -> &[[u8; 3]] {

@@ -5,7 +5,6 @@ use std::collections::hash_map::Entry;
 
 use fearless_simd::prelude::*;
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
-
 use raykiln_kernel::lanes::{self, Mask, Words};
 use raykiln_kernel::{ONE_SIDED, Tag};
 use raykiln_scene::{Color, Hidden, Material, MaterialId, Mesh, PerItem, Scene};

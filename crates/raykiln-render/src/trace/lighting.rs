@@ -2,9 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-
 use raykiln_kernel::lanes::Floats;
-
 use raykiln_scene::{Color, Optics, Shadow};
 
 use super::Tracer;

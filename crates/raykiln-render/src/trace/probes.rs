@@ -28,13 +28,13 @@ const GOLDEN: f32 = 0.618_034;
 
 /// The points of the unit square that the hits of one packet try: one in each of `count` strips.
 #[derive(Clone, Copy)]
-struct Points<S: Simd> {
+struct Probes<S: Simd> {
     count: usize,
     /// Where in the first strip each lane's point lies, as shares of its width and height.
     first: (Floats<S>, Floats<S>),
 }
 
-impl<S: Simd> Points<S> {
+impl<S: Simd> Probes<S> {
     /// Every hit has the same, which keeps noise out of shadows.
     #[inline(always)]
     fn all(simd: S, count: usize) -> Self {
@@ -72,16 +72,16 @@ impl<S: Simd> Tracer<'_, S> {
         count: usize,
     ) -> bool {
         let (lamp, central, none) = (&self.lamps[index], self.shadows.rays, Mask::splat(simd, false));
-        let (central, all) = (&central[..shadings.len()], [Points::all(simd, count); BUNDLE]);
+        let (central, all) = (&central[..shadings.len()], [Probes::all(simd, count); BUNDLE]);
         let (mut few, mut live, is_shared) = (all, [none; BUNDLE], self.batch >= SHARERS);
         for (at, shading) in shadings.iter().enumerate() {
             live[at] = central[at].live;
             few[at] = if is_shared {
                 // Between them, the samples try twice as many.
                 let first = self.paths[shading.packet].samples.in_square(Choice::Lamp(bounces, index));
-                Points { count: count.div_ceil(SHARERS / 2), first }
+                Probes { count: count.div_ceil(SHARERS / 2), first }
             } else {
-                Points::scouts(simd, count, live[at])
+                Probes::scouts(simd, count, live[at])
             };
         }
         let mut seen = self.mean_seen(simd, lamp, &few, shadings, central, &mut live);
@@ -106,7 +106,7 @@ impl<S: Simd> Tracer<'_, S> {
         &mut self,
         simd: S,
         lamp: &Lamp,
-        points: &[Points<S>; BUNDLE],
+        points: &[Probes<S>; BUNDLE],
         shadings: &[Shading<S>],
         central: &[Rays<Floats<S>>],
         live: &mut [Mask<S>; BUNDLE],

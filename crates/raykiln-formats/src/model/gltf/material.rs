@@ -74,7 +74,7 @@ impl Reader<'_, '_> {
     /// The alpha of the base colour's picture. That of vertices needs some picture to multiply.
     fn alpha(&mut self, given: &schema::Material, has_alphas: bool) -> Result<Option<TextureId>, String> {
         let own = self.texture(given, &given.pbr().base_color_texture, Role::Cutout(Layer::Alpha))?;
-        Ok(own.or_else(|| has_alphas.then(|| self.model.add_texture(Texture::white()))))
+        Ok(own.or_else(|| has_alphas.then(|| Texture::white().add_to(self.model.textures))))
     }
 
     fn surface(&mut self, given: &schema::Material, color: Color, opacity: f32) -> Result<Material, String> {

@@ -127,8 +127,9 @@ impl<'a> Materials<'a> {
         let texture = given.texture.as_ref().map(|it| reader.paint(it, at.key("texture"))).transpose()?;
         let glow = given.glow.as_ref().map(|it| reader.paint(it, at.key("glow"))).transpose()?;
         let cutout = given.cutout.as_ref().map(|it| reader.cutout(it, at.key("cutout"))).transpose()?;
-        let cutout =
-            cutout.or_else(|| (plain.fades || given.cutoff.is_some()).then(|| reader.keep(Texture::white())));
+        let cutout = cutout.or_else(|| {
+            (plain.fades || given.cutoff.is_some()).then(|| Texture::white().add_to(reader.textures))
+        });
         let bump = given.bump.as_ref().map(|it| reader.bump(it, at.key("bump"))).transpose()?;
         self.all.push(Material { texture, glow, bump, cutout, under, ..plain });
         Ok(Chosen { id: MaterialId(self.all.len() as u32 - 1), given })

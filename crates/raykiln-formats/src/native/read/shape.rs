@@ -32,7 +32,6 @@ const FACES: Columns = Columns { widths: &[], letters: "", names: "three or more
 
 const UVS: Columns = Columns { widths: &[2], letters: "", names: "u, v" };
 const COLORS: Columns = Columns { widths: &[3], letters: "RGB", names: "red, green, blue" };
-
 const ALPHAS: Columns = Columns { widths: &[1], letters: "", names: "one alpha" };
 
 const CROSSED: &str = "this outline crosses itself";

@@ -34,11 +34,6 @@ impl TextureReader<'_> {
         self.flat(choice, Encoding::Linear, Layer::Mask, at)
     }
 
-    pub fn keep(&mut self, texture: Texture) -> TextureId {
-        self.textures.push(texture);
-        TextureId(self.textures.len() as u32 - 1)
-    }
-
     pub fn earlier(&self, name: &str, at: At) -> Result<MaterialId> {
         (self.materials)(name)
             .ok_or_else(|| at.error(format_args!("there is no material `{name}` before this")))
@@ -88,7 +83,7 @@ impl TextureReader<'_> {
         };
         let texture = Texture { pattern, transform };
         texture.validate().map_err(|invalid| at.error(invalid))?;
-        Ok(self.keep(texture))
+        Ok(texture.add_to(self.textures))
     }
 
     fn image(
