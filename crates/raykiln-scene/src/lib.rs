@@ -30,7 +30,7 @@ pub use material::*;
 pub use mesh::{Mesh, Triangulator};
 pub use object::{Census, Clip, Object, PerItem, Source};
 pub use picture::{Picture, Pixels};
-pub use settings::{Antialias, Encoding, Engine, Pass, Settings, Size};
+pub use settings::{Antialias, Encoding, Engine, Integrator, Pass, Settings, Size};
 pub use shape::*;
 pub use shard::Shard;
 pub use survey::Survey;

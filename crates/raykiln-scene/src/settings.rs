@@ -9,6 +9,8 @@ use crate::{Transport, limits};
 pub struct Settings {
     /// The size of the image.
     pub size: Size,
+    /// The method of light transport. [`Settings::with_integrator`] also sets the sampling that suits it.
+    pub integrator: Integrator,
     /// The anti-aliasing method.
     pub antialias: Antialias,
     /// How many bounces may follow the camera ray. At the limit, which is the default, a path ends only when its
@@ -33,11 +35,33 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The most samples that the path tracer takes in a pixel by default.
+    pub const PATH_SAMPLES: u32 = 1024;
+
+    /// These settings for another integrator. A fixed number of samples above 1 is kept, and any other sampling becomes
+    /// that integrator's default. A depth of 0 becomes unlimited for the path tracer, which would otherwise add no
+    /// indirect light.
+    #[must_use]
+    pub fn with_integrator(self, integrator: Integrator) -> Self {
+        let (sampling, depth) = match integrator {
+            _ if integrator == self.integrator => return self,
+            Integrator::Whitted => (Self::default().antialias, self.depth),
+            Integrator::Path => (
+                Antialias::Adaptive(Self::PATH_SAMPLES),
+                if self.depth == 0 { limits::DEPTH } else { self.depth },
+            ),
+        };
+        let antialias =
+            if matches!(self.antialias, Antialias::Uniform(2..)) { self.antialias } else { sampling };
+        Self { integrator, antialias, depth, ..self }
+    }
+
     /// One ray per pixel, [`Transport::CLASSIC`] and no gamma, as in the first ray tracers.
     pub const fn classic(size: Size, depth: u32) -> Self {
         let (antialias, transport, encoding) = (Antialias::Uniform(1), Transport::CLASSIC, Encoding::Linear);
         Self {
             size,
+            integrator: Integrator::Whitted,
             antialias,
             depth,
             shadows: true,
@@ -56,6 +80,25 @@ impl Default for Settings {
     fn default() -> Self {
         let (antialias, transport, encoding) = (Antialias::Adaptive(64), Transport::FULL, Encoding::Srgb);
         Self { antialias, transport, encoding, ..Self::classic(Size::new(800, 600), limits::DEPTH) }
+    }
+}
+
+/// The method of light transport.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Integrator {
+    /// Direct light, an ambient term, and specular reflection and refraction.
+    Whitted,
+    /// Path tracing, which adds indirect light. The sky and emissive surfaces light the scene, and ambient light is ignored.
+    Path,
+}
+
+impl Integrator {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Whitted, Self::Path];
+
+    /// Its name, as `--integrator` takes it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Path { "path" } else { "whitted" }
     }
 }
 

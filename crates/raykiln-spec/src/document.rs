@@ -67,7 +67,9 @@ tables! {
     Render {
         /// The width and height in pixels. [800, 600] by default.
         pub size: Option<Exactly<Count, 2>>,
-        /// Samples per pixel. By default, sampling is adaptive with up to 64.
+        /// The method of light transport. "whitted" by default.
+        pub integrator: Option<Integrator>,
+        /// Samples per pixel. By default, sampling is adaptive with up to 64, or 1024 for the path tracer.
         pub samples: Option<Count>,
         /// Whether extra samples go only to pixels with edges or noise. By default, false if `samples` is given.
         pub adaptive: Option<bool>,

@@ -47,6 +47,8 @@ words! {
     RayKind { Eye, Mirrors, Lights }
     /// Ray tracing, or rasterization with a z-buffer.
     Engine = scene { Trace, Raster }
+    /// Whitted ray tracing, or path tracing.
+    Integrator = scene { Whitted, Path }
     /// The specular highlight model.
     Highlight = scene { Phong, Blinn }
     /// A side of a solid.

@@ -1,6 +1,6 @@
 //! Replacing some of a scene's render settings.
 
-use crate::{Engine, Pass, Settings, Size};
+use crate::{Engine, Integrator, Pass, Settings, Size};
 
 /// Settings that take precedence over a scene's own, such as command-line options or Python keyword
 /// arguments. A field that is `None` keeps the scene's value.
@@ -8,6 +8,8 @@ use crate::{Engine, Pass, Settings, Size};
 pub struct Overrides {
     /// The image size. To frame a model for this size, also pass it in [`LoadOptions`](crate::LoadOptions).
     pub size: Option<Size>,
+    /// The method of light transport. See [`Settings::with_integrator`].
+    pub integrator: Option<Integrator>,
     /// Samples per pixel. Sampling is uniform unless `adaptive` is `Some(true)`.
     pub samples: Option<u32>,
     /// Whether samples are spent only on edges and noise.
@@ -28,6 +30,7 @@ impl Overrides {
     /// Returns the scene's settings with these overrides applied.
     #[must_use]
     pub fn apply(&self, scene: Settings) -> Settings {
+        let scene = scene.with_integrator(self.integrator.unwrap_or(scene.integrator));
         Settings {
             size: self.size.unwrap_or(scene.size),
             antialias: scene.antialias.overridden(self.samples, self.adaptive),

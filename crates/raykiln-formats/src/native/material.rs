@@ -242,6 +242,7 @@ pub fn write(material: &Material, scene: &Scene, sidecars: &mut Sidecars) -> io:
         Surface::Layered { top, base } => {
             spec::Material { under: Some(name(*base)), ..write_phong(top, is_transparent, sidecars)? }
         }
+        Surface::Principled(_) => return Err(unwritable("a principled material")),
         Surface::Mix(blend) => {
             spec::Material { texture: Some(texture::write_blend(blend)?), ..Default::default() }
         }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use raykiln_scene::{Antialias, Encoding, Engine, Settings, Size};
+use raykiln_scene::{Antialias, Encoding, Engine, Integrator, Settings, Size};
 use raykiln_spec::{self as spec, Count, Exactly, Optics, Positive};
 
 use super::file::{At, File};
@@ -21,6 +21,7 @@ pub fn read(files: &[File]) -> Result<Settings> {
 
 fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
     let check = |settings: &Settings, key| settings.validate().map_err(|invalid| at.key(key).error(invalid));
+    *settings = render.integrator.map_or(*settings, |integrator| settings.with_integrator(integrator.into()));
     settings.size = render.size.map_or(settings.size, |size| Size::new(size.0[0].0, size.0[1].0));
     check(settings, "size")?;
     settings.depth = render.depth.map_or(settings.depth, |depth| depth.0);
@@ -55,6 +56,7 @@ pub fn write(settings: &Settings) -> io::Result<spec::Render> {
     };
     Ok(spec::Render {
         size: Some(Exactly([settings.size.width, settings.size.height].map(Count))),
+        integrator: (settings.integrator != Integrator::Whitted).then(|| settings.integrator.into()),
         samples,
         adaptive: matches!(settings.antialias, Antialias::Adaptive(_)).then_some(true),
         oversample,

@@ -8,7 +8,7 @@ mod table;
 mod vertex;
 
 use glam::{DVec3, Vec3};
-use raykiln_scene::{BumpKind, Color, Hidden, Interior, Material, Phong, Scene};
+use raykiln_scene::{BumpKind, Color, Hidden, Interior, Material, Phong, Principled, Scene, Surface};
 
 pub use self::cutout::skip_holes;
 pub use self::evaluate::TextureFilter;
@@ -78,12 +78,16 @@ impl CompiledMaterial {
     /// Compiles a material without its bindings. `unit` is the length of one working unit in the scene.
     pub fn new(material: &Material, scene: &Scene, unit: f64) -> Self {
         let Material { interior, cutout, hidden, .. } = material;
-        let mut phong = material.phong().cloned().unwrap_or(Phong::matte(Color::ONE));
+        let mut phong = material
+            .phong()
+            .cloned()
+            .or(material.principled().map(Principled::base))
+            .unwrap_or(Phong::matte(Color::ONE));
         let has_color_textures = !std::mem::take(&mut phong.textures).is_empty();
         let has_bump = phong.bump.take().is_some();
         let has_emission_texture =
             phong.emission.as_mut().and_then(|emission| emission.texture.take()).is_some();
-        let is_compound = !matches!(material.surface, raykiln_scene::Surface::Phong(_));
+        let is_compound = matches!(material.surface, Surface::Layered { .. } | Surface::Mix(_));
         let is_transparent = scene.is_transparent(material);
         let absorption = interior.absorption.as_ref().map_or(Vec3::ZERO, |absorption| {
             let per_distance = absorption.color.max(Vec3::splat(1e-9)).map(f32::log2).as_dvec3();

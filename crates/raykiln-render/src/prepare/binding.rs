@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DAffine3;
 use raykiln_scene::{
-    self as scene, Bump, Encoding, Height, Image, ImageTexture, Mapping, MaterialId, Object, Scene, Surface,
-    Survey, Warp,
+    self as scene, Bump, Encoding, Height, Image, ImageTexture, Mapping, MaterialId, Object, Principled,
+    Scene, Surface, Survey, Warp,
 };
 
 use super::fitting;
@@ -43,7 +43,8 @@ impl Binder<'_> {
             let texture = self.color_texture(&cutout.texture, transform);
             bindings.push(Binding::Cutout { texture, cutoff: cutout.cutoff, blends: cutout.blends });
         }
-        if let Some(phong) = material.phong() {
+        let base = material.principled().map(Principled::base);
+        if let Some(phong) = material.phong().or(base.as_ref()) {
             bindings.extend(
                 phong.textures.iter().map(|texture| Binding::Color(self.color_texture(texture, transform))),
             );
@@ -60,7 +61,7 @@ impl Binder<'_> {
             }));
         }
         match &material.surface {
-            Surface::Phong(_) => {}
+            Surface::Phong(_) | Surface::Principled(_) => {}
             Surface::Layered { base, .. } => bindings.push(Binding::Base(self.bind(*base, transform))),
             Surface::Mix(texture) => {
                 let leaf = |binder: &mut Self, &id: &MaterialId| binder.bind(id, DAffine3::IDENTITY);

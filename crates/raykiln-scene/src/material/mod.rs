@@ -1,10 +1,12 @@
 //! Materials: how a surface scatters light, what lies inside it, and which rays see it.
 
 mod phong;
+mod principled;
 
 pub use self::phong::{
     Diffuse, Emission, Gloss, Grazing, Highlight, Phong, Reflection, Specular, Transmission,
 };
+pub use self::principled::{Parameter, Principled};
 use crate::validate::{are_weights, ensure, is_color, is_ior, is_positive};
 use crate::{Color, Invalid, Scene, Texture, limits};
 
@@ -30,6 +32,8 @@ pub struct Material {
 pub enum Surface {
     /// Phong's model with Whitted's reflection and refraction.
     Phong(Phong),
+    /// glTF's physically based model.
+    Principled(Box<Principled>),
     /// A layer over another material. The light that the layer transmits reaches the base, which reflects as if it were on top.
     Layered {
         /// The upper layer.
@@ -102,11 +106,11 @@ impl Material {
         Self { surface, interior: Interior::new(1.0), cutout: None, hidden }
     }
 
-    /// The model of the top layer. A mix has none.
+    /// The top layer, if it follows Phong's model.
     pub fn phong(&self) -> Option<&Phong> {
         match &self.surface {
             Surface::Phong(top) | Surface::Layered { top, .. } => Some(top),
-            Surface::Mix(_) => None,
+            Surface::Principled(_) | Surface::Mix(_) => None,
         }
     }
 
@@ -114,14 +118,19 @@ impl Material {
     pub fn phong_mut(&mut self) -> Option<&mut Phong> {
         match &mut self.surface {
             Surface::Phong(top) | Surface::Layered { top, .. } => Some(top),
-            Surface::Mix(_) => None,
+            Surface::Principled(_) | Surface::Mix(_) => None,
         }
+    }
+
+    /// The surface, if it is principled.
+    pub fn principled(&self) -> Option<&Principled> {
+        if let Surface::Principled(principled) = &self.surface { Some(principled) } else { None }
     }
 
     /// The materials that this one refers to directly.
     pub fn parts(&self) -> Vec<MaterialId> {
         match &self.surface {
-            Surface::Phong(_) => Vec::new(),
+            Surface::Phong(_) | Surface::Principled(_) => Vec::new(),
             Surface::Layered { base, .. } => vec![*base],
             Surface::Mix(texture) => texture.root.leaves().into_iter().copied().collect(),
         }
@@ -137,6 +146,13 @@ impl From<Surface> for Material {
 impl From<Phong> for Material {
     fn from(phong: Phong) -> Self {
         Surface::Phong(phong).into()
+    }
+}
+
+impl From<Principled> for Material {
+    /// A material with the usual index of refraction, [`Principled::IOR`].
+    fn from(principled: Principled) -> Self {
+        Self { interior: Interior::new(Principled::IOR), ..Surface::Principled(principled.into()).into() }
     }
 }
 
@@ -169,6 +185,7 @@ impl Scene {
         let blends = material.cutout.as_ref().is_some_and(|cutout| cutout.blends);
         match &material.surface {
             Surface::Phong(phong) => blends || phong.is_transparent(),
+            Surface::Principled(principled) => blends || principled.is_transparent(),
             Surface::Layered { top, base } => (blends || top.is_transparent()) && part(base),
             Surface::Mix(texture) => texture.root.any_leaf(&part),
         }
@@ -182,6 +199,7 @@ impl Scene {
         for material in &self.materials {
             match &material.surface {
                 Surface::Phong(top) | Surface::Layered { top, .. } => top.validate(checked)?,
+                Surface::Principled(principled) => principled.validate(checked)?,
                 Surface::Mix(texture) => texture.validate_once(checked)?,
             }
             material.interior.validate()?;

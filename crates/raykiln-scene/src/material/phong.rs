@@ -2,7 +2,7 @@
 
 use crate::texture::Checked;
 use crate::validate::{are_weights, ensure, is_color};
-use crate::{Bump, Color, ColorLeaf, Invalid, Texture};
+use crate::{Bump, Color, Invalid, Texture};
 
 /// A surface that is lit alike on both sides:
 ///
@@ -25,7 +25,7 @@ pub struct Phong {
     pub diffuse: Diffuse,
     /// Highlights.
     pub specular: Specular,
-    /// Light that the surface shows without being lit. It lights nothing else.
+    /// Emitted light. It lights other surfaces only under [`Integrator::Path`](crate::Integrator::Path).
     pub emission: Option<Box<Emission>>,
     /// Mirror reflection.
     pub reflection: Option<Box<Reflection>>,
@@ -216,7 +216,7 @@ impl Phong {
     pub fn is_transparent(&self) -> bool {
         self.transmission().color != Color::ZERO
             || self.transmission().filter != 0.0
-            || self.textures.iter().any(|texture| texture.root.any_leaf(&ColorLeaf::is_transparent))
+            || self.textures.iter().any(Texture::is_transparent)
     }
 
     pub(super) fn validate(&self, checked: &mut Checked) -> Result<(), Invalid> {

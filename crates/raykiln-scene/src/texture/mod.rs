@@ -115,6 +115,11 @@ impl From<ImageTexture> for Texture {
 }
 
 impl Texture {
+    /// Returns true if the texture transmits light anywhere.
+    pub fn is_transparent(&self) -> bool {
+        self.root.any_leaf(&ColorLeaf::is_transparent)
+    }
+
     /// Opaque colors at increasing values of a pattern.
     pub fn ramp(kind: PatternKind, stops: impl IntoIterator<Item = (f32, Color)>) -> Self {
         let stops = stops.into_iter().map(|(value, color)| (value, Self::from(color).root));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use raykiln::glam::DVec3;
-use raykiln::{Camera, Engine, Format, Overrides, Pass, PovJob, Shard, SimdLevel, Size, limits};
+use raykiln::{Camera, Engine, Format, Integrator, Overrides, Pass, PovJob, Shard, SimdLevel, Size, limits};
 
 use crate::cli::values::{named, parse_frames, parse_pixel, parse_rate, parse_size, parse_tolerance};
 
@@ -88,6 +88,10 @@ pub struct ImageArgs {
     /// The image size in pixels [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<Size>,
+    /// The method of light transport. `path` adds indirect light, and lets the sky and emissive surfaces light the
+    /// scene [default: the scene's, or else whitted]
+    #[arg(long, value_parser = named(Integrator::ALL.to_vec(), Integrator::name))]
+    pub integrator: Option<Integrator>,
     /// The total number of samples per pixel
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::SAMPLES)))]
     pub samples: Option<u32>,
@@ -136,6 +140,7 @@ impl ImageArgs {
     /// The settings that these options override. `size` is omitted because the loader has already applied it.
     pub fn overrides(&self) -> Overrides {
         Overrides {
+            integrator: self.integrator,
             samples: self.samples,
             adaptive: self.adaptive.then_some(true),
             depth: self.depth,
