@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 
+Layer = Literal["albedo", "depth", "normal", "id"]
+
 TURNTABLE = (1, _core.TURNTABLE)
 
 
@@ -25,30 +27,42 @@ class Options(TypedDict, total=False):
     """Keyword options for a render. An omitted option keeps the scene's value.
 
     size: the image's width and height in pixels.
+    integrator: the method of light transport. "path" adds indirect light.
     samples: samples per pixel.
     adaptive: spends the samples only on edges and noise.
+    noise: the noise at which the path tracer stops sampling a pixel, where 1 is from black to white.
+    denoise: filters out the path tracer's remaining noise.
+    exposure: the exposure in stops. Each one doubles the light.
+    tone_map: "neutral" compresses highlights instead of clipping them. Floats are never tone mapped.
     depth: the maximum number of bounces after the camera ray.
     shadows: whether surfaces cast shadows.
     transparent: makes the background transparent, and adds an alpha channel.
     engine: finds visible surfaces by ray tracing ("trace") or by rasterization ("raster").
     camera: keys of the native `camera` table. Omitted keys keep the scene's values.
-    output: "color" (uint8), "float" (linear RGB), or the pass "depth", "normal" or "id".
+    output: "color" (uint8), "float" (linear RGB), or the pass "albedo", "depth", "normal" or "id".
+    bits: 16 makes the output "color" uint16, which can be saved as PNG.
     threads: the number of threads; by default, one per core.
     """
 
     size: tuple[int, int]
+    integrator: Literal["whitted", "path"]
     samples: int
     adaptive: bool
+    noise: float
+    denoise: bool
+    exposure: float
+    tone_map: Literal["none", "neutral"]
     depth: int
     shadows: bool
     transparent: bool
     engine: Literal["trace", "raster"]
     camera: Mapping[str, Any]
-    output: Literal["color", "float", "depth", "normal", "id"]
+    output: Literal["color", "float"] | Layer
+    bits: Literal[8, 16]
     threads: int
 
 
-DEFAULTS = dict.fromkeys(Options.__optional_keys__) | {"output": "color", "threads": 0}
+DEFAULTS = dict.fromkeys(Options.__optional_keys__) | {"output": "color", "bits": 8, "threads": 0}
 
 
 class FrameNumbers(NamedTuple):
@@ -118,6 +132,17 @@ class Scene:
         """Renders the scene, or one frame of it, to an array of height x width x channels. See `Options`."""
         return self._render(options, self._frame(frame))
 
+    def render_layers(
+        self, layers: Iterable[Layer], *, frame: int | None = None, **options: "Unpack[Options]"
+    ) -> dict[str, NDArray[Any]]:
+        """Renders the color together with other passes, and returns "color" and each layer by its name.
+
+        The color is linear RGB unless `output` is "color". The albedo and normal layers are anti-aliased like
+        the color, as a denoiser needs them.
+        """
+        options["output"] = options.get("output") or "float"
+        return self._render_passes(_request(options, self._frame(frame), layers=layers))
+
     def frames(
         self, frames: range | None = None, *, turntable: bool = False, **options: "Unpack[Options]"
     ) -> Iterator[NDArray[Any]]:
@@ -128,15 +153,23 @@ class Scene:
         """
         return (self._render(options, frame, turntable) for frame in self._frames(frames, turntable))
 
-    def save(self, path: StrPath, *, frame: int | None = None, **options: "Unpack[Options]") -> None:
+    def save(
+        self,
+        path: StrPath,
+        *,
+        frame: int | None = None,
+        layers: Iterable[Layer] = (),
+        **options: "Unpack[Options]",
+    ) -> None:
         """Renders to a file, in the format given by its extension. See `Options`.
 
         PNG and PPM rows are written as they are rendered, so the whole image is never in memory. Output is
-        atomic: a failed or interrupted render never damages an existing file.
+        atomic: a failed or interrupted render never damages an existing file. An EXR file can hold other
+        passes as `layers` beside the color.
         """
         options["output"] = options.get("output") or ("float" if _is_exr(path) else "color")
-        request = _request(options, self._frame(frame))
-        _check_pixel_type(path, is_bytes=options["output"] == "color")
+        request = _request(options, self._frame(frame), layers=layers)
+        _check_pixel_type(path, is_encoded=options["output"] == "color")
         self._native.save(request, path)
 
     def _repr_png_(self) -> bytes:
@@ -170,11 +203,16 @@ class Scene:
         turntable: bool = False,
         shard: tuple[int, int] | None = None,
     ) -> NDArray[Any]:
-        request = _request(options, frame, turntable, shard)
-        image = self._native.render(request)
-        if request["output"] == "depth":
-            return image[..., 0].copy()
-        return image.astype(np.uint32) if request["output"] == "id" else image
+        (image,) = self._render_passes(_request(options, frame, turntable, shard)).values()
+        return image
+
+    def _render_passes(self, request: Mapping[str, object]) -> dict[str, NDArray[Any]]:
+        passes = dict(self._native.render(request))
+        if "depth" in passes:
+            passes["depth"] = passes["depth"][..., 0].copy()
+        if "id" in passes:
+            passes["id"] = passes["id"].astype(np.uint32)
+        return passes
 
 
 def as_scene(
@@ -210,21 +248,22 @@ def render(
 def save(picture: NDArray[Any], path: StrPath) -> None:
     """Saves an array as an image, atomically, in the format given by the path's extension.
 
-    A uint8 array can be saved in any format except EXR. Any other array must be saved as EXR.
+    A uint8 array can be saved in any format except EXR, and a uint16 array as PNG. Any array but uint8 can be
+    saved as EXR.
     """
     channels = np.atleast_3d(picture)
-    is_bytes = channels.dtype == np.uint8
-    _check_pixel_type(path, is_bytes)
+    is_encoded = channels.dtype == np.uint8 or (channels.dtype == np.uint16 and not _is_exr(path))
+    _check_pixel_type(path, is_encoded)
     channels = channels.repeat(3, axis=2) if channels.shape[2] == 1 else channels
-    _core.save(channels if is_bytes else channels.astype(np.float32, copy=False), path)
+    _core.save(channels if is_encoded else channels.astype(np.float32, copy=False), path)
 
 
 def _is_exr(path: StrPath) -> bool:
     return Path(path).suffix.lower() == ".exr"
 
 
-def _check_pixel_type(path: StrPath, is_bytes: bool) -> None:
-    if is_bytes == _is_exr(path):
+def _check_pixel_type(path: StrPath, is_encoded: bool) -> None:
+    if is_encoded == _is_exr(path):
         raise ValueError(f"{path}: floats and passes must be saved as EXR, and uint8 in any other format")
 
 
@@ -233,6 +272,7 @@ def _request(
     frame: FrameNumbers | None,
     turntable: bool = False,
     shard: tuple[int, int] | None = None,
+    layers: Iterable[Layer] = (),
 ) -> dict[str, Any]:
     """Validates the options, and returns them in the form that the extension module takes."""
     if unknown := options.keys() - DEFAULTS.keys():
@@ -240,6 +280,11 @@ def _request(
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     request: dict[str, Any] = DEFAULTS | given | {"frame": frame, "turntable": turntable, "shard": shard}
     request |= {name: _uint(given[name], name) for name in given.keys() & {"samples", "depth", "threads"}}
+    request["layers"] = [layers] if isinstance(layers, str) else list(layers)
+    if request["layers"] and request["output"] not in ("color", "float"):
+        raise ValueError("layers accompany the color, so the output must be 'color' or 'float'")
+    if request["bits"] not in (8, 16):
+        raise ValueError(f"expected 8 or 16 bits, found {request['bits']!r}")
     request["size"] = _size(given.get("size"))
     request["camera"] = to_json(given["camera"]) if "camera" in given else None
     return request

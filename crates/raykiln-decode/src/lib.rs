@@ -49,7 +49,7 @@ pub fn whole_image(bytes: &[u8], path: &Path) -> Result<Picture, String> {
         (false, true) => Pixels::Floats(image.into_rgba32f().into_raw()),
     };
     size.validate().map_err(|invalid| invalid.to_string())?;
-    Ok(Picture { size, has_alpha: color.has_alpha(), pixels })
+    Ok(Picture::new(size, color.has_alpha(), pixels))
 }
 
 /// Decodes one layer of an image. The format comes from the first bytes, or else from the extension of `path`.

@@ -74,11 +74,7 @@ impl Comparison {
                 [brightness / 4; 3]
             }
         };
-        Picture {
-            size: self.size,
-            has_alpha: false,
-            pixels: Pixels::Bytes(self.pixels.iter().flat_map(color).collect()),
-        }
+        Picture::new(self.size, false, Pixels::Bytes(self.pixels.iter().flat_map(color).collect()))
     }
 }
 

@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use exr::prelude::{Image, SpecificChannels, Text, Vec2, WritableImage};
 use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageError};
 use raykiln_scene::{Picture, Pixels, Size};
@@ -14,7 +13,7 @@ use tiff::encoder::{TiffEncoder, colortype};
 use crate::diagnostic::one_of;
 use crate::format::extension;
 use crate::part::{Label, read_comment};
-use crate::{Diagnostic, Writer};
+use crate::{Diagnostic, Writer, openexr};
 
 /// High enough that sharp edges do not ring.
 const JPEG_QUALITY: u8 = 95;
@@ -59,7 +58,7 @@ impl Metadata {
         u32::from_str_radix(read_comment(path).ok()??.strip_prefix(Self::DIGEST)?, 16).ok()
     }
 
-    fn comment(self) -> Option<String> {
+    pub(crate) fn comment(self) -> Option<String> {
         self.part.map(Label::text).or(self.digest.map(|digest| format!("{}{digest:08x}", Self::DIGEST)))
     }
 }
@@ -100,6 +99,11 @@ impl ImageFormat {
         self == Self::Exr
     }
 
+    /// Returns true if the format can store [`Pixels::Shorts`] as well as bytes.
+    pub fn holds_shorts(self) -> bool {
+        self == Self::Png
+    }
+
     /// Returns true if the encoder seeks, and so cannot write straight to a stream.
     pub(crate) fn needs_seek(self) -> bool {
         matches!(self, Self::Tiff | Self::Exr)
@@ -132,6 +136,8 @@ impl ImageFormat {
         }
         let (bytes, count): (&[u8], _) = match (&image.pixels, self.holds_floats()) {
             (Pixels::Bytes(bytes), false) => (bytes, bytes.len()),
+            (Pixels::Shorts(shorts), _) if self.holds_shorts() => (&[], shorts.len()),
+            (Pixels::Shorts(_), _) => return Err(io::Error::other("only PNG can store 16-bit pixels")),
             (Pixels::Floats(floats), true) => (bytemuck::cast_slice(floats), floats.len()),
             _ => {
                 return Err(io::Error::other(
@@ -139,8 +145,15 @@ impl ImageFormat {
                 ));
             }
         };
-        if count as u64 != image.size.area().saturating_mul(image.channels() as u64) {
+        let fits = |count: usize, channels| count as u64 == image.size.area().saturating_mul(channels);
+        if !fits(count, image.channels() as u64) || !image.layers.iter().all(|layer| fits(layer.1.len(), 3)) {
             return Err(io::Error::other("the number of pixels does not match the image's size"));
+        }
+        if !image.layers.is_empty() && !self.holds_floats() {
+            return Err(io::Error::other("only EXR can store several passes"));
+        }
+        if let Pixels::Shorts(shorts) = &image.pixels {
+            return write_deep_png(image, shorts, metadata, writer);
         }
         let color = if image.has_alpha { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb8 };
         let Size { width, height } = image.size;
@@ -156,7 +169,7 @@ impl ImageFormat {
             Self::Tga => return write_tga(image, bytes, writer),
             Self::Bmp => BmpEncoder::new(&mut { writer }).write_image(bytes, width, height, color),
             Self::Exr => {
-                return write_exr(image, bytemuck::cast_slice(bytes), metadata, writer)
+                return openexr::write(image, bytemuck::cast_slice(bytes), metadata, writer)
                     .map_err(io::Error::other);
             }
         };
@@ -242,34 +255,24 @@ impl Write for DeferredErrors<'_> {
     }
 }
 
-fn write_exr(
+fn write_deep_png(
     image: &Picture,
-    floats: &[f32],
+    shorts: &[u16],
     metadata: Metadata,
-    writer: &mut dyn Writer,
-) -> exr::error::UnitResult {
-    let size = Vec2(image.size.width as usize, image.size.height as usize);
-    let channels = image.channels();
-    let pixel = |at: Vec2<usize>| &floats[channels * at.flat_index_for_size(size)..][..channels];
-    macro_rules! write_channels {
-        ($channels:expr) => {{
-            let mut file = Image::from_channels(size, $channels);
-            file.layer_data.attributes.comments = metadata.comment().and_then(Text::new_or_none);
-            file.write().to_buffered(writer)
-        }};
+    mut writer: &mut dyn Writer,
+) -> io::Result<()> {
+    let first_error = OnceLock::new();
+    let writer = DeferredErrors { writer: &mut writer, first_error: &first_error };
+    let mut encoder = png_encoder(image.size, image.has_alpha, metadata, writer)?;
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let mut file = encoder.write_header()?;
+    let mut stream = file.stream_writer_with_size(1 << 16)?;
+    for part in shorts.chunks(1 << 15) {
+        stream.write_all(Vec::from_iter(part.iter().map(|short| short.to_be_bytes())).as_flattened())?;
     }
-    if !image.has_alpha {
-        return write_channels!(SpecificChannels::rgb(|at| {
-            let rgb = pixel(at);
-            (rgb[0], rgb[1], rgb[2])
-        }));
-    }
-    write_channels!(SpecificChannels::rgba(|at| {
-        let rgba = pixel(at);
-        // OpenEXR defines color as premultiplied by alpha. A part's alpha stays straight until `merge`.
-        let factor = if metadata.part.is_some() { 1.0 } else { rgba[3] };
-        (rgba[0] * factor, rgba[1] * factor, rgba[2] * factor, rgba[3])
-    }))
+    stream.finish()?;
+    file.finish()?;
+    first_error.into_inner().map_or(Ok(()), Err)
 }
 
 /// Writes an uncompressed TGA one row at a time. The `image` crate's encoder copies the whole image to

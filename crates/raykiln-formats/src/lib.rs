@@ -15,6 +15,7 @@ mod load;
 mod model;
 mod movie;
 mod native;
+mod openexr;
 mod output;
 mod parse_error;
 mod part;

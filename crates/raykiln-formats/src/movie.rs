@@ -58,11 +58,9 @@ impl MovieFormat {
         let (size, has_alpha) = (first.size, first.has_alpha);
 
         let mut frames = (0..count).map(|_| match images.next().ok_or_else(too_few_frames)? {
-            Picture { size: frame_size, has_alpha: frame_has_alpha, pixels: Pixels::Bytes(bytes) }
-                if (frame_size, frame_has_alpha) == (size, has_alpha) =>
-            {
-                Ok(bytes)
-            }
+            Picture {
+                size: frame_size, has_alpha: frame_has_alpha, pixels: Pixels::Bytes(bytes), ..
+            } if (frame_size, frame_has_alpha) == (size, has_alpha) => Ok(bytes),
             _ => Err(io::Error::other("all frames of an animation must be 8-bit images of the same size")),
         });
         if self == Self::Apng {

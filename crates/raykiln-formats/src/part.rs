@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::Path;
 
-use raykiln_scene::{Picture, Pixels, Shard};
+use raykiln_scene::{Picture, Pixels, Shard, Size};
 
 use crate::input::Bytes;
-use crate::{Diagnostic, load_picture};
+use crate::{Diagnostic, load_picture, openexr};
 
 const PREFIX: &str = "raykiln part ";
 
@@ -98,26 +98,51 @@ pub fn merge(paths: &[impl AsRef<Path>]) -> Result<Picture, Diagnostic> {
         ));
     }
 
-    let mut whole = load_picture(first)?;
-    let size = whole.size;
-    let channels = whole.channels();
+    let mut whole = load_part(first)?;
+    let (size, channels) = (whole.size, whole.channels());
+    let layout = |image: &Picture| {
+        (image.size, image.has_alpha, Vec::from_iter(image.layers.iter().map(|layer| layer.0)))
+    };
     for (shard, path) in parts.into_values().filter(|&(shard, _)| shard != common.shard) {
-        let part = Some(load_picture(path)?).filter(|part| (part.size, part.channels()) == (size, channels));
-        let starts = (0..size.height)
-            .flat_map(|y| (0..size.width).step_by(Shard::SQUARE as usize).map(move |x| (x, y)));
-        let runs = starts.filter(|&(x, y)| shard.has_pixel(size, x, y)).map(|(x, y)| {
-            let start = y as usize * size.width as usize + x as usize;
-            channels * start..channels * (start + Shard::SQUARE.min(size.width - x) as usize)
-        });
-        match (&mut whole.pixels, part.map(|part| part.pixels)) {
-            (Pixels::Bytes(whole), Some(Pixels::Bytes(part))) => {
-                runs.for_each(|run| whole[run.clone()].copy_from_slice(&part[run]))
-            }
-            (Pixels::Floats(whole), Some(Pixels::Floats(part))) => {
-                runs.for_each(|run| whole[run.clone()].copy_from_slice(&part[run]))
-            }
+        let part = load_part(path)?;
+        if layout(&part) != layout(&whole) {
+            return Err(mismatched(path));
+        }
+        match (&mut whole.pixels, &part.pixels) {
+            (Pixels::Bytes(whole), Pixels::Bytes(part)) => copy(shard, size, channels, part, whole),
+            (Pixels::Shorts(whole), Pixels::Shorts(part)) => copy(shard, size, channels, part, whole),
+            (Pixels::Floats(whole), Pixels::Floats(part)) => copy(shard, size, channels, part, whole),
             _ => return Err(mismatched(path)),
+        }
+        for (whole, part) in whole.layers.iter_mut().zip(&part.layers) {
+            copy(shard, size, 3, &part.1, &mut whole.1);
         }
     }
     Ok(whole)
+}
+
+/// Reads a part exactly as it was rendered: with its layers, or with its 16-bit integers.
+fn load_part(path: &Path) -> Result<Picture, Diagnostic> {
+    let mut part = load_picture(path)?;
+    if let Pixels::Floats(floats) = &part.pixels {
+        let bytes = Bytes::read(path)?;
+        if bytes.starts_with(b"\x89PNG") {
+            part.pixels =
+                Pixels::Shorts(floats.iter().map(|value| (value * 65535.0).round() as u16).collect());
+        } else {
+            part.layers = openexr::read_layers(&bytes).map_err(|error| Diagnostic::new(path, error))?;
+        }
+    }
+    Ok(part)
+}
+
+/// Copies the pixels that belong to a shard.
+fn copy<T: Copy>(shard: Shard, size: Size, channels: usize, part: &[T], whole: &mut [T]) {
+    let (row, run) = (channels * size.width as usize, channels * Shard::SQUARE as usize);
+    for (y, (part, whole)) in (0..).zip(part.chunks(row).zip(whole.chunks_mut(row))) {
+        let runs = (0..).step_by(Shard::SQUARE as usize).zip(part.chunks(run).zip(whole.chunks_mut(run)));
+        for (_, (part, whole)) in runs.filter(|&(x, _)| shard.has_pixel(size, x, y)) {
+            whole.iter_mut().zip(part).for_each(|(whole, part)| *whole = *part);
+        }
+    }
 }

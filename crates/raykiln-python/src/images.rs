@@ -22,12 +22,15 @@ pub fn into_array(py: Python, image: Picture) -> PyResult<Bound<PyAny>> {
     let shape = [image.size.height as usize, image.size.width as usize, image.channels()];
     Ok(match image.pixels {
         Pixels::Bytes(bytes) => bytes.into_pyarray(py).reshape(shape)?.into_any(),
+        Pixels::Shorts(shorts) => shorts.into_pyarray(py).reshape(shape)?.into_any(),
         Pixels::Floats(floats) => floats.into_pyarray(py).reshape(shape)?.into_any(),
     })
 }
 
 fn invalid_array() -> PyErr {
-    PyValueError::new_err("an image must be a uint8 or float32 array of shape height x width x 3 or 4")
+    PyValueError::new_err(
+        "an image must be a uint8, uint16 or float32 array of shape height x width x 3 or 4",
+    )
 }
 
 /// Returns the size of the image in an array of this shape, and whether the image has an alpha channel.
@@ -46,12 +49,15 @@ fn to_vec<T: Copy>(array: ArrayView3<T>) -> Vec<T> {
 fn from_array(array: &Bound<PyAny>) -> PyResult<Picture> {
     let ((size, has_alpha), pixels) = match array.extract::<PyReadonlyArray3<u8>>() {
         Ok(bytes) => (layout(bytes.shape())?, Pixels::Bytes(to_vec(bytes.as_array()))),
+        Err(_) if let Ok(shorts) = array.extract::<PyReadonlyArray3<u16>>() => {
+            (layout(shorts.shape())?, Pixels::Shorts(to_vec(shorts.as_array())))
+        }
         Err(_) => {
             let floats = array.extract::<PyReadonlyArray3<f32>>().map_err(|_| invalid_array())?;
             (layout(floats.shape())?, Pixels::Floats(to_vec(floats.as_array())))
         }
     };
-    Ok(Picture { size, has_alpha, pixels })
+    Ok(Picture::new(size, has_alpha, pixels))
 }
 
 /// Saves an array as an image file. Encoding runs without the GIL, so it must work on a copy of the pixels: a

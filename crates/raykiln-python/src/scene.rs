@@ -10,8 +10,8 @@ use numpy::{PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use raykiln::{
-    Array, Destination, Engine, Frame, ImageFormat, LoadOptions, Loaded, Metadata, Options, Output,
-    Overrides, Pass, RenderError, SceneFrame, Size,
+    Array, Destination, Engine, Frame, ImageFormat, Integrator, LoadOptions, Loaded, Metadata, Options,
+    Output, Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, ToneMap,
 };
 
 use crate::errors::{from_diagnostic, from_output, from_render, from_save};
@@ -55,13 +55,20 @@ struct Source<'py> {
 #[pyo3(from_item_all)]
 struct Request {
     size: Option<(u32, u32)>,
+    integrator: Option<String>,
     samples: Option<u32>,
     adaptive: Option<bool>,
+    noise: Option<f32>,
+    denoise: Option<bool>,
+    exposure: Option<f32>,
+    tone_map: Option<String>,
     depth: Option<u32>,
     shadows: Option<bool>,
     transparent: Option<bool>,
     engine: Option<String>,
     output: String,
+    layers: Vec<String>,
+    bits: u32,
     camera: Option<String>,
     frame: Option<FrameNumbers>,
     turntable: bool,
@@ -135,12 +142,22 @@ impl AnimatedScene {
         (width, height)
     }
 
-    fn render<'py>(&self, py: Python<'py>, request: Request) -> PyResult<Bound<'py, PyAny>> {
+    /// Returns the image and then each of its layers, with the names of their passes.
+    fn render<'py>(
+        &self,
+        py: Python<'py>,
+        request: Request,
+    ) -> PyResult<Vec<(&'static str, Bound<'py, PyAny>)>> {
+        let pass = request.pass()?;
         let scene = Arc::clone(&self.scene);
-        let rendered = threads::run(py, request.threads, move |stop| {
+        let mut rendered = threads::run(py, request.threads, move |stop| {
             request.scene_frame(&scene)?.render(&request.options(stop)?).map_err(from_render)
         })?;
-        images::into_array(py, rendered.picture)
+        let size = rendered.picture.size;
+        let layers = std::mem::take(&mut rendered.picture.layers).into_iter();
+        let layers = layers.map(|(pass, floats)| (pass, Picture::new(size, false, Pixels::Floats(floats))));
+        let all = [(pass, rendered.picture)].into_iter().chain(layers);
+        all.map(|(pass, image)| Ok((pass.name(), images::into_array(py, image)?))).collect()
     }
 
     fn save(&self, py: Python, request: Request, path: PathBuf) -> PyResult<()> {
@@ -183,34 +200,48 @@ impl Request {
 
     fn options<'a>(&self, stop: &'a AtomicBool) -> PyResult<Options<'a>> {
         let shard = self.shard.map(images::shard).transpose()?;
-        Ok(Options { floats: self.output != "color", shard, stop: Some(stop), ..Options::default() })
+        let (floats, shorts) = (self.output != "color", self.bits == 16);
+        Ok(Options { floats, shorts, shard, stop: Some(stop), ..Options::default() })
+    }
+
+    fn pass(&self) -> PyResult<Pass> {
+        let name = if self.output == "float" { Pass::Color.name() } else { &self.output };
+        let expected = "the output 'color', 'float', 'albedo', 'depth', 'normal' or 'id'";
+        named(&Pass::ALL, Pass::name, expected)(name)
     }
 
     fn overrides(&self) -> PyResult<Overrides> {
-        let invalid =
-            |expected, found| PyValueError::new_err(format!("expected {expected}, found '{found}'"));
-        let engine = |name| {
-            Engine::ALL
-                .into_iter()
-                .find(|engine| engine.name() == name)
-                .ok_or_else(|| invalid("the engine 'trace' or 'raster'", name))
-        };
-        let pass = match self.output.as_str() {
-            "color" | "float" => Ok(Pass::Color),
-            name => Pass::BUFFERS
-                .into_iter()
-                .find(|pass| pass.name() == name)
-                .ok_or_else(|| invalid("the output 'color', 'float', 'depth', 'normal' or 'id'", name)),
-        };
+        let integrator = named(&Integrator::ALL, Integrator::name, "the integrator 'whitted' or 'path'");
+        let tone_map = named(&ToneMap::ALL, ToneMap::name, "the tone map 'none' or 'neutral'");
+        let engine = named(&Engine::ALL, Engine::name, "the engine 'trace' or 'raster'");
+        let layer = named(&Pass::BUFFERS, Pass::name, "the layer 'albedo', 'depth', 'normal' or 'id'");
         Ok(Overrides {
             size: self.size.map(|(width, height)| Size::new(width, height)),
+            integrator: self.integrator.as_deref().map(integrator).transpose()?,
             samples: self.samples,
             adaptive: self.adaptive,
+            noise: self.noise,
+            denoise: self.denoise,
+            exposure: self.exposure,
+            tone_map: self.tone_map.as_deref().map(tone_map).transpose()?,
             depth: self.depth,
             shadows: self.shadows,
             transparent: self.transparent,
             engine: self.engine.as_deref().map(engine).transpose()?,
-            pass: Some(pass?),
+            pass: Some(self.pass()?),
+            layers: Some(self.layers.iter().map(|name| layer(name)).collect::<PyResult<_>>()?),
         })
+    }
+}
+
+/// Returns a function that selects one of `choices` by name.
+fn named<T: Copy>(
+    choices: &'static [T],
+    name: fn(T) -> &'static str,
+    expected: &'static str,
+) -> impl Fn(&str) -> PyResult<T> {
+    move |found| {
+        let choice = choices.iter().copied().find(|&choice| name(choice) == found);
+        choice.ok_or_else(|| PyValueError::new_err(format!("expected {expected}, found '{found}'")))
     }
 }

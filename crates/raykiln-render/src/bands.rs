@@ -8,9 +8,10 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use raykiln_scene::Settings;
+use bytemuck::Pod;
+use raykiln_scene::Size;
 
-use crate::film::{Channel, Rect, TILE, channel_count};
+use crate::film::{Rect, TILE};
 
 /// Receives the next rows of an image. `Break` cancels the render.
 pub type TakeRows<'a, C = u8> = &'a mut (dyn FnMut(&[C]) -> ControlFlow<()> + Send);
@@ -33,14 +34,15 @@ struct Open<C> {
     spare: Vec<Vec<C>>,
 }
 
-impl<'a, C: Channel> Bands<'a, C> {
-    pub fn new(settings: &Settings, threads: usize, take: TakeRows<'a, C>) -> Self {
+impl<'a, C: Pod> Bands<'a, C> {
+    /// Each pixel has this many `channels`.
+    pub fn new(size: Size, channels: usize, threads: usize, take: TakeRows<'a, C>) -> Self {
         // Wide strips keep a thread to one part of the scene; many strips let threads finish together.
-        let tiles = settings.size.area() as usize / (TILE * TILE);
+        let tiles = size.area() as usize / (TILE * TILE);
         Self {
-            width: settings.size.width as usize,
-            height: settings.size.height as usize,
-            channels: channel_count(settings),
+            width: size.width as usize,
+            height: size.height as usize,
+            channels,
             strip_width: TILE * (tiles / (256 * threads)).clamp(1, 16),
             next_strip: AtomicUsize::new(0),
             open: Mutex::new(Open { first: 0, bands: VecDeque::new(), spare: Vec::new() }),

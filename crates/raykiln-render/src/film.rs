@@ -5,7 +5,9 @@ use fearless_simd::{i32x16, u8x64};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4};
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
-use raykiln_scene::{Encoding, Settings, Shard};
+use raykiln_kernel::{SimdLevel, dispatch};
+use raykiln_scene::{Encoding, Settings, Shard, ToneMap, limits};
+use rayon::prelude::*;
 
 /// The side of a tile in pixels. A tile's rays and pixels fit in the L1 cache.
 pub const TILE: usize = Shard::SQUARE as usize;
@@ -40,22 +42,53 @@ impl Rect {
 
 /// The type of a channel in the output image.
 pub trait Channel: bytemuck::Pod + Send {
+    /// Whether it holds unbounded linear values, which need neither a tone map nor a visualization.
+    const IS_LINEAR: bool = false;
+
+    /// Quantizes a value from 0 to 1.
+    fn from_fraction(value: f32) -> Self;
+
     /// Converts as much of a tile's row as fits in `channels`, with or without alpha.
     fn encode<S: Simd>(simd: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]);
 }
 
 impl Channel for f32 {
+    const IS_LINEAR: bool = true;
+
+    fn from_fraction(value: f32) -> Self {
+        value
+    }
+
     #[inline(always)]
     fn encode<S: Simd>(_: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]) {
         for (pixel, light) in channels.chunks_exact_mut(channel_count(settings)).zip(row) {
-            // Weights and coordinates within their limits can still overflow together and give NaN.
-            let light = Vec4::select(light.is_nan_mask(), Vec4::ZERO, *light);
-            pixel.copy_from_slice(&light.to_array()[..pixel.len()]);
+            pixel.copy_from_slice(&without_nan(*light).to_array()[..pixel.len()]);
+        }
+    }
+}
+
+impl Channel for u16 {
+    fn from_fraction(value: f32) -> Self {
+        (value * 65535.0).round() as Self
+    }
+
+    // The approximate power that serves for bytes is too coarse for 16 bits.
+    fn encode<S: Simd>(_: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]) {
+        for (pixel, light) in channels.chunks_exact_mut(channel_count(settings)).zip(row) {
+            let values = light.truncate().map(|value| settings.encoding.encode(value)).extend(light.w);
+            pixel
+                .iter_mut()
+                .zip(values.to_array())
+                .for_each(|(level, value)| *level = Self::from_fraction(value));
         }
     }
 }
 
 impl Channel for u8 {
+    fn from_fraction(value: f32) -> Self {
+        (value * 255.0).round() as Self
+    }
+
     #[inline(always)]
     fn encode<S: Simd>(simd: S, row: &[Vec4; TILE], settings: &Settings, channels: &mut [Self]) {
         let mut bytes = [0; 4 * TILE];
@@ -80,6 +113,12 @@ impl Channel for u8 {
     }
 }
 
+/// Replaces NaN by 0. Weights and coordinates within their limits can still overflow together and give it.
+#[inline(always)]
+pub fn without_nan(light: Vec4) -> Vec4 {
+    Vec4::select(light.is_nan_mask(), Vec4::ZERO, light)
+}
+
 /// The lanes of four pixels that hold alpha, which has no transfer function.
 #[inline(always)]
 fn are_alphas<S: Simd>(simd: S) -> Mask<S> {
@@ -97,9 +136,18 @@ fn to_levels<S: Simd>(light: Floats<S>, encoding: Encoding) -> Words<S> {
     value.mul_add(255.0, 0.5).to_int::<i32x16<S>>().bitcast()
 }
 
-/// Converts transparency to straight alpha, and applies the gamma.
+/// The factor of radiance that gives the exposure once the gamma has made it linear.
+pub fn exposure_scale(settings: &Settings) -> f32 {
+    (settings.exposure / settings.gamma).min(limits::EXPOSURE).exp2()
+}
+
+/// Applies the exposure, converts transparency to straight alpha, and applies the gamma.
 #[inline(always)]
-pub fn apply_alpha_and_gamma<S: Simd>(simd: S, light: &mut TileRadiance, settings: &Settings) {
+fn expose<S: Simd>(simd: S, light: &mut [[Vec4; TILE]], settings: &Settings) {
+    if settings.exposure != 0.0 {
+        let scale = Vec4::splat(exposure_scale(settings)).with_w(1.0);
+        light.as_flattened_mut().iter_mut().for_each(|pixel| *pixel *= scale);
+    }
     if settings.transparent {
         light.as_flattened_mut().iter_mut().for_each(|pixel| *pixel = straight_alpha(*pixel));
     }
@@ -124,16 +172,32 @@ pub fn channel_count(settings: &Settings) -> usize {
     3 + usize::from(settings.transparent)
 }
 
-/// Converts a tile's radiance to channels, and writes them to some `rows`.
+/// Converts rows of a tile's radiance to channels, and writes them to some `rows`.
 #[simd]
-pub fn develop<'a, S: Simd, C: Channel>(
+pub fn develop<S: Simd, C: Channel>(
     simd: S,
-    light: &mut TileRadiance,
+    light: &mut [[Vec4; TILE]],
     settings: &Settings,
-    rows: impl Iterator<Item = &'a mut [C]>,
+    rows: &mut dyn Iterator<Item = &mut [C]>,
 ) {
-    apply_alpha_and_gamma(simd, light, settings);
+    expose(simd, light, settings);
+    if !C::IS_LINEAR && settings.tone_map != ToneMap::None {
+        for pixel in light.as_flattened_mut() {
+            *pixel = settings.tone_map.apply(pixel.truncate()).extend(pixel.w);
+        }
+    }
     for (row, light) in rows.zip(light) {
         C::encode(simd, light, settings, row);
     }
+}
+
+/// Converts a whole image's radiance to channels.
+pub fn develop_image<C: Channel>(level: SimdLevel, light: &[Vec4], settings: &Settings, channels: &mut [C]) {
+    let count = channel_count(settings);
+    // Pixels are converted independently, so any run of them can stand in for a tile.
+    channels.par_chunks_mut(count * TILE * TILE).zip(light.par_chunks(TILE * TILE)).for_each(|(channels, light)| {
+        let mut tile = [[Vec4::ZERO; TILE]; TILE];
+        tile.as_flattened_mut()[..light.len()].copy_from_slice(light);
+        dispatch!(level, simd => develop(simd, &mut tile, settings, &mut channels.chunks_mut(count * TILE)));
+    });
 }

@@ -15,6 +15,8 @@ pub struct Options<'a> {
     pub simd: SimdLevel,
     /// Whether to return [`Pixels::Floats`](raykiln_scene::Pixels::Floats) and not bytes.
     pub floats: bool,
+    /// Whether to return [`Pixels::Shorts`](raykiln_scene::Pixels::Shorts) and not bytes. `floats` takes precedence.
+    pub shorts: bool,
     /// Lights in place of the scene's own.
     pub lights: Option<&'a [Light]>,
     /// Which way is up for the sky's gradient, in place of the scene's own axis.

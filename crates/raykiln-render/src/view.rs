@@ -10,7 +10,7 @@ use crate::interaction::SurfaceInteraction;
 use crate::light::CompiledLight;
 use crate::material::TextureFilter;
 use crate::raster::Bins;
-use crate::{Options, Prepared, RenderError};
+use crate::{Options, Prepared, RenderError, pass};
 
 /// What all the threads of a render share.
 pub(crate) struct View<'a> {
@@ -22,6 +22,7 @@ pub(crate) struct View<'a> {
     pub settings: Settings,
     /// The unit axis of the sky's gradient.
     pub sky_up: Vec3,
+    pub wants_guides: bool,
 }
 
 impl<'a> View<'a> {
@@ -41,12 +42,7 @@ impl<'a> View<'a> {
             .map(|light| CompiledLight::new(light, &scene.space))
             .collect();
         let (mut camera, mut settings) = (*camera, *settings);
-        if settings.pass != Pass::Color {
-            (camera.lens_radius, settings) = (
-                0.0,
-                Settings { antialias: Antialias::Uniform(1), transparent: false, gamma: 1.0, ..settings },
-            );
-        }
+        pass::adapt_view(&mut camera, &mut settings);
         if scene.materials.has_gain && settings.depth == limits::DEPTH {
             settings.depth = settings.transport.depth_with_gain.unwrap_or(limits::DEPTH);
         }
@@ -58,7 +54,8 @@ impl<'a> View<'a> {
             .then(|| Bins::new(options.simd, &scene.geometry, &camera, &settings));
         let sky_up = options.sky_up.and_then(DVec3::try_normalize).unwrap_or(scene.sky_up()).as_vec3();
         let thin_tiles = ThinTiles::new(options.simd, &scene.clusters, &camera, &settings);
-        Ok(Self { scene, camera, lights, bins, thin_tiles, settings, sky_up })
+        let wants_guides = pass::wants_guides(&settings);
+        Ok(Self { scene, camera, lights, bins, thin_tiles, settings, sky_up, wants_guides })
     }
 
     /// The texture filter at some hits.
@@ -91,10 +88,10 @@ impl Prepared {
         let has_shadows = settings.shadows || self.world.occlusion > 0.0;
         let has_bounces =
             self.materials.has_transparency || (self.materials.has_reflection && settings.depth > 0);
-        let is_shaded_by_rays =
-            settings.pass == Pass::Color && (has_shadows || has_bounces || camera.lens_radius > 0.0);
+        let is_shaded_by_rays = settings.pass == Pass::Color && (has_shadows || has_bounces);
         settings.engine == Engine::Trace
             || is_shaded_by_rays
+            || (camera.lens_radius > 0.0 && pass::is_antialiased(settings))
             || self.materials.has_holes
             || !self.world.fogs.is_empty()
     }

@@ -1,6 +1,6 @@
 //! A rendered image in memory.
 
-use crate::Size;
+use crate::{Pass, Size};
 
 /// Rows of red, green, blue pixels, from the top left.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,8 @@ pub struct Picture {
     pub has_alpha: bool,
     /// Its channels, pixel by pixel.
     pub pixels: Pixels,
+    /// Further passes of the same view, each with three floats for every pixel. Only EXR can store them.
+    pub layers: Vec<(Pass, Vec<f32>)>,
 }
 
 /// The channels of a [`Picture`].
@@ -18,11 +20,18 @@ pub struct Picture {
 pub enum Pixels {
     /// Clamped, encoded and rounded for display.
     Bytes(Vec<u8>),
+    /// The same in 16 bits. A texture cannot hold these.
+    Shorts(Vec<u16>),
     /// Linear and unclamped, where 1 is full brightness.
     Floats(Vec<f32>),
 }
 
 impl Picture {
+    /// An image without layers.
+    pub fn new(size: Size, has_alpha: bool, pixels: Pixels) -> Self {
+        Self { size, has_alpha, pixels, layers: Vec::new() }
+    }
+
     /// The channels in a pixel: 3 or 4.
     pub fn channels(&self) -> usize {
         3 + usize::from(self.has_alpha)
@@ -45,6 +54,7 @@ impl Picture {
         let at = self.channels() * (y as usize * self.size.width as usize + x as usize) + channel;
         match &self.pixels {
             Pixels::Bytes(bytes) => Some(f32::from(*bytes.get(at)?) / 255.0),
+            Pixels::Shorts(shorts) => Some(f32::from(*shorts.get(at)?) / 65535.0),
             Pixels::Floats(floats) => floats.get(at).copied(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Transport, limits};
+use crate::{Layers, Pass, ToneMap, Transport, limits};
 
 /// How a scene is rendered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +13,11 @@ pub struct Settings {
     pub integrator: Integrator,
     /// The anti-aliasing method.
     pub antialias: Antialias,
+    /// The noise at which the path tracer's adaptive sampling stops: a pixel's standard error in the image, where 1 is
+    /// the difference between black and white.
+    pub noise: f32,
+    /// Whether the path tracer's remaining noise is filtered out.
+    pub denoise: bool,
     /// How many bounces may follow the camera ray. At the limit, which is the default, a path ends only when its
     /// weight is negligible.
     pub depth: u32,
@@ -20,6 +25,10 @@ pub struct Settings {
     pub shadows: bool,
     /// The rules of light transport.
     pub transport: Transport,
+    /// The exposure in stops: each one doubles the light.
+    pub exposure: f32,
+    /// The tone map, which follows the exposure.
+    pub tone_map: ToneMap,
     /// The transfer function from linear RGB to the bytes of an image.
     pub encoding: Encoding,
     /// The power that pixels are raised to before that. It is 1 unless the scene's colors are not linear.
@@ -32,15 +41,20 @@ pub struct Settings {
     pub engine: Engine,
     /// The quantity that is rendered.
     pub pass: Pass,
+    /// Further passes, which are returned in [`Picture::layers`](crate::Picture::layers).
+    pub layers: Layers,
 }
 
 impl Settings {
     /// The most samples that the path tracer takes in a pixel by default.
     pub const PATH_SAMPLES: u32 = 1024;
 
+    /// The default of [`Settings::noise`], which is a little over one level of an 8-bit image.
+    pub const NOISE: f32 = 0.005;
+
     /// These settings for another integrator. A fixed number of samples above 1 is kept, and any other sampling becomes
     /// that integrator's default. A depth of 0 becomes unlimited for the path tracer, which would otherwise add no
-    /// indirect light.
+    /// indirect light. Whitted's integrator has no denoiser, so changing to it turns that off.
     #[must_use]
     pub fn with_integrator(self, integrator: Integrator) -> Self {
         let (sampling, depth) = match integrator {
@@ -53,7 +67,19 @@ impl Settings {
         };
         let antialias =
             if matches!(self.antialias, Antialias::Uniform(2..)) { self.antialias } else { sampling };
-        Self { integrator, antialias, depth, ..self }
+        Self { integrator, antialias, depth, denoise: self.denoise && integrator == Integrator::Path, ..self }
+    }
+
+    /// These settings with some of the sampling replaced, as by [`Antialias::overridden`]. For the path tracer, a noise
+    /// target implies adaptive sampling, whose default limit is [`Settings::PATH_SAMPLES`].
+    #[must_use]
+    pub fn with_sampling(self, samples: Option<u32>, adaptive: Option<bool>, noise: Option<f32>) -> Self {
+        let is_path = self.integrator == Integrator::Path;
+        let adaptive = adaptive.or((is_path && noise.is_some()).then_some(true));
+        let needs_limit = is_path && adaptive == Some(true) && self.antialias == Antialias::Uniform(1);
+        let samples = samples.or(needs_limit.then_some(Self::PATH_SAMPLES));
+        let antialias = self.antialias.overridden(samples, adaptive);
+        Self { antialias, noise: noise.unwrap_or(self.noise), ..self }
     }
 
     /// One ray per pixel, [`Transport::CLASSIC`] and no gamma, as in the first ray tracers.
@@ -63,15 +89,20 @@ impl Settings {
             size,
             integrator: Integrator::Whitted,
             antialias,
+            noise: Self::NOISE,
+            denoise: false,
             depth,
             shadows: true,
             transport,
+            exposure: 0.0,
+            tone_map: ToneMap::None,
             encoding,
             gamma: 1.0,
             transparent: false,
             seed: 0,
             engine: Engine::Trace,
             pass: Pass::Color,
+            layers: Layers::NONE,
         }
     }
 }
@@ -121,36 +152,6 @@ impl Engine {
     }
 }
 
-/// The quantity that is rendered. All but `Color` take one sample at each pixel's center. As floats they are
-/// exact, and as bytes they are only a visualization.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pass {
-    /// Radiance.
-    Color,
-    /// The distance from the camera along the view axis, in each channel. Infinite where nothing is hit.
-    Depth,
-    /// The unit shading normal, facing the camera.
-    Normal,
-    /// Three numbers: the object, among those that have a shape of their own; the sphere, cone or instance
-    /// within it; and the triangle. Each counts from 1, is 0 for none, and is exact up to 2²⁴.
-    Id,
-}
-
-impl Pass {
-    /// All but `Color`.
-    pub const BUFFERS: [Self; 3] = [Self::Depth, Self::Normal, Self::Id];
-
-    /// Its name, as `--pass` takes it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Color => "color",
-            Self::Depth => "depth",
-            Self::Normal => "normal",
-            Self::Id => "id",
-        }
-    }
-}
-
 /// The transfer function from linear RGB to the bytes of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
@@ -185,7 +186,8 @@ impl Encoding {
 pub enum Antialias {
     /// This many stratified samples in every pixel. A single sample is at the center.
     Uniform(u32),
-    /// Up to this many samples, taken where neighboring pixels differ.
+    /// Up to this many samples, taken where neighboring pixels differ. The path tracer takes them until the noise is
+    /// below [`Settings::noise`].
     Adaptive(u32),
     /// Samples at the pixel's corners. Where they differ, the pixel is split in four, up to this many times.
     Subdivide(u32),

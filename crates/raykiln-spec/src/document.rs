@@ -73,6 +73,11 @@ tables! {
         pub samples: Option<Count>,
         /// Whether extra samples go only to pixels with edges or noise. By default, false if `samples` is given.
         pub adaptive: Option<bool>,
+        /// The noise at which the path tracer's adaptive sampling stops, where 1 is the difference between black and
+        /// white. 0.005 by default.
+        pub noise: Option<Fraction>,
+        /// Whether the path tracer's remaining noise is filtered out. False by default.
+        pub denoise: Option<bool>,
         /// Instead of `samples`: sample the corners of each pixel, and subdivide up to this many times where
         /// they differ.
         pub oversample: Option<Count>,
@@ -83,6 +88,10 @@ tables! {
         pub shadows: Option<bool>,
         /// Whether the image has an alpha channel in which the sky is transparent. False by default.
         pub transparent: Option<bool>,
+        /// The exposure in stops: each one doubles the light. 0 by default.
+        pub exposure: Option<Weight>,
+        /// The tone map of every format but EXR. "none" by default.
+        pub tone_map: Option<ToneMap>,
         /// The transfer function from linear RGB to bytes. "srgb" by default.
         pub encoding: Option<Encoding>,
         /// The power that linear RGB is raised to before `encoding`. 1 by default.

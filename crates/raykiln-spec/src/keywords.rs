@@ -49,6 +49,8 @@ words! {
     Engine = scene { Trace, Raster }
     /// Whitted ray tracing, or path tracing.
     Integrator = scene { Whitted, Path }
+    /// A tone map: clipping, or Khronos PBR Neutral.
+    ToneMap = scene { None, Neutral }
     /// The specular highlight model.
     Highlight = scene { Phong, Blinn }
     /// A side of a solid.

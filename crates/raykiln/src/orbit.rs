@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 
-use crate::{Camera, Engine, Framing, Options, Pass, Prepared, Projection, Settings, Size};
+use crate::{Camera, Engine, Framing, Layers, Options, Pass, Prepared, Projection, Settings, Size};
 
 /// The rotation, in radians, for a drag across the full height of the window.
 const RADIANS_PER_HEIGHT: f64 = 3.5;
@@ -27,7 +27,8 @@ impl Orbit {
         let size = Size::new(16, 16);
         let [right, up] = camera.frame(settings.size).map(|axis| axis / 2.0);
         let camera = Camera { right, up, framing: Framing::Stretched(size), ..*camera };
-        let settings = Settings { size, pass: Pass::Depth, engine: Engine::Trace, ..*settings };
+        let settings =
+            Settings { size, pass: Pass::Depth, layers: Layers::NONE, engine: Engine::Trace, ..*settings };
         let image =
             scene.render(&camera, &settings, &Options { floats: true, ..Options::default() }).ok()?.picture;
         let mut depths: Vec<_> = (0..256)

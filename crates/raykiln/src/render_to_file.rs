@@ -7,8 +7,8 @@ use std::time::Instant;
 use std::{error, fmt};
 
 use crate::{
-    Camera, Diagnostic, ImageFormat, Metadata, Options, Output, Prepared, RayCounts, RenderError, Settings,
-    Staged, Writer,
+    Camera, Diagnostic, ImageFormat, Layers, Metadata, Options, Output, Prepared, RayCounts, RenderError,
+    Settings, Staged, Writer,
 };
 
 /// Where and how [`render_to_file`] writes its image.
@@ -37,8 +37,8 @@ impl<'a> Destination<'a> {
         Self { output, format, metadata, inputs: &[], temporary_files: None, buffered: false }
     }
 
-    /// Fails if the output is one of the inputs, or if the format has no alpha channel and the settings need
-    /// one. [`render_to_file`] also makes this check; call it earlier to fail before a scene is built.
+    /// Fails if the output is one of the inputs, or if the settings need an alpha channel or layers that the
+    /// format lacks. [`render_to_file`] also makes this check; call it earlier to fail before a scene is built.
     pub fn check(&self, settings: &Settings) -> Result<(), SaveError> {
         let path = self.output.path();
         if Output::first_conflict(&[self.output], self.inputs).is_some() {
@@ -48,6 +48,9 @@ impl<'a> Destination<'a> {
         if settings.transparent && !self.format.holds_alpha() {
             let message = "this format cannot be transparent; use PNG, TIFF, TGA or EXR";
             return Err(Diagnostic::new(path, message).into());
+        }
+        if settings.layers != Layers::NONE && !self.format.holds_floats() {
+            return Err(Diagnostic::new(path, "only EXR can store several passes").into());
         }
         Ok(())
     }
@@ -113,10 +116,11 @@ impl fmt::Display for SaveError {
 
 impl error::Error for SaveError {}
 
-/// Renders a prepared scene into an image file. The format determines [`Options::floats`].
+/// Renders a prepared scene into an image file. The format determines [`Options::floats`], and
+/// [`Options::shorts`] needs PNG.
 ///
-/// PNG and PPM rows are encoded while the other threads keep rendering, so a color image is never in memory
-/// as a whole. Other formats are encoded after the render. Output is atomic: a failed or canceled render
+/// The rows of an 8-bit PNG or PPM are encoded while the other threads keep rendering, so a color image is
+/// never in memory as a whole unless it is denoised. Other formats are encoded after the render. Output is atomic: a failed or canceled render
 /// never damages an existing file, and sends nothing to a stream.
 ///
 /// ```
@@ -142,7 +146,10 @@ pub fn render_to_file<'a>(
     destination.check(settings)?;
     let Destination { output, format, metadata, .. } = *destination;
     let options = &Options { floats: format.holds_floats(), ..*options };
-    if !format.takes_rows() {
+    if options.shorts && !format.holds_shorts() {
+        return Err(Diagnostic::new(output.path(), "only PNG can store 16-bit pixels").into());
+    }
+    if !format.takes_rows() || options.shorts {
         let rendered = scene.render(camera, settings, options)?;
         let render_end = Instant::now();
         let file = destination.stage(|writer| format.encode_with(&rendered.picture, metadata, writer))?;

@@ -126,6 +126,7 @@ fn texels(texture: &Texture) -> impl Iterator<Item = [u8; 3]> {
     let (bytes, floats): (&[u8], &[f32]) = match &*texture.root {
         Node::Leaf(ColorLeaf { image: Some(texture), .. }) => match &texture.image.pixels {
             Pixels::Bytes(bytes) => (bytes, &[]),
+            Pixels::Shorts(_) => (&[], &[]),
             Pixels::Floats(floats) => (&[], floats),
         },
         _ => (&[], &[]),

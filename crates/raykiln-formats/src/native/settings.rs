@@ -2,8 +2,8 @@
 
 use std::io;
 
-use raykiln_scene::{Antialias, Encoding, Engine, Integrator, Settings, Size};
-use raykiln_spec::{self as spec, Count, Exactly, Optics, Positive};
+use raykiln_scene::{Antialias, Encoding, Engine, Integrator, Settings, Size, ToneMap};
+use raykiln_spec::{self as spec, Count, Exactly, Fraction, Optics, Positive, Weight};
 
 use super::file::{At, File};
 use super::unwritable;
@@ -26,7 +26,8 @@ fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
     check(settings, "size")?;
     settings.depth = render.depth.map_or(settings.depth, |depth| depth.0);
     check(settings, "depth")?;
-    settings.antialias = settings.antialias.overridden(render.samples.map(|count| count.0), render.adaptive);
+    let noise = render.noise.map(|noise| noise.0 as f32);
+    *settings = settings.with_sampling(render.samples.map(|count| count.0), render.adaptive, noise);
     check(settings, "samples")?;
     if let Some(times) = render.oversample {
         at.reject(
@@ -38,6 +39,11 @@ fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
     }
     settings.gamma = render.gamma.map_or(settings.gamma, |gamma| gamma.0 as f32);
     check(settings, "gamma")?;
+    settings.exposure = render.exposure.map_or(settings.exposure, |stops| stops.0);
+    check(settings, "exposure")?;
+    settings.denoise = render.denoise.unwrap_or(settings.denoise);
+    check(settings, "denoise")?;
+    settings.tone_map = render.tone_map.map_or(settings.tone_map, Into::into);
     settings.shadows = render.shadows.unwrap_or(settings.shadows);
     settings.transparent = render.transparent.unwrap_or(settings.transparent);
     settings.seed = render.seed.map_or(settings.seed, |seed| seed.0);
@@ -54,15 +60,22 @@ pub fn write(settings: &Settings) -> io::Result<spec::Render> {
         Antialias::Uniform(samples) | Antialias::Adaptive(samples) => (Some(Count(samples)), None),
         Antialias::Subdivide(times) => (None, Some(Count(times))),
     };
+    let noise = (settings.noise != Settings::NOISE).then(|| Fraction(spec::widen(settings.noise)));
+    let is_adaptive = matches!(settings.antialias, Antialias::Adaptive(_));
     Ok(spec::Render {
         size: Some(Exactly([settings.size.width, settings.size.height].map(Count))),
         integrator: (settings.integrator != Integrator::Whitted).then(|| settings.integrator.into()),
         samples,
-        adaptive: matches!(settings.antialias, Antialias::Adaptive(_)).then_some(true),
+        // A noise target would otherwise imply adaptive sampling.
+        adaptive: (is_adaptive || (noise.is_some() && samples.is_some())).then_some(is_adaptive),
+        noise,
+        denoise: settings.denoise.then_some(true),
         oversample,
         depth: Some(Count(settings.depth)),
         shadows: (!settings.shadows).then_some(false),
         transparent: settings.transparent.then_some(true),
+        exposure: (settings.exposure != 0.0).then_some(Weight(settings.exposure)),
+        tone_map: (settings.tone_map != ToneMap::None).then(|| settings.tone_map.into()),
         encoding: (settings.encoding != Encoding::Srgb).then(|| settings.encoding.into()),
         gamma: (settings.gamma != 1.0).then(|| Positive(spec::widen(settings.gamma))),
         optics: (optics != Optics::Full).then_some(optics),

@@ -58,14 +58,11 @@ impl<'a> Sidecars<'a> {
         }
         if !self.image_names.contains_key(&Arc::as_ptr(image)) {
             let (format, extension) = match image.pixels {
-                Pixels::Bytes(_) => (ImageFormat::Png, "png"),
+                Pixels::Bytes(_) | Pixels::Shorts(_) => (ImageFormat::Png, "png"),
                 Pixels::Floats(_) => (ImageFormat::Exr, "exr"),
             };
             let mut file = Cursor::new(Vec::new());
-            format.encode(
-                &Picture { size: image.size, has_alpha: false, pixels: image.pixels.clone() },
-                &mut file,
-            )?;
+            format.encode(&Picture::new(image.size, false, image.pixels.clone()), &mut file)?;
             let name = self.add(file.into_inner(), extension);
             self.image_names.insert(Arc::as_ptr(image), name);
         }

@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec4};
 use raykiln_kernel::Isa;
-use raykiln_scene::Encoding;
 
 use super::contrast::{SPAN, keep_edges};
 use super::pattern;
+use super::perception::Perception;
 use crate::film::{Rect, TILE, TileRadiance};
 use crate::wavefront::{Points, Wavefront};
 
@@ -16,7 +16,7 @@ pub struct Adaptive {
     /// The pattern of each round.
     rounds: Vec<Vec<Vec2>>,
     is_stochastic: bool,
-    encoding: Encoding,
+    perception: Perception,
     /// The mean of each pixel's samples so far, and its perceptual value.
     means: Vec<Vec4>,
     perceptual: Vec<Vec4>,
@@ -28,7 +28,7 @@ pub struct Adaptive {
 }
 
 impl Adaptive {
-    pub fn new(samples: u32, is_stochastic: bool, encoding: Encoding) -> Self {
+    pub fn new(samples: u32, is_stochastic: bool, perception: Perception) -> Self {
         let soft = |share: u32| (samples / share).max(MIN_STOCHASTIC_SAMPLES).min(samples);
         let counts = if is_stochastic {
             vec![soft(16), soft(4) - soft(16), samples - soft(4)]
@@ -40,7 +40,7 @@ impl Adaptive {
         Self {
             rounds,
             is_stochastic,
-            encoding,
+            perception,
             means: pixels.clone(),
             perceptual: pixels,
             chosen: Vec::new(),
@@ -77,7 +77,7 @@ impl Adaptive {
                 keep_edges(
                     wavefront.simd,
                     &self.means,
-                    self.encoding,
+                    self.perception,
                     self.is_stochastic,
                     &mut self.perceptual,
                     &mut is_chosen[..tile.height],

@@ -5,9 +5,9 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec4;
 use raykiln_kernel::lanes::{Floats, LANES, Mask};
-use raykiln_scene::Encoding;
 
-use super::{CONTRAST, perceptual};
+use super::CONTRAST;
+use super::perception::Perception;
 use crate::film::TILE;
 
 /// The side of a tile with a border of one pixel, which makes its result independent of the other tiles.
@@ -30,13 +30,13 @@ const PIXELS: usize = LANES / 4;
 pub fn keep_edges<S: Simd>(
     simd: S,
     means: &[Vec4],
-    encoding: Encoding,
+    perception: Perception,
     is_stochastic: bool,
     values: &mut [Vec4],
     rows: &mut [u32],
 ) {
     for (value, mean) in values.as_chunks_mut::<PIXELS>().0.iter_mut().zip(means.as_chunks::<PIXELS>().0) {
-        perceptual(Floats::from_slice(simd, cast_slice(mean)), encoding).store_slice(cast_slice_mut(value));
+        perception.value(Floats::from_slice(simd, cast_slice(mean))).store_slice(cast_slice_mut(value));
     }
     let (values, max_curvature) =
         (cast_slice(values), if is_stochastic { 2.0 * NOISE } else { 0.75 * CONTRAST });

@@ -2,32 +2,43 @@
 
 mod adaptive;
 mod contrast;
+mod converge;
 mod pattern;
+mod perception;
 mod subdivide;
 mod thin;
 
-use fearless_simd::prelude::*;
 use glam::{Vec2, Vec4};
 use raykiln_kernel::Isa;
-use raykiln_scene::{Antialias, Encoding, Settings};
+use raykiln_scene::{Antialias, Integrator};
 
 use self::adaptive::Adaptive;
+use self::converge::Converge;
+use self::perception::Perception;
 use self::subdivide::Subdivider;
 pub use self::thin::ThinTiles;
 use crate::film::{Rect, TILE, TileRadiance};
-use crate::wavefront::{Points, TileContent, Wavefront};
+use crate::view::View;
+use crate::wavefront::{GUIDE_STRIDE, Points, TileContent, Wavefront};
 
 /// Neighboring samples differ if a channel's perceptual values differ by more than this.
 const CONTRAST: f32 = 0.03;
 
 const CENTER: Vec2 = Vec2::splat(0.5);
 
-/// Approximates the value from 0 to 1 that some radiance has in the image.
-#[inline(always)]
-fn perceptual<S: Simd, F: SimdFloat<S, Element = f32>>(radiance: F, encoding: Encoding) -> F {
-    let radiance = radiance.max(0.0).min(1.0);
-    if encoding == Encoding::Srgb { radiance.sqrt() } else { radiance }
-}
+/// The pixels in a whole tile.
+const AREA: usize = TILE * TILE;
+
+/// The means of a tile's samples, one plane after another as the integrator adds to them, and the radiance's variance.
+/// Only the radiance is always valid.
+pub type Planes = [TileRadiance; 4];
+
+pub const RADIANCE: usize = 0;
+pub const ALBEDO: usize = 1;
+pub const NORMAL: usize = 2;
+pub const VARIANCE: usize = 3;
+
+const _: () = assert!(GUIDE_STRIDE == AREA);
 
 /// Where one sample of a pixel was taken.
 #[derive(Clone, Copy)]
@@ -45,12 +56,17 @@ pub struct SamplePlace {
 enum Method {
     Uniform(Vec<Vec2>),
     Adaptive(Adaptive),
+    Converge(Converge),
     Subdivide(Subdivider),
 }
 
 impl Method {
     fn min_samples(&self) -> usize {
-        if let Self::Uniform(pattern) = self { pattern.len() } else { 1 }
+        match self {
+            Self::Uniform(pattern) => pattern.len(),
+            Self::Converge(converge) => converge.first_samples(),
+            _ => 1,
+        }
     }
 }
 
@@ -58,26 +74,37 @@ impl Method {
 pub struct TileSampler {
     method: Method,
     points: Points,
-    radiance: Box<TileRadiance>,
+    planes: Box<Planes>,
+    /// How many of the planes the integrator adds to.
+    sampled_planes: usize,
     /// What the latest tile shows.
     content: TileContent,
 }
 
 impl TileSampler {
     /// `is_stochastic` says whether two samples at the same point can differ.
-    pub fn new(settings: &Settings, is_stochastic: bool) -> Self {
-        // With a gamma of about 2, the values are already perceptual.
-        let encoding = if settings.gamma < 1.5 { settings.encoding } else { Encoding::Linear };
+    pub fn new(view: &View, is_stochastic: bool) -> Self {
+        let (settings, perception) = (&view.settings, Perception::new(&view.settings));
+        let sampled_planes = if view.wants_guides { VARIANCE } else { 1 };
+        let converge =
+            |limit, noise| Method::Converge(Converge::new(limit, noise, sampled_planes, perception));
         let method = match settings.antialias {
+            Antialias::Adaptive(limit) if settings.integrator == Integrator::Path => {
+                converge(limit, Some(settings.noise))
+            }
+            Antialias::Uniform(samples) if settings.denoise => converge(samples, None),
             Antialias::Subdivide(0) | Antialias::Adaptive(1) => Method::Uniform(pattern::stratified(1)),
             Antialias::Uniform(samples) => Method::Uniform(pattern::stratified(samples)),
-            Antialias::Adaptive(samples) => Method::Adaptive(Adaptive::new(samples, is_stochastic, encoding)),
-            Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times, encoding)),
+            Antialias::Adaptive(samples) => {
+                Method::Adaptive(Adaptive::new(samples, is_stochastic, perception))
+            }
+            Antialias::Subdivide(times) => Method::Subdivide(Subdivider::new(times, perception)),
         };
         Self {
             method,
             points: Points::default(),
-            radiance: Box::new([[Vec4::ZERO; TILE]; TILE]),
+            planes: bytemuck::zeroed_box(),
+            sampled_planes,
             content: TileContent::Detail,
         }
     }
@@ -92,11 +119,12 @@ impl TileSampler {
         if let Method::Subdivide(subdivider) = &mut self.method {
             subdivider.recorded = Some((pixel, Vec::new()));
         }
-        let (radiance, corner) = (*self.render(wavefront, tile), tile.corner(pixel.0, pixel.1));
+        let (radiance, corner) = (self.render(wavefront, tile)[RADIANCE], tile.corner(pixel.0, pixel.1));
         let batches = match &mut self.method {
             _ if matches!(self.content, TileContent::Constant | TileContent::Gradient) => vec![vec![CENTER]],
             Method::Uniform(pattern) => vec![pattern.clone()],
             Method::Adaptive(adaptive) => adaptive.rounds_of(pixel).to_vec(),
+            Method::Converge(converge) => converge.batches_of(pixel),
             Method::Subdivide(subdivider) => {
                 return (radiance, subdivider.recorded.take().unwrap_or_default().1);
             }
@@ -107,34 +135,42 @@ impl TileSampler {
         (radiance, samples.enumerate().map(place).collect())
     }
 
-    /// Returns the radiance in each pixel of a tile.
-    pub fn render<S: Isa>(&mut self, wavefront: &mut Wavefront<S>, tile: Rect) -> &mut TileRadiance {
-        let Self { method, points, radiance, content } = self;
+    /// Samples each pixel of a tile.
+    pub fn render<S: Isa>(&mut self, wavefront: &mut Wavefront<S>, tile: Rect) -> &mut Planes {
+        let Self { method, points, planes, sampled_planes, content } = self;
         *content = wavefront.begin_tile(wavefront.simd, tile);
-        let mut uniform = |pattern: &[Vec2], radiance: &mut TileRadiance| {
-            radiance.as_flattened_mut().fill(Vec4::ZERO);
+        if matches!(method, Method::Converge(_)) {
+            planes[VARIANCE].as_flattened_mut().fill(Vec4::ZERO);
+        }
+        let means = planes[..*sampled_planes].as_flattened_mut().as_flattened_mut();
+        let mut uniform = |pattern: &[Vec2], means: &mut [Vec4]| {
+            means.fill(Vec4::ZERO);
             points.set_grid(wavefront.simd, tile, TILE);
-            wavefront.add_mean(points, pattern, 0, radiance.as_flattened_mut());
+            wavefront.add_mean(points, pattern, 0, means);
         };
         match (*content, method) {
             (TileContent::Constant, method) => {
-                let mut color = [Vec4::ZERO];
+                means.iter_mut().step_by(AREA).for_each(|mean| *mean = Vec4::ZERO);
                 points.clear();
                 points.push(tile.corner(0, 0), 0);
-                wavefront.add_mean(points, &[CENTER], 0, &mut color);
+                wavefront.add_mean(points, &[CENTER], 0, means);
                 wavefront.context.counts.eye += (method.min_samples() * tile.area() - 1) as u64;
-                radiance.as_flattened_mut().fill(color[0]);
+                means.chunks_mut(AREA).for_each(|plane| plane.fill(plane[0]));
             }
             (TileContent::Gradient, method) => {
-                uniform(&[CENTER], radiance);
+                uniform(&[CENTER], means);
                 wavefront.context.counts.eye += ((method.min_samples() - 1) * tile.area()) as u64;
             }
-            (_, Method::Uniform(pattern)) => uniform(pattern, radiance),
+            (_, Method::Uniform(pattern)) => uniform(pattern, means),
             (content, Method::Adaptive(adaptive)) => {
-                adaptive.tile(wavefront, tile, content == TileContent::ThinShapes, points, radiance);
+                let has_thin_shapes = content == TileContent::ThinShapes;
+                adaptive.tile(wavefront, tile, has_thin_shapes, points, &mut planes[RADIANCE]);
             }
-            (_, Method::Subdivide(subdivider)) => subdivider.tile(wavefront, tile, points, radiance),
+            (_, Method::Converge(converge)) => converge.tile(wavefront, tile, points, planes),
+            (_, Method::Subdivide(subdivider)) => {
+                subdivider.tile(wavefront, tile, points, &mut planes[RADIANCE])
+            }
         }
-        radiance
+        planes
     }
 }

@@ -5,9 +5,9 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec4, vec2};
 use raykiln_kernel::Isa;
-use raykiln_scene::Encoding;
 
-use super::{CONTRAST, SamplePlace, perceptual};
+use super::perception::Perception;
+use super::{CONTRAST, SamplePlace};
 use crate::film::{Rect, TILE, TileRadiance};
 use crate::wavefront::{Points, Wavefront};
 
@@ -30,7 +30,7 @@ struct Square {
 
 pub struct Subdivider {
     smallest_side: f32,
-    encoding: Encoding,
+    perception: Perception,
     pending: Vec<Square>,
     samples: Vec<Vec4>,
     /// A pixel whose samples are being listed, and its samples so far.
@@ -38,10 +38,10 @@ pub struct Subdivider {
 }
 
 impl Subdivider {
-    pub fn new(times: u32, encoding: Encoding) -> Self {
+    pub fn new(times: u32, perception: Perception) -> Self {
         Self {
             smallest_side: 0.5_f32.powi(times as i32),
-            encoding,
+            perception,
             pending: Vec::new(),
             samples: Vec::new(),
             recorded: None,
@@ -96,7 +96,7 @@ impl Subdivider {
     fn add_or_split<S: Simd>(&mut self, simd: S, square: Square, radiance: &mut TileRadiance) {
         let ([a, b, c, d], (x, y)) = (square.corners, square.pixel);
         let [least, most] = [a.min(b).min(c).min(d), a.max(b).max(c).max(d)]
-            .map(|it| perceptual(f32x4::load_array(simd, it.into()), self.encoding));
+            .map(|it| self.perception.value(f32x4::load_array(simd, it.into())));
         if square.side > self.smallest_side && (most - least).simd_gt(CONTRAST).any_true() {
             self.pending.push(square);
         } else {

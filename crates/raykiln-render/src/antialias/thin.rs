@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use raykiln_kernel::lanes::{self, Floats, LANES};
 use raykiln_kernel::{SimdLevel, Vector, Vectors, dispatch};
-use raykiln_scene::{Antialias, Settings};
+use raykiln_scene::{Antialias, Integrator, Settings};
 
 use crate::camera::CompiledCamera;
 use crate::film::{Rect, TILE};
@@ -13,14 +13,14 @@ use crate::prepare::Cluster;
 
 #[derive(Default)]
 pub struct ThinTiles {
-    /// One flag for each tile, row by row. Empty unless sampling is adaptive.
+    /// One flag for each tile, row by row. Empty unless sampling adapts to contrast.
     marks: Vec<bool>,
     columns: usize,
 }
 
 impl ThinTiles {
     pub fn new(level: SimdLevel, clusters: &[Cluster], camera: &CompiledCamera, settings: &Settings) -> Self {
-        if !matches!(settings.antialias, Antialias::Adaptive(_)) {
+        if !matches!(settings.antialias, Antialias::Adaptive(_)) || settings.integrator == Integrator::Path {
             return Self::default();
         }
         let [columns, rows] =

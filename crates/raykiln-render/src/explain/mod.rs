@@ -9,7 +9,7 @@ use raykiln_scene::{Camera, Pass, Settings};
 
 pub use self::observer::Observer;
 use crate::antialias::{SamplePlace, TileSampler};
-use crate::film::{self, Channel, Rect, TILE};
+use crate::film::{self, Rect, TILE};
 use crate::view::View;
 use crate::wavefront::{Points, SLOTS, Wavefront};
 use crate::{Explanation, Options, Prepared, RenderError, Sample, Terms};
@@ -42,13 +42,12 @@ fn explain<S: Isa>(simd: S, view: &View, pixel: UVec2) -> Result<Explanation, Re
 
     let mut wavefront = Wavefront::new(simd, view, None);
     wavefront.context.observer = Some(Box::default());
-    let mut sampler = TileSampler::new(settings, wavefront.is_stochastic());
+    let mut sampler = TileSampler::new(view, wavefront.is_stochastic());
     let (mut radiance, places) = sampler.render_and_list_samples(&mut wavefront, tile, (x, y));
     let light = radiance[y][x].truncate();
     let channels = film::channel_count(settings);
     let mut row = vec![0; channels * TILE];
-    film::apply_alpha_and_gamma(simd, &mut radiance, settings);
-    u8::encode(simd, &radiance[y], settings, &mut row);
+    film::develop::<S, u8>(simd, &mut radiance[y..=y], settings, &mut [&mut row[..]].into_iter());
 
     let samples =
         places.iter().map(|place| record(&mut wavefront, view, place).ok_or(RenderError::TooManyRays));

@@ -1,4 +1,4 @@
-//! The depth, normal and id passes (arbitrary output variables), which record what camera rays hit.
+//! The albedo, depth, normal and id passes (arbitrary output variables), which record what camera rays hit.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -28,7 +28,7 @@ impl<S: Isa> PassIntegrator<'_, S> {
     #[simd]
     fn record(&self, simd: S, bundle: &Bundle<S>, pixels: &mut [Vec4]) {
         for ((rays, hits), paths) in bundle.rays[..bundle.len].iter().zip(&bundle.hits).zip(&bundle.paths) {
-            paths.add_to_pixels(rays.active, self.values(rays, hits), Floats::splat(simd, 0.0), pixels);
+            paths.accumulate(rays.active, self.values(rays, hits), pixels);
         }
     }
 
@@ -41,7 +41,7 @@ impl<S: Isa> PassIntegrator<'_, S> {
                 let depth = camera.depth(rays.at(hits.distance)) * scene.space.unit as f32;
                 values = Vector::uniform(hits.mask.select(depth, Floats::splat(self.simd, f32::INFINITY)));
             }
-            Pass::Normal if hits.mask.any_true() => {
+            Pass::Albedo | Pass::Normal if hits.mask.any_true() => {
                 let surface = SurfaceInteraction::new(&scene.geometry, rays, hits);
                 // The top layer comes last.
                 for_each_layer(
@@ -51,7 +51,13 @@ impl<S: Isa> PassIntegrator<'_, S> {
                     self.view.texture_filter(&surface),
                     scene,
                     &mut |_, layer| {
-                        values.set_where(layer.active, layer.inputs.normal);
+                        let value = match settings.pass {
+                            Pass::Albedo => {
+                                values + layer.inputs.color * layer.weight * layer.inputs.coverage
+                            }
+                            _ => layer.inputs.normal,
+                        };
+                        values.set_where(layer.active, value);
                     },
                 );
             }

@@ -47,7 +47,7 @@ impl MipMap {
                 Pixels::Bytes(_) => {
                     Pixels::Bytes(texels.map(|texel| texel.map(to_byte)).collect::<Vec<_>>().into_flattened())
                 }
-                Pixels::Floats(_) => Pixels::Floats(texels.collect::<Vec<_>>().into_flattened()),
+                _ => Pixels::Floats(texels.collect::<Vec<_>>().into_flattened()),
             };
             mip_map.levels.push(Arc::new(Image { size, pixels }));
         }
@@ -100,6 +100,8 @@ impl MipMap {
                 |index| bytes.as_chunks::<3>().0[index].map(|byte| self.linear[usize::from(byte)]).into(),
             ),
             Pixels::Floats(floats) => indices.map(|index| floats.as_chunks::<3>().0[index].into()),
+            // Validation refuses these.
+            Pixels::Shorts(_) => [Vec3A::ZERO; 4],
         };
         a.lerp(b, across).lerp(c.lerp(d, across), down)
     }

@@ -33,6 +33,8 @@ use crate::material::skip_holes;
 use crate::sampler::Sampler;
 use crate::view::View;
 
+pub const GUIDE_STRIDE: usize = TILE * TILE;
+
 /// Some packets of rays that are at the same depth. Only the first `len` of each array are in use.
 pub struct Bundle<S: Simd> {
     pub len: usize,

@@ -109,6 +109,7 @@ impl ImageTexture {
         for Image { size, pixels } in self.alpha.as_deref().into_iter().chain([&*self.image]) {
             let count = match pixels {
                 Pixels::Bytes(bytes) => bytes.len(),
+                Pixels::Shorts(_) => return Err(Invalid("a texture must hold bytes or floats".into())),
                 Pixels::Floats(floats) => floats.len(),
             };
             let is_whole = count > 0 && size.area().checked_mul(3) == Some(count as u64);

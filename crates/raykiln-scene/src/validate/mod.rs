@@ -25,6 +25,8 @@ pub mod limits {
     pub const TEXELS: u64 = 1 << 28;
     /// Samples in a pixel.
     pub const SAMPLES: u32 = 65_536;
+    /// The magnitude of the exposure, in stops.
+    pub const EXPOSURE: f32 = 40.0;
     /// Times that a pixel is split in four.
     pub const SUBDIVISIONS: u32 = 6;
     /// Bounces after the camera ray.
@@ -164,6 +166,19 @@ impl Settings {
             (0.01..=100.0).contains(&self.gamma),
             "a gamma of {} is outside the limits, 0.01 to 100",
             self.gamma
+        );
+        ensure!(
+            self.exposure.abs() <= limits::EXPOSURE,
+            "an exposure of {} is outside the limits, -{limit} to {limit} stops",
+            self.exposure,
+            limit = limits::EXPOSURE
+        );
+        ensure!((0.0..=1.0).contains(&self.noise), "a noise of {} is outside the limits, 0 to 1", self.noise);
+        let is_path = self.integrator == Integrator::Path;
+        ensure!(is_path || !self.denoise, "denoising needs the `path` integrator");
+        ensure!(
+            !(is_path && matches!(self.antialias, Antialias::Subdivide(_))),
+            "the `path` integrator cannot subdivide pixels; give a number of samples"
         );
         ensure!(self.depth <= limits::DEPTH, "depth {} is past the limit of {}", self.depth, limits::DEPTH);
         Ok(())

@@ -59,6 +59,10 @@ pub fn run(
     let settings = task.settings(loaded.scene.settings);
     let format = if let FrameSink::Movie(_) = sink { ImageFormat::Png } else { task.format()? };
     Destination::new(&task.output, format).check(&settings)?;
+    if args.has_16_bits() && (matches!(sink, FrameSink::Movie(_)) || !format.holds_shorts()) {
+        let message = "only numbered PNG images can store an animation in 16 bits";
+        return Err(Diagnostic::new(task.output.path(), message).into());
+    }
     let mut numbers = args
         .image
         .input

@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use raykiln::glam::DVec3;
-use raykiln::{Camera, Engine, Format, Integrator, Overrides, Pass, PovJob, Shard, SimdLevel, Size, limits};
+use raykiln::{
+    Camera, Engine, Format, Integrator, Overrides, Pass, PovJob, Shard, SimdLevel, Size, ToneMap, limits,
+};
 
-use crate::cli::values::{named, parse_frames, parse_pixel, parse_rate, parse_size, parse_tolerance};
+use crate::cli::values::{
+    named, parse_exposure, parse_frames, parse_noise, parse_pixel, parse_rate, parse_size, parse_tolerance,
+};
 
 #[derive(Args, Clone, Default)]
 pub struct InputArgs {
@@ -37,9 +41,13 @@ pub struct RenderArgs {
     /// [default: the input's name with the extension .png, in the current folder]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
-    /// Write each pixel's depth, surface normal or object id instead of its color. Use .exr for exact numbers
-    #[arg(long, value_parser = named(Pass::BUFFERS.to_vec(), Pass::name))]
-    pub pass: Option<Pass>,
+    /// Write each pixel's albedo, depth, surface normal or object id instead of its color. Use .exr for exact
+    /// numbers. A list, such as color,albedo,normal, gives the layers of one EXR file
+    #[arg(long, value_delimiter = ',', value_parser = named(Pass::ALL.to_vec(), Pass::name))]
+    pub pass: Vec<Pass>,
+    /// The bits in each channel of a PNG image [default: 8]
+    #[arg(long, value_name = "N", value_parser = named(vec![8, 16], |bits: u8| if bits == 8 { "8" } else { "16" }))]
+    pub bits: Option<u8>,
     /// Write the time of each phase and the ray counts to a JSON file
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
@@ -51,6 +59,22 @@ pub struct RenderArgs {
     pub shard: Option<Shard>,
     #[command(flatten)]
     pub animation: AnimationArgs,
+}
+
+impl RenderArgs {
+    /// The settings that these options override.
+    pub fn overrides(&self) -> Overrides {
+        let has_layers = self.pass.contains(&Pass::Color);
+        Overrides {
+            pass: self.pass.first().copied().filter(|_| !has_layers),
+            layers: has_layers.then(|| self.pass.iter().copied().collect()),
+            ..self.image.overrides()
+        }
+    }
+
+    pub fn has_16_bits(&self) -> bool {
+        self.bits == Some(16)
+    }
 }
 
 #[derive(Args, Clone, Default)]
@@ -96,9 +120,24 @@ pub struct ImageArgs {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::SAMPLES)))]
     pub samples: Option<u32>,
     /// Sample adaptively: spend the samples only on edges and noise. The limit per pixel is --samples,
-    /// or else the scene's setting, or else 16
+    /// or else the scene's setting, or else 16 (1024 for the path tracer)
     #[arg(long)]
     pub adaptive: bool,
+    /// The noise at which the path tracer stops sampling a pixel, where 1 is the difference between black and white.
+    /// Half the noise takes up to four times as long [default: the scene's, or else 0.005]
+    #[arg(long, value_name = "N", value_parser = parse_noise)]
+    pub noise: Option<f32>,
+    /// Filter out the path tracer's remaining noise
+    #[arg(long, value_name = "on|off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
+    #[arg(hide_possible_values = true, value_parser = BoolishValueParser::new())]
+    pub denoise: Option<bool>,
+    /// The exposure: each stop doubles the light [default: the scene's, or else 0]
+    #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = parse_exposure)]
+    pub exposure: Option<f32>,
+    /// `neutral` compresses highlights instead of clipping them. EXR is never tone mapped
+    /// [default: the scene's, or else none]
+    #[arg(long, value_name = "NAME", value_parser = named(ToneMap::ALL.to_vec(), ToneMap::name))]
+    pub tone_map: Option<ToneMap>,
     /// The maximum number of bounces after the camera ray
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(limits::DEPTH)))]
     pub depth: Option<u32>,
@@ -143,6 +182,10 @@ impl ImageArgs {
             integrator: self.integrator,
             samples: self.samples,
             adaptive: self.adaptive.then_some(true),
+            noise: self.noise,
+            denoise: self.denoise,
+            exposure: self.exposure,
+            tone_map: self.tone_map,
             depth: self.depth,
             shadows: self.shadows,
             transparent: self.transparent.then_some(true),

@@ -18,6 +18,9 @@ pub fn run(ExplainArgs { image, pixel, all, json }: &ExplainArgs) -> Result<(), 
     prepared.build_hierarchy_for(&camera, &settings);
     let options = Options { simd: image.simd.unwrap_or_default(), ..Options::default() };
     let explanation = prepared.explain(&camera, &settings, *pixel, &options)?;
+    if settings.denoise {
+        console::warning("this is the pixel before denoising, which blends it with its neighbors");
+    }
     console::print(&|writer| {
         if *json {
             serde_json::to_writer_pretty(&mut *writer, &explanation)?

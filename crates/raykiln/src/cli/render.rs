@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use raykiln::{
-    Destination, Diagnostic, Engine, ImageFormat, Loaded, Metadata, MovieFormat, Options, Output, Progress,
+    Destination, Diagnostic, Engine, ImageFormat, Loaded, Metadata, MovieFormat, Options, Output, Pass,
+    Progress,
 };
 
 use crate::cli::args::RenderArgs;
@@ -16,6 +17,9 @@ use crate::cli::{Failure, animation, console, files, frame_sink, input, shards};
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let mut stats = Stats::start();
     let input = &args.image.input;
+    if args.pass.len() > 1 && !args.pass.contains(&Pass::Color) {
+        return Err(Failure::Other("a list of passes must include `color`, which is the main layer".into()));
+    }
     let output = Output::check(&args.output.clone().unwrap_or_else(|| default_name(args)))?;
     let mut task =
         RenderTask { args, output, stats_file: args.stats.as_deref().map(Output::check).transpose()? };
@@ -50,7 +54,7 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let camera = loaded.scene.camera;
     if task.settings(loaded.scene.settings).engine == Engine::Raster
         && camera.lens_radius > 0.0
-        && args.pass.is_none()
+        && args.overrides().pass.is_none()
     {
         console::warning("depth of field cannot be rasterized, so the camera rays are traced instead");
     }

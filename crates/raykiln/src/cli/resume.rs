@@ -23,13 +23,15 @@ impl Fingerprint {
         if !loaded.files.iter().all(|path| path.is_file()) {
             return Ok(None);
         }
-        let settings = args.image.overrides().apply(loaded.scene.settings);
+        let settings = args.overrides().apply(loaded.scene.settings);
         let turntable = args.animation.turntable;
         // Keyframes depend only on the frame number, so a keyframed animation can be rendered in several
         // ranges.
         let ends = (turntable || loaded.reads_clock).then_some(frame.ends);
-        let digest =
-            files::digest(&format!("{settings:?} {:?} {turntable} {ends:?}", args.pass), &loaded.files)?;
+        let digest = files::digest(
+            &format!("{settings:?} {} {turntable} {ends:?}", args.has_16_bits()),
+            &loaded.files,
+        )?;
         Ok(Some(Self {
             digest,
             changed: loaded.files.iter().filter_map(|path| modified(path)).max(),

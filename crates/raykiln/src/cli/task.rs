@@ -1,6 +1,6 @@
 //! State shared by still and animated renders.
 
-use raykiln::{Diagnostic, ImageFormat, Options, Output, Overrides, Settings};
+use raykiln::{Diagnostic, ImageFormat, Options, Output, Settings};
 
 use crate::cli::args::RenderArgs;
 use crate::cli::console::{self, DelayedProgressBar};
@@ -28,13 +28,14 @@ impl RenderTask<'_> {
     }
 
     pub fn settings(&self, scene: Settings) -> Settings {
-        Overrides { pass: self.args.pass, ..self.args.image.overrides() }.apply(scene)
+        self.args.overrides().apply(scene)
     }
 
     pub fn options(&self, format: ImageFormat) -> Options<'static> {
         Options {
             simd: self.args.image.simd.unwrap_or_default(),
             floats: format.holds_floats(),
+            shorts: self.args.has_16_bits(),
             ..Options::default()
         }
     }

@@ -39,6 +39,17 @@ pub fn parse_tolerance(text: &str) -> Result<f32, &'static str> {
         .ok_or("expected a number, 0 or more")
 }
 
+pub fn parse_noise(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|noise| (0.0..=1.0).contains(noise)).ok_or("expected a number from 0 to 1")
+}
+
+pub fn parse_exposure(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|stops: &f32| stops.abs() <= limits::EXPOSURE)
+        .ok_or_else(|| format!("expected a number of stops from -{0} to {0}", limits::EXPOSURE))
+}
+
 pub fn parse_frames(text: &str) -> Result<[u32; 2], String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     let ends = first

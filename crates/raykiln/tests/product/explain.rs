@@ -125,11 +125,7 @@ fn compare_reports_errors_writes_a_heat_map_and_sets_the_exit_status() {
 
 #[test]
 fn compare_counts_alpha_and_ignores_the_color_of_transparent_pixels() {
-    let clear = |bytes: [u8; 4]| Picture {
-        size: Size::new(1, 1),
-        has_alpha: true,
-        pixels: Pixels::Bytes(bytes.into()),
-    };
+    let clear = |bytes: [u8; 4]| Picture::new(Size::new(1, 1), true, Pixels::Bytes(bytes.into()));
     let largest = |a, b| Comparison::new(&clear(a), &clear(b)).unwrap().largest;
     assert_eq!([largest([9, 9, 9, 0], [200, 0, 0, 0]), largest([0, 0, 0, 255], [0, 0, 0, 55])], [0.0, 200.0]);
 }

@@ -221,7 +221,7 @@ fn a_tga_has_the_same_bytes_as_the_image_crate_writes() {
             .encode(&bytes, 300, 2, color)
             .unwrap();
         let mut actual = std::io::Cursor::new(Vec::new());
-        let image = Picture { size: Size::new(300, 2), has_alpha, pixels: Pixels::Bytes(bytes) };
+        let image = Picture::new(Size::new(300, 2), has_alpha, Pixels::Bytes(bytes));
         ImageFormat::Tga.encode(&image, &mut actual).unwrap();
         assert_eq!(actual.into_inner(), expected);
     }

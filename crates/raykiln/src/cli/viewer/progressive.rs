@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use raykiln::{
-    Antialias, Camera, Framing, Light, Options, Prepared, Progress, RenderError, Settings, SimdLevel, Size,
+    Antialias, Camera, Framing, Integrator, Light, Options, Prepared, Progress, RenderError, Settings,
+    SimdLevel, Size,
 };
 use winit::event_loop::EventLoopProxy;
 
@@ -28,6 +29,9 @@ const REFINE_DELAY: Duration = Duration::from_millis(30);
 /// If one sample per pixel takes longer than this, an image with four samples is shown before the final
 /// image.
 const SLOW_SECONDS: f64 = 0.1;
+
+/// The most samples of a draft before adaptive sampling, whose final image takes far fewer than its limit in most pixels.
+const MAX_ADAPTIVE_DRAFT: u32 = 64;
 
 pub struct View {
     pub number: u64,
@@ -66,6 +70,18 @@ impl ProgressiveRenderer {
     }
 }
 
+/// The settings of a quick image with a fixed number of samples.
+fn draft(settings: Settings, samples: u32) -> Settings {
+    Settings { antialias: Antialias::Uniform(samples), denoise: false, ..settings }
+}
+
+/// The sample counts of the path tracer's images before the final one. Each has four times the samples of the last, so
+/// together they cost at most a third of the final image.
+fn path_steps(antialias: Antialias, limit: u32) -> impl Iterator<Item = u32> {
+    let most = if antialias == Antialias::Adaptive(limit) { MAX_ADAPTIVE_DRAFT } else { limit };
+    (1..).map(|step| 4_u32.pow(step)).take_while(move |&samples| samples <= most.min(limit / 4))
+}
+
 struct Worker {
     simd: SimdLevel,
     proxy: EventLoopProxy<Message>,
@@ -100,16 +116,23 @@ impl Worker {
             self.preview(view, downscale, true)?;
         }
         match view.settings.antialias {
+            Antialias::Uniform(limit) | Antialias::Adaptive(limit)
+                if view.settings.integrator == Integrator::Path =>
+            {
+                if view.settings == draft(view.settings, 1) {
+                    return Ok(());
+                }
+                for samples in path_steps(view.settings.antialias, limit) {
+                    let settings =
+                        Settings { denoise: view.settings.denoise, ..draft(view.settings, samples) };
+                    self.render(view, &view.camera, &settings, true)?;
+                }
+            }
             Antialias::Uniform(1) => return Ok(()),
             Antialias::Uniform(16..) | Antialias::Adaptive(16..)
                 if self.seconds_for(view.settings.size) > SLOW_SECONDS =>
             {
-                self.render(
-                    view,
-                    &view.camera,
-                    &Settings { antialias: Antialias::Uniform(4), ..view.settings },
-                    true,
-                )?;
+                self.render(view, &view.camera, &draft(view.settings, 4), true)?;
             }
             _ => {}
         }
@@ -127,12 +150,7 @@ impl Worker {
         } else {
             Camera { right, up, framing: Framing::Stretched(size), ..view.camera }
         };
-        self.render(
-            view,
-            &camera,
-            &Settings { size, antialias: Antialias::Uniform(1), ..view.settings },
-            is_cancelable,
-        )?;
+        self.render(view, &camera, &Settings { size, ..draft(view.settings, 1) }, is_cancelable)?;
         self.seconds_per_pixel = started.elapsed().as_secs_f64() / size.area() as f64;
         Ok(())
     }
