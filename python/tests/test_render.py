@@ -256,3 +256,35 @@ def test_a_confined_scene_stays_in_its_folders(tmp_path):
     with pytest.raises(raykiln.SceneError, match="confined"):
         raykiln.render(scene, confine=True)
     assert raykiln.Scene(scene, confine=True, library=[tmp_path]).files == [tmp_path / "rows.csv"]
+
+
+def test_the_options_of_the_film(tmp_path):
+    scene = raykiln.Scene(BALL)
+    assert scene.render(output="float", exposure=2, tone_map="neutral")[24, 32, 0] == pytest.approx(2, abs=1e-4)
+    assert scene.render(exposure=3, tone_map="neutral")[24, 32].tolist() == [253, 150, 150]
+    assert scene.render(output="albedo")[24, 32] == pytest.approx([1, 0, 0])
+    deep = scene.render(bits=16)
+    assert (deep.dtype, deep[24, 32, 0]) == (np.uint16, pytest.approx(48192, abs=1))
+    raykiln.save(deep, tmp_path / "a.png")
+    scene.save(tmp_path / "b.png", bits=16)
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+    for options in {"bits": 12}, {"tone_map": "filmic"}, {"integrator": "photon"}, {"exposure": float("nan")}:
+        with pytest.raises(ValueError):
+            scene.render(**options)
+
+
+def test_layers_accompany_the_color(tmp_path):
+    scene = raykiln.Scene(BALL)
+    layers = scene.render_layers(["depth", "albedo"])
+    assert list(layers) == ["color", "albedo", "depth"]
+    assert np.array_equal(layers["color"], scene.render(output="float"))
+    assert np.array_equal(layers["depth"], scene.render(output="depth"))
+    scene.save(tmp_path / "a.exr", layers=["normal"])
+    assert b"normal.X" in (tmp_path / "a.exr").read_bytes()
+
+
+def test_the_path_tracer_and_its_denoiser():
+    furnace = {**BALL, "light": [], "world": {"sky": 1}}
+    for options in {"noise": 0.01}, {"samples": 8, "denoise": True}:
+        image = raykiln.render(furnace, integrator="path", output="float", **options)
+        assert image[24, 32] == pytest.approx([0.5, 0, 0], abs=0.01)

@@ -16,6 +16,7 @@ fn a_merged_image_has_exactly_the_pixels_of_a_single_render() {
         ("--adaptive", "png", "png"),
         ("--transparent", "part", "tga"),
         ("--samples 2 --engine raster", "png", "ppm"),
+        ("--bits 16 --transparent --exposure 1 --tone-map neutral", "png", "png"),
         ("--pass depth", "png", "png"),
         ("--transparent --samples 2", "exr", "exr"),
         ("--pass depth", "exr", "exr"),
