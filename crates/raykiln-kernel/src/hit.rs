@@ -5,9 +5,9 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::lanes::{Floats, Mask, Words};
+use crate::lanes::{self, Floats, Mask, Words};
 use crate::shape::Intersection;
-use crate::{Rays, Vector, Vectors};
+use crate::{PrimitiveKey, Rays, Vector, Vectors};
 
 /// A value that the caller attaches to a shape, and that every hit on the shape returns. Among coincident surfaces,
 /// the one with the lowest tag wins.
@@ -130,6 +130,29 @@ impl<S: Simd> Hits<S> {
             self.extent = nearer.select(found.extent, self.extent);
         }
         nearer.any_true()
+    }
+
+    /// Replaces one `lane` by the hit in the lane `source` of another record.
+    #[inline(always)]
+    pub(crate) fn set_lane(&mut self, lane: usize, other: &Self, source: usize) {
+        self.mask |= lanes::only(self.mask.token(), lane);
+        self.distance[lane] = other.distance[source];
+        self.normal.x[lane] = other.normal.x[source];
+        self.normal.y[lane] = other.normal.y[source];
+        self.normal.z[lane] = other.normal.z[source];
+        self.barycentrics[0][lane] = other.barycentrics[0][source];
+        self.barycentrics[1][lane] = other.barycentrics[1][source];
+        self.tag[lane] = other.tag[source];
+        self.primitive[lane] = other.primitive[source];
+        self.instance[lane] = other.instance[source];
+        self.tag_depth[lane] = other.tag_depth[source];
+        self.extent[lane] = other.extent[source];
+    }
+
+    /// The primitive that the ray in one lane hit.
+    #[inline(always)]
+    pub fn key(&self, lane: usize) -> PrimitiveKey {
+        PrimitiveKey { instance: self.instance[lane], primitive: self.primitive[lane] }
     }
 
     /// Returns the lanes where `candidate` ties with the recorded hit, and the lanes where it would win a tie.

@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use glam::DAffine3;
 
 use crate::lanes::{Floats, Words};
-use crate::object_space::ObjectSpace;
+use crate::object_space::{ObjectSpace, ObjectSpaces};
 use crate::{Bounds, Geometry, Hits, Rays, Tag, VERTEX_ATTRIBUTES};
 
 /// The transform and the bounds of one instance.
@@ -48,19 +48,35 @@ impl Instance {
         tag: Tag,
         stack: &mut [u32],
     ) -> Hits<S> {
-        let (local, scale) = self.space.rays(rays);
+        let space = self.space.splat(rays.token());
+        let (local, scale) = space.rays(rays);
         let mut hits = self.geometry.packet_hits::<S, ANY>(&local, stack);
-        let inherits = hits.inherit_tag();
-        hits.tag = inherits.select(hits.tag & VERTEX_ATTRIBUTES | tag, hits.tag);
-        if !ANY && hits.mask.any_true() {
-            hits.tag_depth = inherits.select(Words::splat(rays.token(), 0), hits.tag_depth + 1);
-            // An offset from the surface shrinks by the factor by which the transform lengthens the normal.
-            let normal = self.space.outer_normal(hits.normal);
-            let outer_step = (hits.normal.length_squared() / normal.length_squared()).sqrt();
-            hits.extent = hits.magnitude(&local) * outer_step;
-            hits.normal = normal;
+        to_parent::<S, ANY>(&mut hits, &local, scale, &space, Words::splat(rays.token(), tag));
+        if ANY {
+            hits.distance = rays.start;
         }
-        hits.distance = if ANY { rays.start } else { hits.distance / scale };
         hits
+    }
+}
+
+/// Transforms the hits of the `local` rays out of the instances that have these `tags`. With `ANY`, only sets the tags.
+#[inline(always)]
+pub fn to_parent<S: Simd, const ANY: bool>(
+    hits: &mut Hits<S>,
+    local: &Rays<Floats<S>>,
+    scale: Floats<S>,
+    space: &ObjectSpaces<Floats<S>>,
+    tags: Words<S>,
+) {
+    let inherits = hits.inherit_tag();
+    hits.tag = inherits.select(hits.tag & VERTEX_ATTRIBUTES | tags, hits.tag);
+    if !ANY && hits.mask.any_true() {
+        hits.tag_depth = inherits.select(Words::splat(local.token(), 0), hits.tag_depth + 1);
+        // An offset from the surface shrinks by the factor by which the transform lengthens the normal.
+        let normal = space.outer_normal(hits.normal);
+        let outer_step = (hits.normal.length_squared() / normal.length_squared()).sqrt();
+        hits.extent = hits.magnitude(local) * outer_step;
+        hits.normal = normal;
+        hits.distance /= scale;
     }
 }

@@ -228,6 +228,12 @@ pub fn atan2<S: Simd>(y: Floats<S>, x: Floats<S>) -> Floats<S> {
     x.simd_lt(0.0).select(PI - angle, angle).copysign(y)
 }
 
+/// `value` in the lanes of `mask`, and 0 in the rest.
+#[inline(always)]
+pub fn masked<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
+    mask.select(value, Floats::splat(mask.token(), 0.0))
+}
+
 /// Clamps to the range from 0 to 1.
 #[inline(always)]
 pub fn saturate<S: Simd>(value: Floats<S>) -> Floats<S> {

@@ -22,6 +22,7 @@ mod presplit;
 mod primitive;
 mod query;
 mod ray;
+mod select;
 mod shape;
 mod vector;
 
@@ -36,5 +37,6 @@ pub use primitive::Primitive;
 pub use query::{ObjectFrames, PacketExtents, Projected, ShadingNormals, Stack, TriangleHits};
 pub use ray::{BUNDLE, END_GAP, FAR, Rays};
 use raykiln_scene::Bounds;
+pub use select::{Outline, PrimitiveKey, Selected};
 pub use shape::*;
 pub use vector::{Vector, Vectors};

@@ -3,10 +3,12 @@
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 
 use crate::lanes::{Real, Scalar};
+use crate::shape::Gather;
 use crate::{FAR, Rays, Vector};
 
 /// The transform from a parent space to an object's own coordinates.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct ObjectSpace<T: Scalar> {
     /// The object's origin, in the parent space.
     position: T::Point,
@@ -33,12 +35,20 @@ impl ObjectSpace<f32> {
 
     /// The transform to a space that is nested in this one.
     pub fn then(&self, inner: &Self) -> Self {
-        let [x, y, z] = self.rows.map(|row| row.as_dvec3());
-        let offset = DMat3::from_cols(x, y, z).transpose().inverse() * inner.position.as_dvec3();
+        let offset = self.parent_from_object().matrix3 * inner.position.as_dvec3();
         Self {
             position: self.position + offset.as_vec3(),
             rows: inner.rows.map(|row| self.outer_gradient(row)),
         }
+    }
+
+    /// The inverse of this transform.
+    pub fn parent_from_object(&self) -> DAffine3 {
+        let [x, y, z] = self.rows.map(|row| row.as_dvec3());
+        DAffine3::from_mat3_translation(
+            DMat3::from_cols(x, y, z).transpose().inverse(),
+            self.position.as_dvec3(),
+        )
     }
 
     /// Transforms one gradient or normal to the parent space.
@@ -49,9 +59,38 @@ impl ObjectSpace<f32> {
 }
 
 impl<T: Scalar> ObjectSpace<T> {
+    /// The same transform in every lane.
+    #[inline(always)]
+    pub fn splat<F: Real<Element = T>>(&self, simd: F::Level) -> ObjectSpaces<F> {
+        Gather::new(simd, [self]).load()
+    }
+}
+
+impl<F: Real, const N: usize> Gather<'_, F, ObjectSpace<F::Element>, N> {
+    #[inline(always)]
+    pub fn load(&self) -> ObjectSpaces<F> {
+        ObjectSpaces {
+            position: self.vector_and_scalar(|it| (it.position, it.rows[0][0])).0,
+            rows: [
+                self.vector_and_scalar(|it| (it.rows[0], it.rows[1][0])).0,
+                self.vector_and_scalar(|it| (it.rows[1], it.rows[2][0])).0,
+                self.vector_and_scalar(|it| (it.rows[2], it.rows[2][2])).0,
+            ],
+        }
+    }
+}
+
+/// An [`ObjectSpace`] in each lane.
+#[derive(Clone, Copy)]
+pub struct ObjectSpaces<F> {
+    position: Vector<F>,
+    pub rows: [Vector<F>; 3],
+}
+
+impl<F: Real> ObjectSpaces<F> {
     /// Returns the rays in object space, and the factor by which distances along each ray are scaled.
     #[inline(always)]
-    pub fn rays<F: Real<Element = T>>(&self, rays: &Rays<F>) -> (Rays<F>, F) {
+    pub fn rays(&self, rays: &Rays<F>) -> (Rays<F>, F) {
         let direction = self.vector(rays.direction);
         let scale = direction.length();
         let local = Rays {
@@ -65,25 +104,19 @@ impl<T: Scalar> ObjectSpace<T> {
     }
 
     #[inline(always)]
-    pub fn point<F: Real<Element = T>>(&self, point: Vector<F>) -> Vector<F> {
-        self.vector(point.relative_to(self.position))
+    pub fn point(&self, point: Vector<F>) -> Vector<F> {
+        self.vector(point - self.position)
     }
 
     /// Transforms a normal to the parent space. The normal stays on the same side of its surface, even under
     /// mirroring.
     #[inline(always)]
-    pub fn outer_normal<F: Real<Element = T>>(&self, normal: Vector<F>) -> Vector<F> {
-        normal.combine(self.rows(normal.x.token()))
+    pub fn outer_normal(&self, normal: Vector<F>) -> Vector<F> {
+        normal.combine(self.rows)
     }
 
     #[inline(always)]
-    pub fn rows<F: Real<Element = T>>(&self, simd: F::Level) -> [Vector<F>; 3] {
-        let [x, y, z] = self.rows;
-        [Vector::splat(simd, x), Vector::splat(simd, y), Vector::splat(simd, z)]
-    }
-
-    #[inline(always)]
-    fn vector<F: Real<Element = T>>(&self, vector: Vector<F>) -> Vector<F> {
-        Vector::new(vector.along(self.rows[0]), vector.along(self.rows[1]), vector.along(self.rows[2]))
+    fn vector(&self, vector: Vector<F>) -> Vector<F> {
+        Vector::new(vector.dot(self.rows[0]), vector.dot(self.rows[1]), vector.dot(self.rows[2]))
     }
 }

@@ -122,6 +122,7 @@ impl Precise {
     pub fn contains<S: Simd>(&self, _: S, points: Vectors<S>) -> Mask<S> {
         let (mut low, mut high) = widen(points);
         if let Some(space) = &self.space {
+            let space = space.splat(low.token());
             (low, high) = (space.point(low), space.point(high));
         }
         self.shape.contains(low).narrow(self.shape.contains(high))
@@ -135,6 +136,7 @@ impl Precise {
         }
         // The identity transform is applied too, because it renormalizes the `f32` direction in `f64`.
         let space = self.space.as_ref().unwrap_or(&ObjectSpace::IDENTITY);
+        let space = space.splat(rays.token());
         let (local, scale) = space.rays(rays);
         let hit = match self.shape.intersect(&local) {
             Some(hit) if hit.mask.any_true() => hit,

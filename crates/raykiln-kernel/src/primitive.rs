@@ -293,7 +293,7 @@ impl Primitives {
     }
 
     #[inline(always)]
-    fn unfiltered(&self, id: u32) -> u32 {
+    pub fn unfiltered(&self, id: u32) -> u32 {
         if let (FILTERED, index) = kind_and_index(id) { self.filtered[index].id } else { id }
     }
 

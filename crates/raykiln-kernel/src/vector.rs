@@ -171,6 +171,12 @@ impl<S: Simd> Vectors<S> {
         Self::uniform(Floats::splat(simd, 1.0))
     }
 
+    /// `self` in the lanes of `mask`, and zero in the rest.
+    #[inline(always)]
+    pub fn masked(self, mask: Mask<S>) -> Self {
+        Self::select(mask, self, Self::zero(mask.token()))
+    }
+
     /// Replaces the lanes of `mask` by those of `value`.
     #[inline(always)]
     pub fn set_where(&mut self, mask: Mask<S>, value: Self) {

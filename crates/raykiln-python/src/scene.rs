@@ -203,6 +203,7 @@ impl Request {
                 .ok_or_else(|| invalid("the output 'color', 'float', 'depth', 'normal' or 'id'", name)),
         };
         Ok(Overrides {
+            integrator: None,
             size: self.size.map(|(width, height)| Size::new(width, height)),
             samples: self.samples,
             adaptive: self.adaptive,

@@ -70,17 +70,6 @@ impl<S: Simd> SurfaceInteraction<S> {
         self.normal.dot(half) / half.length().max(1e-9)
     }
 
-    /// The refracted direction by Snell's law, and the lanes without total internal reflection. `eta` is the index on the
-    /// near side divided by that on the far side.
-    #[inline(always)]
-    pub fn refract(&self, eta: Floats<S>) -> (Vectors<S>, Mask<S>) {
-        let cos_in = -self.incoming.dot(self.normal);
-        let cos_out_squared = refracted_cosine_squared(cos_in, eta);
-        // A shading normal may face away from the ray, which then stays on its own side of that normal.
-        let cos_out = cos_out_squared.max(0.0).sqrt().copysign(cos_in);
-        (self.normal.mul_add(eta.mul_sub(cos_in, cos_out), self.incoming * eta), cos_out_squared.simd_ge(0.0))
-    }
-
     /// The origin of a shadow ray, given its `cosine` with the normal. Grazing rays would hit the facets of a smooth mesh, so
     /// they leave from the curved surface. See Hanika, "Hacking the Shadow Terminator" (2021).
     #[inline(always)]
@@ -98,9 +87,37 @@ impl<S: Simd> SurfaceInteraction<S> {
     /// Rays that leave from the far side.
     #[inline(always)]
     pub fn spawn_refracted(&self, direction: Vectors<S>, active: Mask<S>) -> Rays<Floats<S>> {
-        let far_point = (self.incoming - self.geometric_normal).mul_add(self.error * 2.0, self.near_point);
-        Rays::new(far_point, keep_above(direction, -self.geometric_normal), active)
+        Rays::new(self.far_point(), keep_above(direction, -self.geometric_normal), active)
     }
+
+    /// Rays that leave from the far side where a path `transmits`, and otherwise from the near side.
+    #[inline(always)]
+    pub fn spawn(&self, direction: Vectors<S>, transmits: Mask<S>, active: Mask<S>) -> Rays<Floats<S>> {
+        let mut rays = self.spawn_reflected(direction, active);
+        if transmits.any_true() {
+            let refracted = self.spawn_refracted(direction, active);
+            rays.origin.set_where(transmits, refracted.origin);
+            rays.direction.set_where(transmits, refracted.direction);
+        }
+        rays
+    }
+
+    /// The hit point, offset by its error bound to the far side.
+    #[inline(always)]
+    pub fn far_point(&self) -> Vectors<S> {
+        (self.incoming - self.geometric_normal).mul_add(self.error * 2.0, self.near_point)
+    }
+}
+
+/// The refracted direction by Snell's law, and the lanes without total internal reflection. `eta` is the index on the
+/// near side divided by that on the far side.
+#[inline(always)]
+pub fn refract<S: Simd>(incoming: Vectors<S>, normal: Vectors<S>, eta: Floats<S>) -> (Vectors<S>, Mask<S>) {
+    let cos_in = -incoming.dot(normal);
+    let cos_out_squared = refracted_cosine_squared(cos_in, eta);
+    // A shading normal may face away from the ray, which then stays on its own side of that normal.
+    let cos_out = cos_out_squared.max(0.0).sqrt().copysign(cos_in);
+    (normal.mul_add(eta.mul_sub(cos_in, cos_out), incoming * eta), cos_out_squared.simd_ge(0.0))
 }
 
 #[inline(always)]
@@ -121,4 +138,13 @@ fn face_forward<S: Simd>(vector: Vectors<S>, side: Floats<S>, fallback: Vectors<
 #[inline(always)]
 fn keep_above<S: Simd>(direction: Vectors<S>, normal: Vectors<S>) -> Vectors<S> {
     normal.mul_add(direction.dot(normal).min(0.0) * -2.0, direction)
+}
+
+impl<S: Simd> ExtractToken for SurfaceInteraction<S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.error.token()
+    }
 }

@@ -8,14 +8,18 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use raykiln_kernel::Vectors;
-use raykiln_kernel::lanes::{self, Floats, Words};
+use raykiln_kernel::lanes::{self, Floats, Mask, Words};
 
 /// A point in the unit square for each lane.
 pub type Square<S> = (Floats<S>, Floats<S>);
 
+/// The largest `f32` below 1.
+pub const BELOW_ONE: f32 = 1.0_f32.next_down();
+
 /// What a pair of numbers is for. The fields are the path's depth and the index of a light.
 #[derive(Clone, Copy)]
 pub enum Dimension {
+    Pixel,
     Lens,
     Occlusion(usize),
     Reflection(usize),
@@ -23,6 +27,13 @@ pub enum Dimension {
     Roulette(usize),
     Light(usize, usize),
     ShadowRoulette(usize, usize),
+    // The path tracer calls `Sampler::advanced` at each hit, so these need no depth.
+    Layer,
+    Scatter,
+    Fresnel,
+    Emitter,
+    Environment,
+    LightChoice,
 }
 
 impl Dimension {
@@ -30,6 +41,13 @@ impl Dimension {
     fn key(self) -> u32 {
         let (depth, purpose) = match self {
             Self::Lens => (0, 0),
+            Self::Pixel => (1, 0),
+            Self::Layer => (2, 0),
+            Self::Scatter => (3, 0),
+            Self::Fresnel => (4, 0),
+            Self::Emitter => (5, 0),
+            Self::Environment => (6, 0),
+            Self::LightChoice => (7, 0),
             Self::Occlusion(depth) => (depth, 1),
             Self::Reflection(depth) => (depth, 2),
             Self::Refraction(depth) => (depth, 3),
@@ -64,6 +82,12 @@ impl<S: Simd> Sampler<S> {
         Self(self.0 | indices.0)
     }
 
+    /// The same samples with other scrambles in every dimension.
+    #[inline(always)]
+    pub fn advanced(self) -> Self {
+        Self(self.0 & 0xffff_0000 | (self.0 + 0x9e37) & 0xffff)
+    }
+
     /// A uniform point in the unit square.
     #[inline(always)]
     pub fn square(self, dimension: Dimension) -> Square<S> {
@@ -96,6 +120,45 @@ pub fn disk<S: Simd>((area, turn): Square<S>) -> Square<S> {
 pub fn disk_around<S: Simd>(square: Square<S>, axis: Vectors<S>) -> Vectors<S> {
     let ((x, y), [first, second]) = (disk(square), axis.perpendiculars());
     first.mul_add(x, second * y)
+}
+
+/// Samples the cosine-weighted hemisphere around a unit `normal`, by Malley's method.
+#[inline(always)]
+pub fn cosine_hemisphere<S: Simd>(square: Square<S>, normal: Vectors<S>) -> Vectors<S> {
+    let tangential = disk_around(square, normal);
+    let cosine = (1.0 - tangential.length_squared()).max(0.0).sqrt();
+    normal.mul_add(cosine, tangential).normalize()
+}
+
+/// Chooses among some `probabilities` that sum to 1. Returns the lanes that made each choice, the probability of each lane's
+/// choice, and what is left of its `random` number, which is again uniform and stratified.
+#[inline(always)]
+pub fn choose<S: Simd, const N: usize>(
+    random: Floats<S>,
+    probabilities: [Floats<S>; N],
+) -> ([Mask<S>; N], Floats<S>, Floats<S>) {
+    let zero = Floats::splat(random.token(), 0.0);
+    let mut chosen = [Mask::splat(random.token(), false); N];
+    let (mut own, mut rest, mut sum) = (zero + 1.0, random, zero);
+    // A lane takes the last possible choice that begins at or below its number, so rounding cannot leave it without one.
+    for (chosen, probability) in chosen.iter_mut().zip(probabilities) {
+        *chosen = probability.simd_gt(0.0) & sum.simd_le(random);
+        (own, rest) = (chosen.select(probability, own), chosen.select(random - sum, rest));
+        sum += probability;
+    }
+    let mut later = Mask::splat(random.token(), false);
+    for chosen in chosen.iter_mut().rev() {
+        (*chosen, later) = (*chosen & !later, later | *chosen);
+    }
+    (chosen, own, (rest / own).min(BELOW_ONE))
+}
+
+/// The weight of a sample with the density `own`, if another technique would give it with the density `other`.
+/// See Veach and Guibas, "Optimally Combining Sampling Techniques for Monte Carlo Rendering" (1995).
+#[inline(always)]
+pub fn power_heuristic<S: Simd>(own: Floats<S>, other: Floats<S>) -> Floats<S> {
+    let ratio = other / own;
+    own.simd_gt(0.0).select(ratio.mul_add(ratio, 1.0).recip(), Floats::splat(own.token(), 1.0))
 }
 
 #[simd]

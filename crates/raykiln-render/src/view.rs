@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
-use raykiln_scene::{Antialias, Camera, Engine, Light, Pass, Settings, limits};
+use raykiln_scene::{Antialias, Camera, Engine, Integrator, Light, Pass, Settings, Shadow, limits};
 
 use crate::antialias::ThinTiles;
 use crate::camera::CompiledCamera;
@@ -22,6 +22,8 @@ pub(crate) struct View<'a> {
     pub settings: Settings,
     /// The unit axis of the sky's gradient.
     pub sky_up: Vec3,
+    /// Whether the path tracer also records the albedo and the normal. See [`GUIDE_STRIDE`](crate::wavefront::GUIDE_STRIDE).
+    pub wants_guides: bool,
 }
 
 impl<'a> View<'a> {
@@ -34,11 +36,16 @@ impl<'a> View<'a> {
         camera.validate()?;
         settings.validate()?;
         options.lights.into_iter().flatten().try_for_each(Light::validate)?;
+        let is_path_traced = settings.integrator == Integrator::Path && settings.pass == Pass::Color;
+        let shadow = |light: &Light| match light.shadow {
+            Shadow::Probed(_) if is_path_traced => Shadow::Sampled,
+            shadow => shadow,
+        };
         let lights = options
             .lights
             .unwrap_or(&scene.lights)
             .iter()
-            .map(|light| CompiledLight::new(light, &scene.space))
+            .map(|light| CompiledLight::new(&Light { shadow: shadow(light), ..*light }, &scene.space))
             .collect();
         let (mut camera, mut settings) = (*camera, *settings);
         if settings.pass != Pass::Color {
@@ -47,18 +54,23 @@ impl<'a> View<'a> {
                 Settings { antialias: Antialias::Uniform(1), transparent: false, gamma: 1.0, ..settings },
             );
         }
-        if scene.materials.has_gain && settings.depth == limits::DEPTH {
+        if is_path_traced {
+            settings.transport.tracks_media = true;
+        } else if scene.materials.has_gain && settings.depth == limits::DEPTH {
             settings.depth = settings.transport.depth_with_gain.unwrap_or(limits::DEPTH);
         }
         if scene.needs_hierarchy(&camera, &settings) && !scene.geometry.has_bvh() {
             return Err(RenderError::NoHierarchy);
+        }
+        if is_path_traced {
+            scene.path_lights();
         }
         let camera = CompiledCamera::new(&camera, settings.size, &scene.space);
         let bins = (settings.engine == Engine::Raster && !camera.has_lens())
             .then(|| Bins::new(options.simd, &scene.geometry, &camera, &settings));
         let sky_up = options.sky_up.and_then(DVec3::try_normalize).unwrap_or(scene.sky_up()).as_vec3();
         let thin_tiles = ThinTiles::new(options.simd, &scene.clusters, &camera, &settings);
-        Ok(Self { scene, camera, lights, bins, thin_tiles, settings, sky_up })
+        Ok(Self { scene, camera, lights, bins, thin_tiles, settings, sky_up, wants_guides: false })
     }
 
     /// The texture filter at some hits.
@@ -91,8 +103,11 @@ impl Prepared {
         let has_shadows = settings.shadows || self.world.occlusion > 0.0;
         let has_bounces =
             self.materials.has_transparency || (self.materials.has_reflection && settings.depth > 0);
-        let is_shaded_by_rays =
-            settings.pass == Pass::Color && (has_shadows || has_bounces || camera.lens_radius > 0.0);
+        let is_shaded_by_rays = settings.pass == Pass::Color
+            && (settings.integrator == Integrator::Path
+                || has_shadows
+                || has_bounces
+                || camera.lens_radius > 0.0);
         settings.engine == Engine::Trace
             || is_shaded_by_rays
             || self.materials.has_holes

@@ -96,6 +96,17 @@ impl Bvh {
         }
     }
 
+    /// The id and the box of every leaf.
+    pub fn leaves(&self) -> impl Iterator<Item = (u32, Bounds)> {
+        self.nodes.iter().flat_map(|node| {
+            (0..LANES).filter(|&slot| node.children[slot] >= LEAF).map(|slot| {
+                let [min, max] =
+                    [0, 1].map(|side| node.planes.each_ref().map(|planes| planes[side][slot]).into());
+                (node.children[slot] & !LEAF, Aabb { min, max }.into())
+            })
+        })
+    }
+
     /// The maximum number of entries on a traversal stack.
     pub fn stack_size(&self) -> usize {
         (1 + self.levels) * LANES

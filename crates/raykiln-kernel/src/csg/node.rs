@@ -95,6 +95,7 @@ impl<S: Simd> Steps<S> {
 
     #[inline(always)]
     fn local(&self, space: &ObjectSpace<f32>, active: Mask<S>) -> Self {
+        let space = space.splat(active.token());
         let (before, after) = (space.point(self.before), space.point(self.after));
         Self { before, after, ..Self::new(&space.rays(&self.rays(active)).0) }
     }

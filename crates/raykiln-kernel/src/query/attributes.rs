@@ -77,7 +77,8 @@ impl<S: Isa> Hits<S> {
     #[inline(always)]
     pub fn object_frames(&self, geometry: &Geometry, rays: &Rays<Floats<S>>) -> ObjectFrames<S> {
         let point = self.normal.mul_add(-self.error(rays) / self.normal.length(), rays.at(self.distance));
-        let mut frames = ObjectFrames { point, rows: ObjectSpace::WORLD.rows::<Floats<S>>(rays.token()) };
+        let mut frames =
+            ObjectFrames { point, rows: ObjectSpace::WORLD.splat::<Floats<S>>(rays.token()).rows };
         let instanced = self.mask & self.tag_depth.simd_ne(0);
         if instanced.any_true() {
             rays.token().descend(geometry, rays, self, instanced, &mut |scope, hits, active, _| {
@@ -142,7 +143,12 @@ impl<'a> Scope<'a> {
             // The rest of the path did not fit in the hit. Trace a short segment around the hit to recover it.
             let error = hits.distance_error(rays);
             let start = rays.start.max(hits.distance - error);
-            let (local, _) = self.space.rays(&Rays { start, end: hits.distance + error, active, ..*rays });
+            let (local, _) = self.space.splat(rays.token()).rays(&Rays {
+                start,
+                end: hits.distance + error,
+                active,
+                ..*rays
+            });
             let Hits { mask, barycentrics, primitive, instance, .. } =
                 self.geometry.packet_hits::<S, false>(&local, &mut vec![0; self.geometry.stack_size()]);
             let hits = Hits { barycentrics, primitive, instance, ..*hits };
@@ -176,7 +182,7 @@ impl<'a> Scope<'a> {
             };
             let (mut normal, mut bulge) = triangle.interpolate(hits.barycentrics);
             if self.depth > 0 {
-                normal = self.space.outer_normal(normal);
+                normal = self.space.splat(active.token()).outer_normal(normal);
                 bulge *= self.space.outer_gradient(triangle.flat.normal()).length_recip();
             }
             normals.normal = Vector::select(lanes, normal, normals.normal);
@@ -189,8 +195,9 @@ impl<'a> Scope<'a> {
     fn set_frames<S: Simd>(&self, active: Mask<S>, hits: &Hits<S>, frames: &mut ObjectFrames<S>) -> Mask<S> {
         let lanes = active & hits.tag_depth.simd_eq(self.depth);
         if lanes.any_true() {
-            frames.point = Vector::select(lanes, self.space.point(frames.point), frames.point);
-            for (row, own) in frames.rows.iter_mut().zip(self.space.rows(active.token())) {
+            let space = self.space.splat(active.token());
+            frames.point = Vector::select(lanes, space.point(frames.point), frames.point);
+            for (row, own) in frames.rows.iter_mut().zip(space.rows) {
                 *row = Vector::select(lanes, own, *row);
             }
         }

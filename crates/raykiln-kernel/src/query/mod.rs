@@ -5,6 +5,7 @@
 //! [`PacketTraversal`] instead.
 
 mod attributes;
+mod instances;
 mod raster;
 mod stream;
 
@@ -13,6 +14,7 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 pub use self::attributes::{ObjectFrames, Scope, ShadingNormals, TriangleHits, Visitor};
+use self::instances::InstanceQuery;
 pub use self::raster::{PacketExtents, Projected};
 use self::stream::StreamQuery;
 use crate::bvh::traverse::{FrustumTraversal, PacketTraversal, StackEntry};
@@ -23,11 +25,15 @@ use crate::{BUNDLE, Geometry, Hits, Isa, Rays, Vector};
 
 /// The traversal stacks and other scratch memory of a query. Make one for each thread with [`Geometry::stack`].
 pub struct Stack<S: Simd> {
+    /// Whether the rays of a bundle may have similar origins and directions, as they do by default. Set this to false
+    /// for diffusely scattered rays, which then skip frustum traversal. It changes no result.
+    pub is_coherent: bool,
     pub(crate) entries: Box<[u32]>,
     pub(crate) spaces: Box<[RaySpace<Floats<S>>; BUNDLE]>,
     frustum_entries: Box<[StackEntry]>,
     /// Allocated when the first incoherent packet needs it.
     stream: Option<Box<StreamQuery>>,
+    instances: Option<Box<InstanceQuery<S>>>,
 }
 
 impl Geometry {
@@ -35,10 +41,12 @@ impl Geometry {
     pub fn stack<S: Simd>(&self, simd: S) -> Stack<S> {
         let zero = Vector::splat(simd, Vec3::ZERO);
         Stack {
+            is_coherent: true,
             entries: vec![0; self.stack_size()].into(),
             spaces: Box::new([RaySpace::new(&Rays::new(zero, zero, Mask::splat(simd, false))); BUNDLE]),
             frustum_entries: vec![StackEntry::default(); self.bvh.stack_size()].into(),
             stream: None,
+            instances: None,
         }
     }
 
@@ -64,7 +72,7 @@ impl Geometry {
         if active == 0 {
             return;
         }
-        let incoherent = if S::PACKETS_ONLY {
+        let incoherent = if S::PACKETS_ONLY || !stack.is_coherent {
             Mask::from_bitmask(simd, active)
         } else {
             self.traverse_frustum::<S, ANY>(simd, bundle, hits, stack)
@@ -72,9 +80,12 @@ impl Geometry {
         if !incoherent.any_true() {
             return;
         }
-        if !S::PACKETS_ONLY && self.prefers_streams {
-            let stream = stack.stream.get_or_insert_with(StreamQuery::new);
-            return stream.intersect::<S, ANY>(incoherent, self, bundle, hits, &mut stack.entries);
+        let gathers_instances = !stack.is_coherent && !self.primitives.instances.is_empty();
+        if !S::PACKETS_ONLY && (self.prefers_streams || gathers_instances) {
+            let mut stream = stack.stream.take().unwrap_or_else(StreamQuery::new);
+            stream.intersect::<S, ANY>(incoherent, self, bundle, hits, stack);
+            stack.stream = Some(stream);
+            return;
         }
         for packet in lanes::each(incoherent) {
             self.traverse_packet::<S, ANY>(&bundle[packet], &mut hits[packet], &mut stack.entries);

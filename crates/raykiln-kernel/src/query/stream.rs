@@ -6,19 +6,28 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::Stack;
+use super::instances::InstanceQuery;
 use crate::bvh::traverse::{LeafQueue, RAYS, StreamTraversal};
 use crate::hit::tie_matters;
-use crate::id::{can_pair, first_members, kinds};
+use crate::id::{INSTANCE, can_pair, first_members, kinds};
 use crate::lanes::{self, Floats, LANES, Mask, Real, Words};
 use crate::primitive::STREAMED;
 use crate::ray::RaySpace;
-use crate::{Geometry, Hits, Rays, Vector};
+use crate::{Geometry, Hits, Isa, Rays, Vector};
 
 /// The id of no primitive. Its kind is not a streamed one.
 const NONE: u32 = u32::MAX;
 
 /// The `end` of a ray that is known to be occluded.
 const OCCLUDED: f32 = f32::NEG_INFINITY;
+
+/// A primitive, and a ray that reached its leaf.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pair {
+    pub id: u32,
+    pub ray: u32,
+}
 
 /// The scratch memory of a stream query.
 #[derive(Clone, Debug)]
@@ -27,8 +36,10 @@ pub struct StreamQuery {
     leaves: LeafQueue,
     /// The entries of `leaves` that are of the kind being tested.
     same_kind: LeafQueue,
-    /// The pairs to test packet by packet: a primitive id in the high half, and a ray id in the low half.
-    deferred: Vec<u64>,
+    /// The pairs to test packet by packet.
+    deferred: Vec<Pair>,
+    /// The pairs for an [`InstanceQuery`].
+    instanced: Vec<Pair>,
     /// The origin and start of each ray, and its direction.
     rays: [[[f32; 4]; RAYS]; 2],
     /// The closest primitive that each ray has hit so far or, with `ANY`, the occluder.
@@ -44,6 +55,7 @@ impl StreamQuery {
             leaves: LeafQueue::EMPTY,
             same_kind: LeafQueue::EMPTY,
             deferred: Vec::new(),
+            instanced: Vec::new(),
             rays: [[[0.0; 4]; RAYS]; 2],
             best: [NONE; RAYS],
         })
@@ -62,13 +74,13 @@ impl StreamQuery {
     /// Traces the selected `packets` of a bundle, and merges the results into `hits`.
     #[simd]
     #[inline(never)]
-    pub fn intersect<S: Simd, const ANY: bool>(
+    pub fn intersect<S: Isa, const ANY: bool>(
         &mut self,
         packets: Mask<S>,
         geometry: &Geometry,
         bundle: &[Rays<Floats<S>>],
         hits: &mut [Hits<S>],
-        stack: &mut [u32],
+        stack: &mut Stack<S>,
     ) {
         let simd = packets.token();
         for packet in lanes::each(packets) {
@@ -80,17 +92,19 @@ impl StreamQuery {
             self.traversal.intersect_nodes::<S, ANY>(simd, &geometry.bvh, &mut self.leaves);
             // A short queue waits for more leaves, provided that the next round cannot overflow it.
             if self.leaves.length >= (2 * LANES).min(LANES * (RAYS - self.traversal.count)) {
-                self.intersect_leaves::<S, ANY>(simd, geometry);
-                if !self.deferred.is_empty() {
-                    self.intersect_deferred::<S, ANY>(simd, geometry, bundle, hits, stack);
-                }
+                self.intersect_leaves::<S, ANY>(simd, geometry, bundle, hits, stack);
             }
             self.traversal.pop_nodes::<S, ANY>(simd, &geometry.bvh);
         }
-        self.intersect_leaves::<S, ANY>(simd, geometry);
-        self.intersect_deferred::<S, ANY>(simd, geometry, bundle, hits, stack);
+        self.intersect_leaves::<S, ANY>(simd, geometry, bundle, hits, stack);
         for packet in lanes::each(packets) {
-            self.finish_packet::<S, ANY>(&bundle[packet], packet, geometry, &mut hits[packet], stack);
+            self.finish_packet::<S, ANY>(
+                &bundle[packet],
+                packet,
+                geometry,
+                &mut hits[packet],
+                &mut stack.entries,
+            );
         }
     }
 
@@ -132,7 +146,14 @@ impl StreamQuery {
     /// Intersects the queued leaves, one primitive kind at a time.
     #[simd]
     #[inline(never)]
-    fn intersect_leaves<S: Simd, const ANY: bool>(&mut self, simd: S, geometry: &Geometry) {
+    fn intersect_leaves<S: Isa, const ANY: bool>(
+        &mut self,
+        simd: S,
+        geometry: &Geometry,
+        bundle: &[Rays<Floats<S>>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack<S>,
+    ) {
         let mut sorted = 0;
         let primitives = &geometry.primitives;
         for kind in (0..=STREAMED).filter(|&kind| kind == STREAMED || primitives.count(kind) > 0) {
@@ -155,14 +176,72 @@ impl StreamQuery {
             for first in (0..self.same_kind.length).step_by(LANES) {
                 if kind == STREAMED {
                     let (ids, rays, active) = self.same_kind.packet(simd, first);
-                    let pair = |lane: usize| u64::from(ids[lane]) << 32 | u64::from(rays[lane]);
-                    self.deferred.extend(lanes::each(active).map(pair));
+                    let pair = |lane: usize| Pair { id: ids[lane], ray: rays[lane] };
+                    let instanced = active
+                        & kinds(Words::load_array_ref(simd, ids)).simd_eq(INSTANCE)
+                        & Mask::splat(simd, !stack.is_coherent);
+                    self.instanced.extend(lanes::each(instanced).map(pair));
+                    self.deferred.extend(lanes::each(active & !instanced).map(pair));
                 } else {
                     self.intersect_per_lane::<S, ANY>(simd, geometry, kind, first);
                 }
             }
         }
         self.leaves.length = 0;
+        if !self.instanced.is_empty() {
+            let mut pairs = std::mem::take(&mut self.instanced);
+            let query = stack.instances.get_or_insert_with(|| InstanceQuery::new(simd, geometry));
+            query.intersect::<ANY>(simd, geometry, &mut pairs, self, hits);
+            pairs.clear();
+            self.instanced = pairs;
+        }
+        if !self.deferred.is_empty() {
+            self.intersect_deferred::<S, ANY>(simd, geometry, bundle, hits, &mut stack.entries);
+        }
+    }
+
+    /// Gathers some of the stream's rays, without their ends.
+    #[inline(always)]
+    pub fn rays<S: Simd>(&self, ids: &[u32; LANES], active: Mask<S>) -> Rays<Floats<S>> {
+        let [x, y, z, start] =
+            Floats::columns(active.token(), |lane| self.rays[0][ids[lane] as usize % RAYS]);
+        let [dx, dy, dz, _] = Floats::columns(active.token(), |lane| self.rays[1][ids[lane] as usize % RAYS]);
+        Rays { start, ..Rays::new(Vector::new(x, y, z), Vector::new(dx, dy, dz), active) }
+    }
+
+    /// The distances up to which hits of some rays still matter.
+    #[inline(always)]
+    pub fn ends<S: Simd, const ANY: bool>(&self, simd: S, ids: &[u32; LANES]) -> Floats<S> {
+        let ends = Floats::from_fn(simd, |lane| self.traversal.ends[ids[lane] as usize % RAYS]);
+        if ANY { ends } else { ends + Hits::tie_window(ends) }
+    }
+
+    /// Merges the hit of a `pair`, which is in one `lane` of `found`, into the bundle's `hits`.
+    #[inline(always)]
+    pub fn record<S: Simd, const ANY: bool>(
+        &mut self,
+        pair: Pair,
+        found: &Hits<S>,
+        lane: usize,
+        hits: &mut [Hits<S>],
+    ) {
+        let ray = pair.ray as usize % RAYS;
+        let (hits, own, end) = (&mut hits[ray / LANES], ray % LANES, &mut self.traversal.ends[ray]);
+        if ANY {
+            hits.mask |= lanes::only(found.mask.token(), own);
+            (hits.tag[own], *end) = (found.tag[lane], OCCLUDED);
+            return;
+        }
+        let (distance, rival) = (found.distance[lane], hits.distance[own]);
+        if (distance - rival).abs() <= Hits::tie_window(found.distance)[lane]
+            && hits.mask.test(own)
+            && tie_matters(found.tag[lane], hits.tag[own]) != 0
+        {
+            self.deferred.push(pair);
+        } else if distance < rival {
+            hits.set_lane(own, found, lane);
+            *end = end.min(distance);
+        }
     }
 
     /// Intersects up to 16 pairs of one kind. Only distances are kept; `finish_packet` computes the rest of the
@@ -176,9 +255,7 @@ impl StreamQuery {
         first: usize,
     ) {
         let (ids, ray_ids, active) = self.same_kind.packet(simd, first);
-        let [x, y, z, start] = Floats::columns(simd, |lane| self.rays[0][ray_ids[lane] as usize % RAYS]);
-        let [dx, dy, dz, _] = Floats::columns(simd, |lane| self.rays[1][ray_ids[lane] as usize % RAYS]);
-        let rays = Rays { start, ..Rays::new(Vector::new(x, y, z), Vector::new(dx, dy, dz), active) };
+        let rays = self.rays(ray_ids, active);
         let Some(found) = geometry.primitives.intersect_per_lane(kind, ids, &RaySpace::new(&rays), active)
         else {
             return;
@@ -198,7 +275,7 @@ impl StreamQuery {
                 let rival = if is_nearer { best } else { id };
                 let tag = |id| geometry.primitives.tag(id);
                 if rival != NONE && (best == NONE || tie_matters(tag(id), tag(best)) != 0) {
-                    self.deferred.push(u64::from(rival) << 32 | ray as u64);
+                    self.deferred.push(Pair { id: rival, ray: ray as u32 });
                 }
             }
         }
@@ -216,9 +293,11 @@ impl StreamQuery {
         stack: &mut [u32],
     ) {
         self.deferred.sort_unstable();
-        for pairs in self.deferred.chunk_by(|a, b| a / LANES as u64 == b / LANES as u64) {
-            let (id, packet) = ((pairs[0] >> 32) as u32, pairs[0] as u32 as usize / LANES);
-            let bits = pairs.iter().fold(0, |bits, pair| bits | 1 << (pair % LANES as u64));
+        for pairs in
+            self.deferred.chunk_by(|a, b| a.id == b.id && a.ray / LANES as u32 == b.ray / LANES as u32)
+        {
+            let (id, packet) = (pairs[0].id, pairs[0].ray as usize / LANES);
+            let bits = pairs.iter().fold(0, |bits, pair| bits | 1 << (pair.ray % LANES as u32));
             let active = Mask::from_bitmask(simd, bits);
             let rays = &bundle[packet];
             let hits = &mut hits[packet];

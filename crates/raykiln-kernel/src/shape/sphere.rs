@@ -34,6 +34,12 @@ impl Sphere {
     }
 }
 
+impl Sphere<f32> {
+    pub(crate) fn widen(&self) -> raykiln_scene::Sphere {
+        raykiln_scene::Sphere { center: self.center.as_dvec3(), radius: self.radius.into() }
+    }
+}
+
 impl<F: Real, const N: usize> Gather<'_, F, Sphere<F::Element>, N> {
     #[inline(always)]
     pub fn intersect(&self, rays: &RaySpace<F>, active: F::Mask) -> Option<Intersection<F>> {

@@ -64,6 +64,10 @@ impl Triangle {
 }
 
 impl Triangle<f32> {
+    pub(crate) fn vertices(&self) -> [Vec3; 3] {
+        self.vertices
+    }
+
     #[inline]
     pub(crate) fn normal(&self) -> Vec3 {
         self.plane.normal

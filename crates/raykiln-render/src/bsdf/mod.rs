@@ -1,8 +1,17 @@
 //! BSDFs, which describe how surfaces scatter light.
 //!
 //! Values include the cosine term and are scaled by π, so a white Lambertian surface that faces a light of 1 has a radiance of 1.
+//! Directions are unit vectors that point away from the surface.
 
+mod albedo;
+mod ggx;
+mod lobes;
+mod materials;
 mod phong;
+mod physical;
+mod preview;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::prelude::*;
 use raykiln_kernel::lanes::{Floats, Mask};
@@ -10,20 +19,15 @@ use raykiln_kernel::{Vector, Vectors};
 use raykiln_scene::Transport;
 
 pub use self::phong::{PhongBsdf, has_extra_terms};
+pub use self::physical::PhysicalBsdf;
+pub use self::preview::{PreviewBsdf, TRACED_ROUGHNESS};
 use crate::interaction::{SurfaceInteraction, refracted_cosine_squared};
-use crate::sampler::{Sampler, Square};
+use crate::sampler::Sampler;
 
-/// The BSDF at the hits of a packet. Directions are unit vectors that point away from the surface.
+/// A BSDF at the hits of a packet, as the Whitted integrator needs it. The path tracer uses [`PhysicalBsdf`].
 pub trait Bsdf<S: Simd> {
     /// The fraction of the light from a `direction` that is scattered toward the viewer, without the specular lobes.
     fn evaluate(&self, surface: &SurfaceInteraction<S>, direction: Vectors<S>, active: Mask<S>) -> Lobes<S>;
-
-    /// Samples a direction for [`Bsdf::evaluate`].
-    fn sample(&self, surface: &SurfaceInteraction<S>, random: Square<S>) -> Vectors<S>;
-
-    /// The probability density, by solid angle, with which [`Bsdf::sample`] gives a direction.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only multiple importance sampling needs it"))]
-    fn pdf(&self, surface: &SurfaceInteraction<S>, direction: Vectors<S>) -> Floats<S>;
 
     /// Samples the specular reflection and, if any lane is transparent, the refraction. `eta` is the index of refraction on the
     /// viewer's side divided by that on the far side.
@@ -44,6 +48,13 @@ pub struct Lobes<S: Simd> {
     pub glossy: Option<Vectors<S>>,
 }
 
+impl<S: Simd> Lobes<S> {
+    #[inline(always)]
+    pub fn sum(&self) -> Vectors<S> {
+        if let Some(glossy) = self.glossy { self.diffuse + glossy } else { self.diffuse }
+    }
+}
+
 pub struct BsdfSample<S: Simd> {
     pub direction: Vectors<S>,
     /// The factor of the path's throughput.
@@ -58,6 +69,13 @@ pub fn fresnel<S: Simd>(cosine: Floats<S>, eta: Floats<S>) -> Floats<S> {
     let perpendicular = eta.mul_sub(cos_in, cos_out) / eta.mul_add(cos_in, cos_out);
     let parallel = eta.mul_sub(cos_out, cos_in) / eta.mul_add(cos_out, cos_in);
     perpendicular.mul_add(perpendicular, parallel * parallel) * 0.5
+}
+
+/// The weight of the grazing reflectance in Schlick's approximation of the Fresnel equations.
+#[inline(always)]
+fn schlick_weight<S: Simd>(cosine: Floats<S>) -> Floats<S> {
+    let base = (1.0 - cosine).max(0.0);
+    base * base * base * base * base
 }
 
 /// Keeps a product of weights from overflowing. The pixel is white long before this limit.

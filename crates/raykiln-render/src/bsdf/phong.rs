@@ -1,17 +1,15 @@
 //! The Phong and Blinn-Phong models, with mirror reflection and refraction.
 
-use std::f32::consts::FRAC_1_PI;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Vector, Vectors};
 use raykiln_scene::{Color, Highlight, Phong, Transport};
 
-use super::{Bsdf, BsdfSample, Lobes, fresnel};
-use crate::interaction::SurfaceInteraction;
+use super::{Bsdf, BsdfSample, Lobes, fresnel, schlick_weight};
+use crate::interaction::{SurfaceInteraction, refract};
 use crate::material::{CompiledMaterial, Layer, MaterialGroups};
-use crate::sampler::{self, Dimension, Sampler, Square};
+use crate::sampler::{self, Dimension, Sampler};
 
 /// A highlight is skipped where it is below `e` to the minus this.
 const NEGLIGIBLE_HIGHLIGHT: f32 = 24.0;
@@ -94,6 +92,11 @@ impl<'a, S: Simd> PhongBsdf<'a, S> {
         self.groups.mask(|it| it.is_transparent)
     }
 
+    #[inline(always)]
+    pub fn bound_media(&self) -> Mask<S> {
+        self.groups.mask(|it| it.bounds_medium)
+    }
+
     /// The relative index of refraction if the other medium is air.
     #[inline(always)]
     pub fn eta_in_air(&self, surface: &SurfaceInteraction<S>) -> Floats<S> {
@@ -108,7 +111,7 @@ impl<'a, S: Simd> PhongBsdf<'a, S> {
         let highlight = lanes::pow(self.alignment(surface, direction).min(1.0), shininess);
         let specular = self.groups.number(|it| it.phong.specular.color.abs().max_element());
         let sum = highlight.mul_add(specular, self.albedo.max_abs() * self.diffuse.abs());
-        self.groups.mask(|it| it.has_extra_terms).select(sum + 1.0, sum)
+        self.groups.mask(|it| it.has_extra_terms || it.principled.is_some()).select(sum + 1.0, sum)
     }
 
     /// The cosine that is raised to the shininess: `R.V` or `N.H`.
@@ -210,19 +213,6 @@ impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
         Lobes { diffuse: self.albedo * (self.diffuse * cosine), glossy }
     }
 
-    /// Samples the cosine-weighted hemisphere, by Malley's method.
-    #[inline(always)]
-    fn sample(&self, surface: &SurfaceInteraction<S>, random: Square<S>) -> Vectors<S> {
-        let tangential = sampler::disk_around(random, surface.normal);
-        let cosine = (1.0 - tangential.length_squared()).max(0.0).sqrt();
-        surface.normal.mul_add(cosine, tangential).normalize()
-    }
-
-    #[inline(always)]
-    fn pdf(&self, surface: &SurfaceInteraction<S>, direction: Vectors<S>) -> Floats<S> {
-        surface.normal.dot(direction).max(0.0) * FRAC_1_PI
-    }
-
     #[inline(always)]
     fn sample_specular(
         &self,
@@ -253,7 +243,7 @@ impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
             if conserves.any_true() {
                 transmittance.set_where(conserves, transmittance - transmittance * reflectance);
             }
-            let (direction, refracts) = surface.refract(eta);
+            let (direction, refracts) = refract(surface.incoming, surface.normal, eta);
             let has_fresnel = groups.mask(|it| it.phong.reflection().fresnel);
             let partial = if has_fresnel.any_true() {
                 has_fresnel.select(fresnel(surface.cosine(), eta), zero)
@@ -282,8 +272,7 @@ fn schlick<S: Simd>(surface: &SurfaceInteraction<S>, groups: &MaterialGroups<S>)
     if !groups.any(|it| it.has_schlick) {
         return None;
     }
-    let base = (1.0 - surface.cosine()) * groups.number(|it| it.has_schlick.into());
-    Some(base * base * base * base * base)
+    Some(schlick_weight(surface.cosine()) * groups.number(|it| it.has_schlick.into()))
 }
 
 /// Turns each direction at random, by an angle whose tangent is at most `blur`.
@@ -307,41 +296,4 @@ fn perturb<S: Simd>(
     dimension: Dimension,
 ) -> Vectors<S> {
     sampler::disk_around(sampler.square(dimension), direction).mul_add(blur, direction).normalize()
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::{DVec3, Vec3};
-    use raykiln_kernel::{Hits, Isa, Rays, SimdLevel, dispatch};
-    use raykiln_scene::{Material, Object, Plane, Scene};
-
-    use super::*;
-    use crate::Prepared;
-
-    /// A furnace test: under uniform light, the estimate `evaluate / pdf` must give the albedo.
-    #[test]
-    fn sampling_a_lambertian_surface_gives_its_albedo_and_a_mean_cosine_of_two_thirds() {
-        let mut scene = Scene::default();
-        let gray = scene.add_material(Material::matte(Color::splat(0.6)));
-        scene.objects.push(Object::new(Plane { point: DVec3::ZERO, normal: DVec3::Z }).with_material(gray));
-        let scene = Prepared::new(&scene).unwrap();
-        let (albedo, cosine) = dispatch!(SimdLevel::default(), simd => {
-            let [origin, direction] = [Vec3::Z * 1e3, Vec3::NEG_Z].map(|vector| Vector::splat(simd, vector));
-            let rays = Rays::new(origin, direction, Mask::splat(simd, true));
-            let mut hits = [Hits::none(simd)];
-            simd.intersect(&scene.geometry, &[rays], &mut hits, &mut scene.geometry.stack(simd));
-            let surface = SurfaceInteraction::new(&scene.geometry, &rays, &hits[0]);
-            let bsdf = PhongBsdf::new(&surface, MaterialGroups::new(&scene.materials, &hits[0]), None);
-            let (mut albedo, mut cosine) = (0.0, 0.0);
-            for first in (0..1024).step_by(16) {
-                let random = Sampler::for_indices(simd, |lane| first + lane).square(Dimension::Occlusion(0));
-                let direction = bsdf.sample(&surface, random);
-                let value = bsdf.evaluate(&surface, direction, rays.active).diffuse.x * FRAC_1_PI;
-                albedo += (value / bsdf.pdf(&surface, direction)).iter().sum::<f32>() / 1024.0;
-                cosine += direction.z.iter().sum::<f32>() / 1024.0;
-            }
-            (albedo, cosine)
-        });
-        assert!((albedo - 0.6).abs() < 1e-3 && (cosine - 2.0 / 3.0).abs() < 2e-3, "{albedo}, {cosine}");
-    }
 }

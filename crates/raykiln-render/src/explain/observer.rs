@@ -103,9 +103,14 @@ impl Observer {
             color,
             lights: std::mem::take(self.lights(paths, lane, id)),
         };
-        let (ray, _) = &mut self.rays[paths.slot()[lane] as usize];
+        self.add_terms(paths.slot()[lane], terms);
+        self.rays[paths.slot()[lane] as usize].0.hits.insert(0, hit);
+    }
+
+    /// Adds some `terms` to the ray in a `slot`.
+    pub fn add_terms(&mut self, slot: u32, terms: &Terms) {
+        let (ray, _) = &mut self.rays[slot as usize];
         ray.terms = ray.terms.plus(terms, 1.0);
-        ray.hits.insert(0, hit);
     }
 
     /// Takes the recorded rays as a tree, given the light in each slot. Returns `None` if there were too many.

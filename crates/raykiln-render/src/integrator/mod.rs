@@ -1,6 +1,7 @@
 //! Integrators, which turn the hits of a bundle into radiance and further rays.
 
 mod passes;
+mod path;
 mod roulette;
 mod whitted;
 
@@ -10,6 +11,7 @@ use raykiln_kernel::{Isa, Stack};
 use raykiln_scene::Pass;
 
 use self::passes::PassIntegrator;
+use self::path::PathIntegrator;
 use self::whitted::WhittedIntegrator;
 use crate::medium::AIR;
 use crate::view::View;
@@ -25,6 +27,11 @@ pub trait Integrator<S: Simd> {
         false
     }
 
+    /// Returns true if the sampler should place the camera rays in their pixels, and not a pattern that all pixels share.
+    fn is_jittered(&self) -> bool {
+        false
+    }
+
     /// The medium that camera rays start in.
     fn camera_medium(&self) -> u32 {
         AIR
@@ -34,6 +41,9 @@ pub trait Integrator<S: Simd> {
 /// The integrator that a view's settings ask for.
 pub fn new<'a, S: Isa>(simd: S, view: &'a View, stack: &mut Stack<S>) -> Box<dyn Integrator<S> + 'a> {
     match view.settings.pass {
+        Pass::Color if view.settings.integrator == raykiln_scene::Integrator::Path => {
+            Box::new(PathIntegrator::new(simd, view, stack))
+        }
         Pass::Color => Box::new(WhittedIntegrator::new(simd, view, stack)),
         _ => Box::new(PassIntegrator { simd, view }),
     }

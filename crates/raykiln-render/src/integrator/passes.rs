@@ -50,7 +50,7 @@ impl<S: Isa> PassIntegrator<'_, S> {
                     &surface,
                     self.view.texture_filter(&surface),
                     scene,
-                    &mut |_, layer| {
+                    &mut |_, layer, _| {
                         values.set_where(layer.active, layer.inputs.normal);
                     },
                 );

@@ -2,14 +2,49 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Vector, Vectors};
 use raykiln_scene::Sky;
 
+use crate::Prepared;
 use crate::texture::{ColorTexture, TextureContext, TexturePoint};
 use crate::view::View;
 use crate::wavefront::Paths;
+
+/// The environment in some directions.
+pub struct Surroundings<S: Simd> {
+    pub radiance: Vectors<S>,
+    /// The radiance of the environment maps alone, and the fraction of the sky that shows through them.
+    map_radiance: Vectors<S>,
+    map_transmittance: Vectors<S>,
+}
+
+#[inline(always)]
+pub fn surroundings<S: Simd>(
+    scene: &Prepared,
+    sky_up: Vec3,
+    direction: Vectors<S>,
+    active: Mask<S>,
+) -> Surroundings<S> {
+    let (simd, sky) = (active.token(), &scene.world.sky);
+    let mut radiance = Vector::splat(simd, sky.horizon);
+    if !sky.is_plain() {
+        let height = direction.along(sky_up);
+        let pole = Vector::select(
+            height.simd_gt(0.0),
+            Vector::splat(simd, sky.zenith),
+            Vector::splat(simd, sky.ground),
+        );
+        radiance = radiance.lerp(pole, height.abs());
+    }
+    let (mut map_radiance, mut map_transmittance) = (Vector::zero(simd), Vector::one(simd));
+    if !scene.environment.is_empty() {
+        (map_radiance, map_transmittance) = composite_maps(direction, active, &scene.environment);
+        radiance = radiance * map_transmittance + map_radiance;
+    }
+    Surroundings { radiance, map_radiance, map_transmittance }
+}
 
 /// Ends the active paths in the environment, and adds its radiance and transparency to their pixels.
 #[inline(always)]
@@ -23,21 +58,8 @@ pub fn accumulate_environment<S: Simd>(
     let simd = active.token();
     let sky = &scene.world.sky;
     let zero = Floats::splat(simd, 0.0);
-    let mut radiance = Vector::splat(simd, sky.horizon);
-    if !sky.is_plain() {
-        let height = direction.along(*sky_up);
-        let pole = Vector::select(
-            height.simd_gt(0.0),
-            Vector::splat(simd, sky.zenith),
-            Vector::splat(simd, sky.ground),
-        );
-        radiance = radiance.lerp(pole, height.abs());
-    }
-    let (mut map_radiance, mut map_transmittance) = (Vector::uniform(zero), Vector::uniform(zero + 1.0));
-    if !scene.environment.is_empty() {
-        (map_radiance, map_transmittance) = composite_maps(direction, active, &scene.environment);
-        radiance = radiance * map_transmittance + map_radiance;
-    }
+    let Surroundings { radiance, map_radiance, map_transmittance } =
+        surroundings(scene, *sky_up, direction, active);
     if !settings.transparent {
         return paths.accumulate(active, radiance, pixels);
     }

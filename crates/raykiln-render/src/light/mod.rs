@@ -2,7 +2,10 @@
 //!
 //! An area light acts as the mean of point lights over its shape, so a sample needs no division by its pdf.
 
+mod emitters;
 mod environment;
+mod environment_map;
+mod tree;
 
 use std::f32::consts::TAU;
 
@@ -12,9 +15,32 @@ use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{END_GAP, FAR, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Emitter, Falloff, Light, Shadow};
 
-pub use self::environment::accumulate_environment;
+pub use self::emitters::{EmitterSample, Emitters};
+pub use self::environment::{accumulate_environment, surroundings};
+pub use self::environment_map::EnvironmentDistribution;
+pub use self::tree::Receivers;
+use crate::Prepared;
 use crate::prepare::WorkingSpace;
 use crate::sampler::{self, Square};
+
+/// The sources that only the path tracer samples.
+#[derive(Debug)]
+pub struct PathLights {
+    pub emitters: Option<Emitters>,
+    pub environment: Option<EnvironmentDistribution>,
+}
+
+impl Prepared {
+    /// Builds these on the first call, which needs the BVH.
+    pub(crate) fn path_lights(&self) -> &PathLights {
+        // Building inside `get_or_init` could deadlock, if this thread stole the work of another render meanwhile.
+        self.path_lights.get().unwrap_or_else(|| {
+            let lights =
+                PathLights { emitters: Emitters::new(self), environment: EnvironmentDistribution::new(self) };
+            self.path_lights.get_or_init(|| lights)
+        })
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct CompiledLight {
@@ -109,7 +135,8 @@ impl CompiledLight {
         let mut direction = offset * distance.recip();
         match (self.shape, random) {
             (LightShape::Sphere(radius), Some(random)) => {
-                (direction, distance) = sample_sphere(direction, distance, radius, random);
+                (direction, distance) =
+                    sample_sphere(direction, distance, Floats::splat(simd, radius), random);
             }
             (LightShape::Parallel(toward), _) => {
                 (direction, distance) = (Vector::splat(simd, toward), offset.along(toward).max(0.0));
@@ -124,19 +151,43 @@ impl CompiledLight {
     }
 
     /// The probability density, by solid angle, with which [`CompiledLight::sample`] gives some rays. It is 0 for a delta light.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only multiple importance sampling needs it"))]
     #[inline(always)]
     pub fn pdf<S: Simd>(&self, rays: &Rays<Floats<S>>) -> Floats<S> {
         match self.shape {
             LightShape::Point | LightShape::Parallel(_) => Floats::splat(rays.token(), 0.0),
-            LightShape::Sphere(radius) => {
-                let sine = (radius / rays.origin.relative_to(self.center).length()).min(1.0);
-                (one_minus_cosine(sine) * TAU).recip()
-            }
+            LightShape::Sphere(radius) => cone_pdf(radius / rays.origin.relative_to(self.center).length()),
             LightShape::Rectangle([first, second]) => {
                 rays.end * rays.end / rays.direction.along(first.cross(second)).abs()
             }
         }
+    }
+
+    /// The part of each ray up to the light, with only the rays that reach the light still active.
+    #[inline(always)]
+    pub fn intersect<S: Simd>(&self, rays: &Rays<Floats<S>>) -> Rays<Floats<S>> {
+        let offset = -rays.origin.relative_to(self.center);
+        let (distance, mut hits) = match self.shape {
+            LightShape::Point | LightShape::Parallel(_) => (rays.end, Mask::splat(rays.token(), false)),
+            LightShape::Sphere(radius) => {
+                let length = offset.length();
+                let (axis, sine) = (offset * length.recip(), (radius / length).min(1.0));
+                let (cosine, room) =
+                    (axis.dot(rays.direction), sine * sine - axis.cross(rays.direction).length_squared());
+                (length * (cosine - room.sqrt()).max(0.0), room.simd_gt(0.0) & cosine.simd_gt(0.0))
+            }
+            LightShape::Rectangle([first, second]) => {
+                let normal = first.cross(second);
+                let distance = offset.along(normal) / rays.direction.along(normal);
+                let (within, dual) = (rays.direction * distance - offset, normal / normal.length_squared());
+                let reach = within.along(second.cross(dual)).abs().max(within.along(dual.cross(first)).abs());
+                (distance, reach.simd_le(0.5) & distance.simd_gt(0.0))
+            }
+        };
+        if let Some(spot) = self.spot {
+            hits &= spot.ramp(rays.direction).simd_gt(0.0);
+        }
+        let end = distance * (1.0 - END_GAP);
+        Rays { end, active: rays.active & hits & end.simd_lt(rays.end), ..*rays }
     }
 
     /// The light that arrives along some shadow rays if nothing occludes them.
@@ -178,12 +229,18 @@ fn one_minus_cosine<S: Simd>(sine: Floats<S>) -> Floats<S> {
     sine * sine / (1.0 + (1.0 - sine * sine).sqrt())
 }
 
+/// The density of uniform samples of a cone, given the sine of its half angle.
+#[inline(always)]
+fn cone_pdf<S: Simd>(sine: Floats<S>) -> Floats<S> {
+    (one_minus_cosine(sine.min(1.0)) * TAU).recip()
+}
+
 /// Samples the cone that a sphere subtends. Returns a direction, and the distance along it to the sphere.
 #[inline(always)]
 fn sample_sphere<S: Simd>(
     axis: Vectors<S>,
     distance: Floats<S>,
-    radius: f32,
+    radius: Floats<S>,
     random: Square<S>,
 ) -> (Vectors<S>, Floats<S>) {
     let disk = sampler::disk_around(random, axis);

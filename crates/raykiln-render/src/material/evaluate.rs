@@ -8,7 +8,7 @@ use raykiln_kernel::{Hits, Isa, ObjectFrames, Rays, Vector, Vectors};
 use raykiln_scene::{BumpKind, Color};
 
 use super::vertex::Interpolated;
-use super::{Binding, MaterialGroups};
+use super::{Binding, MaterialGroups, Parameters};
 use crate::Prepared;
 use crate::interaction::SurfaceInteraction;
 use crate::texture::{ColorTexture, TextureContext, TexturePoint};
@@ -43,6 +43,23 @@ pub struct BsdfInputs<S: Simd> {
     pub emission: Vectors<S>,
     pub transmission: Vectors<S>,
     pub normal: Vectors<S>,
+}
+
+impl<S: Simd> BsdfInputs<S> {
+    /// The values without any textures.
+    #[inline(always)]
+    pub fn new(groups: &MaterialGroups<S>, normal: Vectors<S>) -> Self {
+        let (color, one) = (groups.color(|it| it.phong.color), Floats::splat(normal.token(), 1.0));
+        let (mut emission, mut transmission) = (Vector::zero(normal.token()), Vector::zero(normal.token()));
+        if groups.any(|it| it.phong.emission.is_some()) {
+            emission = groups.color(|it| it.phong.emitted());
+        }
+        if groups.any(|it| it.is_transparent) {
+            transmission = groups
+                .color(|it| it.phong.transmission().color + it.phong.color * it.phong.transmission().filter);
+        }
+        Self { color, coverage: one, alpha: one, emission, transmission, normal }
+    }
 }
 
 /// The hits of a packet, with all that textures need to know about them.
@@ -156,6 +173,21 @@ impl<'a, S: Simd> TexturedHits<'a, S> {
             transmission,
             normal,
         }
+    }
+
+    /// Evaluates the parameters of each lane's principled material at a `point`.
+    #[simd]
+    pub fn parameters(&self, simd: S, groups: &MaterialGroups<S>, point: &TexturePoint<S>) -> Parameters<S> {
+        let mut parameters = Parameters::new(simd, groups);
+        for (material, active) in groups.iter() {
+            for binding in &material.bindings {
+                if let Binding::Parameter(parameter, texture) = binding {
+                    let value = texture.evaluate(&TexturePoint { active, ..*point }, &self.context);
+                    parameters.multiply(*parameter, active, value.color);
+                }
+            }
+        }
+        parameters
     }
 
     /// The alpha of a cutout. It is not filtered, since the mean of a sparse image would be all hole.

@@ -9,6 +9,7 @@ use super::{CompiledMaterial, MaterialTable};
 
 /// The distinct materials of a packet, each with its lanes. Most packets have only one, so a parameter is broadcast to the
 /// lanes only when shading asks for it.
+#[derive(Clone, Copy)]
 pub struct MaterialGroups<'a, S: Simd> {
     simd: S,
     materials: [&'a CompiledMaterial; LANES],
@@ -48,6 +49,18 @@ impl<'a, S: Simd> MaterialGroups<'a, S> {
             lanes: [active.to_bitmask() as u16; LANES],
             count: 1,
         }
+    }
+
+    /// The groups whose material passes a test, if there are any.
+    #[inline(always)]
+    pub fn filter(&self, test: impl Fn(&CompiledMaterial) -> bool) -> Option<Self> {
+        let mut kept = Self { count: 0, ..*self };
+        for group in 0..self.count.min(LANES) {
+            (kept.materials[kept.count % LANES], kept.lanes[kept.count % LANES]) =
+                (self.materials[group], self.lanes[group]);
+            kept.count += usize::from(test(self.materials[group]));
+        }
+        (kept.count > 0).then_some(kept)
     }
 
     /// Returns true if any of the materials passes a test.

@@ -6,7 +6,7 @@ use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Hits, Isa, Rays, Vector, Vectors};
 
 use super::evaluate::{BsdfInputs, TextureFilter, TexturedHits};
-use super::{Binding, CompiledMaterial, MaterialGroups, MaterialTable};
+use super::{Binding, CompiledMaterial, MaterialGroups, MaterialTable, Parameters};
 use crate::Prepared;
 use crate::interaction::SurfaceInteraction;
 use crate::texture::TexturePoint;
@@ -22,12 +22,30 @@ pub struct Layer<S: Simd> {
     pub mix_weight: Floats<S>,
     /// That weight, times the transmission of the layers above.
     pub weight: Vectors<S>,
+    /// The fraction of light that the layer does not pass on to a layer below it.
+    pub room: Floats<S>,
 }
 
-type Visit<'v, 'a, S> = &'v mut dyn FnMut(MaterialGroups<'a, S>, &Layer<S>);
+impl<S: Simd> Layer<S> {
+    /// The only layer of its material.
+    #[inline(always)]
+    pub fn whole(inputs: BsdfInputs<S>, active: Mask<S>) -> Self {
+        let white = Vector::one(active.token());
+        Self { inputs, active, mix_weight: white.x, weight: white, room: white.x }
+    }
 
-/// Calls `visit` for each layer at a packet's hits, from the bottom up. One call serves all the materials that are not
-/// compound.
+    /// The layer of some materials that have no textures.
+    #[inline(always)]
+    pub fn plain(groups: &MaterialGroups<S>, normal: Vectors<S>) -> Self {
+        Self::whole(BsdfInputs::new(groups, normal), groups.mask(|_| true))
+    }
+}
+
+/// Gets the materials of a layer, the layer, and its parameters if those materials are principled.
+type Visit<'v, 'a, S> = &'v mut dyn FnMut(MaterialGroups<'a, S>, &Layer<S>, Option<&Parameters<S>>);
+
+/// Calls `visit` for each layer at a packet's hits, from the bottom up. Of the materials that are not compound, one call
+/// serves all the principled ones, and one the others.
 #[simd]
 #[inline(never)]
 pub fn for_each_layer<'a, S: Isa>(
@@ -53,10 +71,14 @@ pub fn for_each_layer<'a, S: Isa>(
             visit,
         );
     }
-    let active = groups.mask(|it| !it.is_compound);
-    if active.any_true() {
-        let inputs = hits.inputs(simd, &groups, &TexturePoint::new(hits.frames.point, active), tint);
-        visit(groups, &Layer { inputs, active, mix_weight: white.x, weight: white });
+    for is_principled in [false, true] {
+        let Some(groups) = groups.filter(|it| !it.is_compound && it.principled.is_some() == is_principled)
+        else {
+            continue;
+        };
+        let point = &TexturePoint::new(hits.frames.point, groups.mask(|_| true));
+        let layer = Layer::whole(hits.inputs(simd, &groups, point, tint), point.active);
+        visit(groups, &layer, is_principled.then(|| hits.parameters(simd, &groups, point)).as_ref());
     }
 }
 
@@ -83,7 +105,9 @@ fn split<'a, S: Simd>(
     }
     let groups = MaterialGroups::single(material, point.active);
     let mut inputs = hits.inputs(simd, &groups, point, tint);
+    let mut room = Floats::splat(simd, 1.0);
     if let Some(&Binding::Base(base)) = material.bindings.last() {
+        room = (room - inputs.transmission.x.min(inputs.transmission.y).min(inputs.transmission.z)).max(0.0);
         let above = above * std::mem::replace(&mut inputs.transmission, Vector::zero(simd));
         let active = point.active & above.max_abs().simd_gt(MIN_WEIGHT);
         if active.any_true() {
@@ -100,6 +124,7 @@ fn split<'a, S: Simd>(
     }
     visit(
         groups,
-        &Layer { inputs, active: point.active, mix_weight: point.weight, weight: above * point.weight },
+        &Layer { inputs, active: point.active, mix_weight: point.weight, weight: above * point.weight, room },
+        material.principled.is_some().then(|| hits.parameters(simd, &groups, point)).as_ref(),
     );
 }

@@ -4,16 +4,20 @@ mod cutout;
 mod evaluate;
 mod groups;
 mod layers;
+mod parameters;
 mod table;
 mod vertex;
 
 use glam::{DVec3, Vec3};
-use raykiln_scene::{BumpKind, Color, Hidden, Interior, Material, Phong, Principled, Scene, Surface};
+use raykiln_scene::{
+    BumpKind, Color, Hidden, Interior, Material, Parameter, Phong, Principled, Reflection, Scene, Surface,
+};
 
 pub use self::cutout::skip_holes;
 pub use self::evaluate::TextureFilter;
 pub use self::groups::MaterialGroups;
 pub use self::layers::{Layer, for_each_layer};
+pub use self::parameters::Parameters;
 pub use self::table::{MaterialTable, Tags};
 pub use self::vertex::VertexAttributes;
 use crate::bsdf;
@@ -22,8 +26,9 @@ use crate::texture::{BumpTexture, ColorTexture, Texture};
 /// A material with its lengths in working space and its textures bound to one object.
 #[derive(Clone, Debug)]
 pub struct CompiledMaterial {
-    /// The top layer. Its textures are in `bindings`.
+    /// The top layer, or the [base](Principled::base) of a principled material. Its textures are in `bindings`.
     pub phong: Phong,
+    pub principled: Option<Box<Principled>>,
     pub interior: Interior,
     pub hidden: Hidden,
     pub bindings: Box<[Binding]>,
@@ -31,6 +36,10 @@ pub struct CompiledMaterial {
     pub absorption: Vec3,
     /// The interior's index of refraction divided by that of the air.
     pub relative_ior: f32,
+    /// The same for a principled surface, which has an index of refraction even if nothing lies inside it.
+    pub surface_ior: f32,
+    /// Whether rays that cross the surface enter or leave its interior.
+    pub bounds_medium: bool,
     /// Whether the scene's material has textures or parts, and so must be bound to each object that uses it.
     pub needs_binding: bool,
     /// Whether the material blends or layers others.
@@ -41,11 +50,15 @@ pub struct CompiledMaterial {
     pub has_varying_transmission: bool,
     /// Whether it stops every shadow ray that hits it.
     pub is_occluder: bool,
+    /// Whether it stops or bends every ray that hits it, from either side.
+    pub blocks_straight_rays: bool,
     /// Whether some rays pass through it without any interaction.
     pub has_holes: bool,
     pub is_reflective: bool,
     /// Whether it is opaque and reflects by Schlick's approximation.
     pub has_schlick: bool,
+    /// Whether it follows Phong's model, and has only diffuse reflection.
+    pub is_lambertian: bool,
     /// See [`bsdf::has_extra_terms`].
     pub has_extra_terms: bool,
     /// Whether a shadow ray that hits it is just multiplied by its transmission, Fresnel reflection aside.
@@ -57,6 +70,7 @@ pub struct CompiledMaterial {
 pub enum Binding {
     Color(ColorTexture),
     Emission(ColorTexture),
+    Parameter(Parameter, ColorTexture),
     Cutout {
         texture: ColorTexture,
         cutoff: f32,
@@ -89,6 +103,21 @@ impl CompiledMaterial {
             phong.emission.as_mut().and_then(|emission| emission.texture.take()).is_some();
         let is_compound = matches!(material.surface, Surface::Layered { .. } | Surface::Mix(_));
         let is_transparent = scene.is_transparent(material);
+        let principled = material.principled();
+        let has_maps = principled.is_some_and(|it| !it.maps.is_empty());
+        let bounds_medium =
+            is_transparent && principled.is_none_or(|it| it.transmission > 0.0 && !it.is_thin);
+        let surface_ior = interior.ior / scene.world.ior;
+        let interior = &match principled {
+            Some(_) if !bounds_medium => Interior::new(scene.world.ior),
+            _ => interior.clone(),
+        };
+        if principled.is_some() && bounds_medium {
+            // Shadow rays lose what the glass reflects.
+            phong.reflection = Reflection { fresnel: true, ..Reflection::NONE }.boxed();
+        }
+        let blends = cutout.as_ref().is_some_and(|cutout| cutout.blends);
+        let relative_ior = interior.ior / scene.world.ior;
         let absorption = interior.absorption.as_ref().map_or(Vec3::ZERO, |absorption| {
             let per_distance = absorption.color.max(Vec3::splat(1e-9)).map(f32::log2).as_dvec3();
             (per_distance * (unit / absorption.distance)).clamp(DVec3::splat(-1e18), DVec3::ZERO).as_vec3()
@@ -97,19 +126,38 @@ impl CompiledMaterial {
             && (has_color_textures
                 || is_compound
                 || phong.transmission().filter != 0.0
-                || cutout.as_ref().is_some_and(|cutout| cutout.blends)
+                || principled.is_some()
+                || blends
                 || (interior.caustics > 0.0 && has_bump));
         let passes_shadows = cutout.is_some() || hidden.from_behind || hidden.from_lights;
         let reflection = *phong.reflection();
         let has_extra_terms = bsdf::has_extra_terms(&phong);
+        let is_reflective =
+            reflection.color != Color::ZERO || reflection.fresnel || reflection.grazing.is_some();
+        let is_lambertian =
+            principled.is_none() && !(is_reflective || is_transparent) && phong.specular.color == Color::ZERO;
+        let bends =
+            relative_ior != 1.0 && !(principled.is_some() && (blends || has_color_textures)) && !is_compound;
         Self {
             phong,
+            principled: principled.map(|it| {
+                Box::new(Principled {
+                    textures: Vec::new(),
+                    bump: None,
+                    emission: None,
+                    maps: Vec::new(),
+                    ..*it
+                })
+            }),
             interior: interior.clone(),
             hidden: *hidden,
             bindings: Box::default(),
             absorption,
-            relative_ior: interior.ior / scene.world.ior,
+            relative_ior,
+            surface_ior,
+            bounds_medium,
             needs_binding: has_color_textures
+                || has_maps
                 || has_bump
                 || has_emission_texture
                 || is_compound
@@ -119,9 +167,9 @@ impl CompiledMaterial {
             has_varying_transmission,
             is_occluder: !is_transparent && !passes_shadows,
             has_holes: cutout.is_some() || *hidden != Hidden::default(),
-            is_reflective: reflection.color != Color::ZERO
-                || reflection.fresnel
-                || reflection.grazing.is_some(),
+            blocks_straight_rays: (!is_transparent || bends) && cutout.is_none() && !hidden.from_lights,
+            is_reflective: is_reflective || principled.is_some(),
+            is_lambertian,
             has_schlick: reflection.fresnel && !is_transparent,
             has_extra_terms,
             is_filter: is_transparent

@@ -6,11 +6,12 @@ use std::ops::BitAnd;
 
 use fearless_simd::prelude::*;
 use raykiln_kernel::{CUTTER, Hits, ONE_SIDED, TRANSPARENT, Tag, VERTEX_ATTRIBUTES};
-use raykiln_scene::{Material, MaterialId, PerItem, Scene};
+use raykiln_scene::{Material, MaterialId, Parameter, PerItem, Scene};
 use rayon::prelude::*;
 
 use super::vertex::VertexAttributes;
 use super::{Binding, CompiledMaterial, MaterialGroups};
+use crate::bsdf::TRACED_ROUGHNESS;
 
 /// The bits of a tag that are not part of the material's index.
 const FLAGS: Tag = TRANSPARENT | ONE_SIDED | CUTTER | VERTEX_ATTRIBUTES;
@@ -28,6 +29,7 @@ pub struct MaterialTable {
     pub has_reflection: bool,
     pub has_blur: bool,
     pub has_interiors: bool,
+    pub has_principled: bool,
     /// Whether any reflects and transmits more light than it receives, so that paths never fade.
     pub has_gain: bool,
     /// The tag of objects that name no material.
@@ -95,6 +97,15 @@ impl MaterialTable {
         self.has_holes |= material.has_holes;
         self.has_reflection |= material.is_reflective;
         self.has_blur |= reflection.blur != 0.0 || transmission.blur != 0.0;
+        if let Some(principled) = &material.principled {
+            let [dielectric, metal] = TRACED_ROUGHNESS;
+            let is_traced = principled.roughness < dielectric + (metal - dielectric) * principled.metallic;
+            let has_maps =
+                bindings.iter().any(|it| matches!(it, Binding::Parameter(Parameter::Roughness, _)));
+            self.has_blur |=
+                is_traced || has_maps || principled.clearcoat > 0.0 || principled.transmission > 0.0;
+            self.has_principled = true;
+        }
         self.has_interiors |= material.has_interior();
         let total = reflection.color.abs() + transmission.color.abs() + transmission.filter.abs();
         self.has_gain |=

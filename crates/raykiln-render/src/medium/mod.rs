@@ -1,17 +1,18 @@
 //! Participating media: the nested dielectrics that rays travel through, their absorption, and fog.
 
-pub mod fog;
+mod fog;
 
 use std::collections::HashMap;
 
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3, Vec4, vec3};
 use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{Hits, Isa, Rays, Stack, Vector, Vectors};
 use raykiln_scene::{Absorption, Transport};
 
 use crate::Prepared;
-use crate::material::CompiledMaterial;
+use crate::material::{CompiledMaterial, MaterialGroups};
+use crate::wavefront::Paths;
 
 /// The id of the medium outside all objects.
 pub const AIR: u32 = 0;
@@ -46,6 +47,35 @@ pub struct Crossing<S: Simd> {
     pub eta: Floats<S>,
     /// The medium on the far side.
     pub medium: Words<S>,
+}
+
+/// Attenuates some paths by the media along their rays, and adds the light of fog to their pixels.
+#[inline(always)]
+pub fn attenuate<S: Simd>(
+    scene: &Prepared,
+    media: Option<&Media>,
+    rays: &Rays<Floats<S>>,
+    hits: &Hits<S>,
+    paths: &mut Paths<S>,
+    pixels: &mut [Vec4],
+) {
+    let end = hits.mask.select(hits.distance, rays.end);
+    if let Some(media) = media {
+        let mut absorbed = rays.active;
+        if media.absorbs_only_on_exit && scene.materials.has_interiors {
+            absorbed = MaterialGroups::new(&scene.materials, hits).mask(|it| it.absorption != Vec3::ZERO);
+        }
+        if let Some(transmittance) = media.transmittance(paths.medium, absorbed, end - rays.start) {
+            paths.throughput = paths.throughput * transmittance;
+        }
+    }
+    if !scene.world.fogs.is_empty() {
+        let in_fog = match media {
+            Some(media) => media.in_fog(paths.medium, rays.active),
+            None => rays.active,
+        };
+        fog::integrate(rays, end, in_fog, scene, paths, pixels);
+    }
 }
 
 impl<'a> Media<'a> {
@@ -126,7 +156,7 @@ impl<'a> Media<'a> {
         while let Some(lane) = lanes::each(remaining).next() {
             let enters = entering.test(lane);
             let same_side = if enters { entering } else { !entering };
-            let same = medium.simd_eq(medium[lane]) & materials.simd_eq(materials[lane]) & same_side;
+            let same = medium.simd_eq(medium[lane]) & materials.simd_eq(materials[lane]) & same_side & active;
             let (eta, beyond) = self.cross_one(medium[lane], materials[lane], enters);
             crossing.eta = same.select(Floats::splat(simd, eta), crossing.eta);
             crossing.medium = same.select(Words::splat(simd, beyond), crossing.medium);

@@ -61,7 +61,12 @@ impl Binder<'_> {
             }));
         }
         match &material.surface {
-            Surface::Phong(_) | Surface::Principled(_) => {}
+            Surface::Phong(_) => {}
+            Surface::Principled(principled) => {
+                bindings.extend(principled.maps.iter().map(|(parameter, texture)| {
+                    Binding::Parameter(*parameter, self.color_texture(texture, transform))
+                }))
+            }
             Surface::Layered { base, .. } => bindings.push(Binding::Base(self.bind(*base, transform))),
             Surface::Mix(texture) => {
                 let leaf = |binder: &mut Self, &id: &MaterialId| binder.bind(id, DAffine3::IDENTITY);

@@ -11,7 +11,7 @@ mod thin;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use clusters::Cluster;
 use raykiln_kernel::Geometry;
@@ -20,6 +20,7 @@ pub use space::WorkingSpace;
 
 pub use self::lower::{Cache, Lowering};
 pub use self::rig::Rig;
+use crate::light::PathLights;
 use crate::material::MaterialTable;
 use crate::texture::ColorTexture;
 
@@ -35,6 +36,7 @@ pub struct Prepared {
     /// The object behind each of the geometry's labels.
     pub(crate) origins: Vec<Origin>,
     pub(crate) clusters: Vec<Cluster>,
+    pub(crate) path_lights: OnceLock<PathLights>,
     degenerate: Option<Degenerate>,
 }
 
@@ -96,6 +98,7 @@ impl Prepared {
             environment,
             origins,
             clusters,
+            path_lights: OnceLock::new(),
             degenerate,
         }
     }

@@ -9,7 +9,7 @@ use raykiln_kernel::{BUNDLE, FAR, Hits, Isa, Rays, Stack, Vector, Vectors};
 
 use self::filters::FilterProduct;
 use crate::Prepared;
-use crate::bsdf::{clamp_weight, fresnel};
+use crate::bsdf::{PhysicalBsdf, clamp_weight, fresnel};
 use crate::interaction::SurfaceInteraction;
 use crate::material::{MaterialGroups, TextureFilter, for_each_layer, skip_holes};
 use crate::medium::{AIR, Crossing, Media};
@@ -18,8 +18,18 @@ use crate::wavefront::Context;
 /// A ray with less transmittance than this counts as occluded.
 pub const MIN_TRANSMITTANCE: f32 = 1e-4;
 
+/// The light that shadow rays carry through transparent surfaces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passage {
+    /// All that the surfaces transmit, as if none of them refracted. This stands in for caustics.
+    Transmitted,
+    /// Only what passes straight through. Paths find the light that is refracted.
+    Straight,
+}
+
 /// A bundle of shadow rays.
 pub struct ShadowRays<S: Simd> {
+    pub passage: Passage,
     pub rays: [Rays<Floats<S>>; BUNDLE],
     /// The medium that each ray starts in.
     pub media: [Words<S>; BUNDLE],
@@ -34,10 +44,11 @@ pub struct ShadowRays<S: Simd> {
 }
 
 impl<S: Isa> ShadowRays<S> {
-    pub fn new(simd: S) -> Self {
+    pub fn new(simd: S, passage: Passage) -> Self {
         let white = Vector::one(simd);
         let no_rays = Rays::new(white, white, Mask::splat(simd, false));
         Self {
+            passage,
             rays: [no_rays; BUNDLE],
             media: [Words::splat(simd, AIR); BUNDLE],
             cutoffs: [Floats::splat(simd, MIN_TRANSMITTANCE); BUNDLE],
@@ -84,8 +95,12 @@ impl<S: Isa> ShadowRays<S> {
         let mut any_transparent = false;
         for (packet, hits) in self.hits[..packets].iter().enumerate() {
             let groups = MaterialGroups::new(&scene.materials, hits);
-            at_filters[packet] = groups.mask(|it| it.is_uniform_filter(media.are_all_air));
-            self.rest[packet].active |= groups.mask(|it| !it.is_occluder);
+            if self.passage == Passage::Straight {
+                self.rest[packet].active |= groups.mask(|it| !it.blocks_straight_rays);
+            } else {
+                at_filters[packet] = groups.mask(|it| it.is_uniform_filter(media.are_all_air));
+                self.rest[packet].active |= groups.mask(|it| !it.is_occluder);
+            }
             any_transparent |= self.rest[packet].active.any_true();
         }
         if any_transparent {
@@ -133,7 +148,7 @@ impl<S: Isa> ShadowRays<S> {
         media: &mut Media,
         stack: &mut Stack<S>,
     ) {
-        let Self { rays, transmittance, cutoffs, rest, hits, .. } = self;
+        let Self { passage, rays, transmittance, cutoffs, rest, hits, .. } = self;
         let rest = &mut rest[..packets];
         for (rest, rays) in rest.iter_mut().zip(&*rays) {
             *rest = Rays { active: rest.active, ..*rays };
@@ -143,7 +158,7 @@ impl<S: Isa> ShadowRays<S> {
         while std::mem::take(&mut any_left) {
             simd.intersect(&scene.geometry, rest, hits, stack);
             if scene.materials.has_holes {
-                skip_holes(simd, scene, rest, None, hits, stack);
+                skip_holes(simd, scene, rest, None, *passage == Passage::Transmitted, hits, stack);
             }
             for (packet, (rest, hits)) in rest.iter_mut().zip(&*hits).enumerate() {
                 let arrived = rest.active & !hits.mask;
@@ -161,10 +176,16 @@ impl<S: Isa> ShadowRays<S> {
                     continue;
                 }
                 let entering = hits.normal.dot(rest.direction).simd_lt(0.0);
-                let Crossing { eta, medium } =
-                    media.cross(current_media[packet], hits.tag, entering, rest.active);
+                let Crossing { eta, medium } = media.cross(
+                    current_media[packet],
+                    hits.tag,
+                    entering,
+                    groups.mask(|it| it.bounds_medium),
+                );
                 let mut passed = groups.color(|it| it.phong.transmission().color);
-                if groups.any(|it| {
+                if *passage == Passage::Straight {
+                    passed = straight_transmission(rest, hits, eta, scene);
+                } else if groups.any(|it| {
                     it.has_varying_transmission || it.phong.reflection().fresnel || it.interior.caustics > 0.0
                 }) {
                     passed = varying_transmission(rest, hits, &groups, eta, scene);
@@ -185,6 +206,40 @@ impl<S: Isa> ShadowRays<S> {
     }
 }
 
+/// What surfaces pass without scattering it.
+#[simd]
+#[inline(never)]
+fn straight_transmission<S: Isa>(
+    rays: &Rays<Floats<S>>,
+    hits: &Hits<S>,
+    eta: Floats<S>,
+    scene: &Prepared,
+) -> Vectors<S> {
+    let mut surface = SurfaceInteraction::new(&scene.geometry, rays, hits);
+    surface.active = rays.active;
+    let mut passed = Vector::zero(rays.token());
+    for_each_layer(
+        rays,
+        hits,
+        &surface,
+        TextureFilter::none(&surface),
+        scene,
+        &mut |groups, layer, parameters| {
+            rays.token().vectorize(
+                #[inline(always)]
+                || {
+                    if let Some(passes) =
+                        PhysicalBsdf::new(&groups, layer, parameters, -rays.direction, eta).passes
+                    {
+                        passed += passes.masked(layer.active);
+                    }
+                },
+            );
+        },
+    );
+    passed
+}
+
 /// What surfaces transmit where that depends on the position or on the angle.
 #[simd]
 fn varying_transmission<S: Isa>(
@@ -201,15 +256,29 @@ fn varying_transmission<S: Isa>(
     if groups.any(|it| it.has_varying_transmission) {
         let mut normal = surface.normal;
         passed = Vector::zero(simd);
-        for_each_layer(rays, hits, &surface, TextureFilter::none(&surface), scene, &mut |_, layer| {
-            simd.vectorize(
-                #[inline(always)]
-                || {
-                    passed.set_where(layer.active, passed + layer.inputs.transmission * layer.weight);
-                    normal.set_where(layer.active, layer.inputs.normal);
-                },
-            );
-        });
+        for_each_layer(
+            rays,
+            hits,
+            &surface,
+            TextureFilter::none(&surface),
+            scene,
+            &mut |_, layer, parameters| {
+                simd.vectorize(
+                    #[inline(always)]
+                    || {
+                        let mut own = layer.inputs.transmission;
+                        if let Some(parameters) = parameters {
+                            own = layer
+                                .inputs
+                                .color
+                                .mul_add(layer.inputs.coverage * parameters.transmitted(), own);
+                        }
+                        passed.set_where(layer.active, passed + own * layer.weight);
+                        normal.set_where(layer.active, layer.inputs.normal);
+                    },
+                );
+            },
+        );
         surface.normal = normal;
     }
     let (cosine, one) = (surface.cosine(), Floats::splat(simd, 1.0));

@@ -19,7 +19,7 @@ use raykiln_kernel::{BUNDLE, Hits, Isa, PacketExtents, Rays, Stack, Vector};
 use raykiln_scene::limits;
 
 pub use self::counts::RayCounts;
-pub use self::path::{Paths, SLOTS};
+pub use self::path::{LastVertex, Paths, SLOTS};
 pub use self::points::Points;
 use self::points::{SampleRun, Spread};
 pub use self::queue::Bounce;
@@ -30,17 +30,22 @@ use crate::explain::Observer;
 use crate::film::{Rect, TILE};
 use crate::integrator::{self, Integrator};
 use crate::material::skip_holes;
-use crate::sampler::Sampler;
+use crate::sampler::{Dimension, Sampler};
 use crate::view::View;
+
+/// The path tracer adds the albedo of each sample at this distance from its slot, and the normal at twice this distance.
+pub const GUIDE_STRIDE: usize = TILE * TILE;
 
 /// Some packets of rays that are at the same depth. Only the first `len` of each array are in use.
 pub struct Bundle<S: Simd> {
     pub len: usize,
-    /// How many surfaces these paths have already hit.
+    /// How many surfaces these paths have already hit. For scattered rays it is 1, whatever their paths' lengths.
     pub depth: usize,
     pub rays: [Rays<Floats<S>>; BUNDLE],
     pub paths: [Paths<S>; BUNDLE],
     pub hits: [Hits<S>; BUNDLE],
+    /// Valid only for scattered rays.
+    pub last_vertices: [LastVertex<S>; BUNDLE],
 }
 
 /// The state that the driver lends to an integrator.
@@ -108,6 +113,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
                 rays: [no_rays; BUNDLE],
                 paths: [Paths::from_camera(zero, word, Sampler(word), word); BUNDLE],
                 hits: [Hits::none(simd); BUNDLE],
+                last_vertices: [LastVertex::camera(simd); BUNDLE],
             }),
             tile: Rect::default(),
             is_tile_empty: false,
@@ -129,7 +135,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
     }
 
     /// Takes one sample at each of the `offsets` from each point, and adds their mean to the point's slot in `pixels`.
-    /// The samples are numbered from `first_sample`.
+    /// The samples are numbered from `first_sample`. The path tracer draws offsets of its own, and takes only their number.
     pub fn add_mean(&mut self, points: &Points, offsets: &[Vec2], first_sample: usize, pixels: &mut [Vec4]) {
         self.context.batch_size = offsets.len();
         self.trace(points, offsets, first_sample, pixels);
@@ -140,6 +146,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
         self.earlier_counts = self.context.counts;
         self.context.sample_weight = (offsets.len() as f32).recip();
         self.trace_camera_rays(self.simd, points, offsets, first_sample, pixels);
+        self.trace_scattered(self.simd, 1, pixels);
         let mut depth = 0;
         while depth < self.context.queues.depth() {
             self.drain(self.simd, depth, pixels);
@@ -159,6 +166,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
         let throughput = Vector::uniform(Floats::splat(simd, self.context.sample_weight));
         let medium = Words::splat(simd, self.integrator.camera_medium());
         let is_stochastic = self.is_stochastic();
+        let is_jittered = self.integrator.is_jittered();
         let mut done = 0;
         // Rays through one pixel are the most coherent, so a packet takes as many samples of one point as it can.
         for width in [LANES, 4, 1] {
@@ -176,8 +184,10 @@ impl<'a, S: Isa> Wavefront<'a, S> {
                     };
                     for run in &runs {
                         self.context.counts.eye += lanes::count(active) as u64;
-                        let (x, y) = (x + run.x, y + run.y);
                         let sampler = pixel_sampler.with_indices(run.indices);
+                        let (across, down) =
+                            if is_jittered { sampler.square(Dimension::Pixel) } else { (run.x, run.y) };
+                        let (x, y) = (x + across, y + down);
                         if self.view.bins.is_some() {
                             for (sides, side) in self.extents.iter_mut().zip(points::extent(x, y, active)) {
                                 sides[self.bundle.len % BUNDLE] = side;
@@ -218,6 +228,27 @@ impl<'a, S: Isa> Wavefront<'a, S> {
         }
     }
 
+    /// Traces scattered rays, and those that they spawn, while at least `min_count` of them are queued.
+    #[simd]
+    #[inline(never)]
+    fn trace_scattered(&mut self, simd: S, min_count: usize, pixels: &mut [Vec4]) {
+        while self.context.queues.scattered_count() >= min_count {
+            let (bundle, Context { queues, counts, stack, .. }) = (&mut *self.bundle, &mut self.context);
+            bundle.len = queues.scattered_count().div_ceil(LANES).min(BUNDLE);
+            counts.reflect += queues.scattered_count().min(BUNDLE * LANES) as u64;
+            for packet in 0..bundle.len {
+                (bundle.rays[packet], bundle.paths[packet], bundle.last_vertices[packet]) =
+                    queues.pop_scattered(simd);
+                self.view
+                    .camera
+                    .clip_to_far_plane(&mut bundle.rays[packet], bundle.paths[packet].are_unreflected());
+            }
+            stack.is_coherent = false;
+            self.intersect_and_shade(1, pixels);
+        }
+        self.context.stack.is_coherent = true;
+    }
+
     #[inline(always)]
     fn push(&mut self, rays: Rays<Floats<S>>, paths: Paths<S>, depth: usize, pixels: &mut [Vec4]) {
         let bundle = &mut *self.bundle;
@@ -228,9 +259,19 @@ impl<'a, S: Isa> Wavefront<'a, S> {
         }
     }
 
-    /// Intersects and shades the bundle. A queue that fills is drained at once, which bounds memory however paths branch.
+    /// Finishes the bundle. A queue that fills is drained at once, which bounds memory however paths branch.
     #[inline(never)]
     fn flush(&mut self, depth: usize, pixels: &mut [Vec4]) {
+        self.intersect_and_shade(depth, pixels);
+        if self.context.queues.is_full(depth) {
+            self.drain(self.simd, depth, pixels);
+        }
+        if self.context.queues.scattered_count() >= BUNDLE * LANES {
+            self.trace_scattered(self.simd, BUNDLE * LANES, pixels);
+        }
+    }
+
+    fn intersect_and_shade(&mut self, depth: usize, pixels: &mut [Vec4]) {
         let is_stopped = self.has_too_many_rays || self.stop.is_some_and(|stop| stop.load(Relaxed));
         if self.bundle.len > 0 && !is_stopped {
             let bundle = &mut *self.bundle;
@@ -242,16 +283,13 @@ impl<'a, S: Isa> Wavefront<'a, S> {
             self.integrator.shade(&mut self.bundle, &mut self.context, pixels);
         }
         self.bundle.len = 0;
-        if self.context.queues.is_full(depth) {
-            self.drain(self.simd, depth, pixels);
-        }
     }
 
     /// Finds the nearest visible surface along each ray of the bundle.
     #[simd]
     #[inline(never)]
     fn intersect(&mut self, simd: S) {
-        let Bundle { len, depth, rays, paths, hits } = &mut *self.bundle;
+        let Bundle { len, depth, rays, paths, hits, .. } = &mut *self.bundle;
         let (rays, hits) = (&rays[..*len], &mut hits[..*len]);
         let Context { stack, counts, .. } = &mut self.context;
         let scene = self.view.scene;
@@ -267,7 +305,15 @@ impl<'a, S: Isa> Wavefront<'a, S> {
             _ => simd.intersect(&scene.geometry, rays, hits, stack),
         }
         if scene.materials.has_holes {
-            skip_holes(simd, scene, rays, Some(&paths[..]), hits, stack);
+            skip_holes(
+                simd,
+                scene,
+                rays,
+                Some(&paths[..]),
+                self.view.settings.integrator == raykiln_scene::Integrator::Whitted,
+                hits,
+                stack,
+            );
         }
         if *depth == 0 {
             counts.eye_hit += hits.iter().map(|hits| lanes::count(hits.mask)).sum::<usize>() as u64;

@@ -13,11 +13,33 @@ pub const SLOTS: u32 = 1 << 16;
 /// The bit of a path's `state` which says that the path has not been reflected.
 const UNREFLECTED: u32 = 1 << 31;
 
+/// The bit which says that the path has been scattered by a lobe that is not perfectly specular.
+const DIFFUSED: u32 = 1 << 30;
+
+/// Where each path last scattered, which multiple importance sampling needs once its ray finds a light.
+#[derive(Clone, Copy)]
+pub struct LastVertex<S: Simd> {
+    /// The probability density of the ray's direction. It is 0 for the camera and for perfectly specular lobes.
+    pub pdf: Floats<S>,
+    /// See [`Receivers::normal`](crate::light::Receivers::normal).
+    pub normal: Vectors<S>,
+    /// How far behind the ray's origin the vertex lies. It is 0 unless the ray has passed straight through a surface.
+    pub distance: Floats<S>,
+}
+
+impl<S: Simd> LastVertex<S> {
+    #[inline(always)]
+    pub fn camera(simd: S) -> Self {
+        let zero = Vector::zero(simd);
+        Self { pdf: zero.x, normal: zero, distance: zero.x }
+    }
+}
+
 /// A path in each lane.
 #[derive(Clone, Copy)]
 pub struct Paths<S: Simd> {
     pub throughput: Vectors<S>,
-    /// From the top: the `UNREFLECTED` bit, the number of bounces, and the slot. One word keeps the queues small.
+    /// From the top: the `UNREFLECTED` and `DIFFUSED` bits, the number of bounces, and the slot. One word keeps the queues small.
     state: Words<S>,
     pub sampler: Sampler<S>,
     /// The id that [`Media`](crate::medium::Media) gave to the medium that the ray travels through.
@@ -54,7 +76,7 @@ impl<S: Simd> Paths<S> {
     /// The paths that have made fewer than `limit` bounces.
     #[inline(always)]
     pub fn bounces_below(&self, limit: u32) -> Mask<S> {
-        (self.state & !UNREFLECTED).simd_lt(limit * SLOTS)
+        (self.state & (DIFFUSED - 1)).simd_lt(limit * SLOTS)
     }
 
     /// The paths after a reflection with this weight.
@@ -68,6 +90,20 @@ impl<S: Simd> Paths<S> {
     pub fn refracted(&self, weight: Vectors<S>, medium: Words<S>, is_free: Mask<S>) -> Self {
         let state = is_free.select(self.state, self.state + SLOTS);
         Self { throughput: self.throughput * weight, state, medium, ..*self }
+    }
+
+    /// The paths that have been scattered by a lobe that is not perfectly specular.
+    #[inline(always)]
+    pub fn are_diffused(&self) -> Mask<S> {
+        (self.state & DIFFUSED).simd_ne(0)
+    }
+
+    /// Counts a bounce of the paths that are `scattered`. Those that are `diffused` count as reflected too.
+    #[inline(always)]
+    pub fn add_bounce(&mut self, scattered: Mask<S>, reflected: Mask<S>, diffused: Mask<S>) {
+        self.state = scattered.select(self.state + SLOTS, self.state);
+        self.state = (reflected | diffused).select(self.state & !UNREFLECTED, self.state);
+        self.state = diffused.select(self.state | DIFFUSED, self.state);
     }
 
     #[inline(always)]

@@ -8,10 +8,9 @@ use raykiln_scene::{Color, Shadow};
 
 use super::{ShadingPoints, WhittedIntegrator};
 use crate::Visibility;
-use crate::bsdf::Bsdf;
 use crate::integrator::roulette::Roulette;
 use crate::light::CompiledLight;
-use crate::sampler::Dimension;
+use crate::sampler::{self, Dimension};
 use crate::shadow::MIN_TRANSMITTANCE;
 use crate::texture::lane_of;
 use crate::wavefront::{Bundle, Context};
@@ -60,7 +59,7 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
                 if has_transmittance {
                     incident = incident * self.shadows.transmittance[packet];
                 }
-                let lobes = points.bsdf.evaluate(&points.surface, rays.direction, rays.active);
+                let lobes = points.evaluate(rays.direction, rays.active);
                 points.diffuse.set_where(rays.active, points.diffuse + incident * lobes.diffuse);
                 if let Some(glossy) = lobes.glossy.filter(|_| light.shadow != Shadow::Fill) {
                     points.glossy.set_where(rays.active, points.glossy + incident * glossy);
@@ -146,10 +145,10 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
     ) {
         let scene = self.view.scene;
         let range = (scene.world.occlusion / scene.space.unit) as f32;
-        for (rays, ShadingPoints { surface, bsdf, packet, .. }) in self.shadows.rays.iter_mut().zip(&*points)
-        {
+        for (rays, ShadingPoints { surface, packet, .. }) in self.shadows.rays.iter_mut().zip(&*points) {
             let random = bundle.paths[*packet].sampler.square(Dimension::Occlusion(bundle.depth));
-            *rays = surface.spawn_reflected(bsdf.sample(surface, random), surface.active);
+            *rays =
+                surface.spawn_reflected(sampler::cosine_hemisphere(random, surface.normal), surface.active);
             rays.end = rays.end.min(range);
         }
         let has_transmittance = self.trace_shadows(points.len(), context);

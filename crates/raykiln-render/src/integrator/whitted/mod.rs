@@ -6,19 +6,19 @@ mod specular;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec3, Vec4};
-use raykiln_kernel::lanes::{self, Floats};
+use glam::Vec4;
+use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{BUNDLE, Isa, Stack, Vector, Vectors};
 use raykiln_scene::Color;
 
 use super::{Integrator, roulette};
 use crate::Terms;
-use crate::bsdf::PhongBsdf;
+use crate::bsdf::{Bsdf, Lobes, PhongBsdf, PhysicalBsdf, PreviewBsdf};
 use crate::interaction::SurfaceInteraction;
 use crate::light::{CompiledLight, accumulate_environment};
 use crate::material::{Layer, MaterialGroups, for_each_layer};
-use crate::medium::{AIR, Media, fog};
-use crate::shadow::ShadowRays;
+use crate::medium::{self, AIR, Media};
+use crate::shadow::{Passage, ShadowRays};
 use crate::texture::lane_of;
 use crate::view::View;
 use crate::wavefront::{Bundle, Context};
@@ -44,6 +44,8 @@ struct ShadingPoints<'a, S: Simd> {
     packet: usize,
     surface: SurfaceInteraction<S>,
     bsdf: PhongBsdf<'a, S>,
+    /// For a principled material, this scatters light instead, and `bsdf` gives only the color and the emission.
+    principled: Option<Box<PreviewBsdf<S>>>,
     /// The fraction of ambient light that is not occluded.
     ambient_visibility: Floats<S>,
     diffuse: Vectors<S>,
@@ -67,6 +69,7 @@ impl<'a, S: Simd> ShadingPoints<'a, S> {
             packet,
             surface,
             bsdf,
+            principled: None,
             ambient_visibility: Floats::splat(simd, 1.0),
             diffuse: black,
             glossy: black,
@@ -75,7 +78,27 @@ impl<'a, S: Simd> ShadingPoints<'a, S> {
 
     #[inline(always)]
     fn ambient(&self, light: Color) -> Vectors<S> {
-        self.bsdf.ambient(light) * self.ambient_visibility
+        let reflected = match &self.principled {
+            Some(bsdf) => bsdf.ambient * Vector::splat(self.surface.token(), light),
+            None => self.bsdf.ambient(light),
+        };
+        reflected * self.ambient_visibility
+    }
+
+    #[inline(always)]
+    fn evaluate(&self, direction: Vectors<S>, active: Mask<S>) -> Lobes<S> {
+        match &self.principled {
+            Some(bsdf) => bsdf.evaluate(&self.surface, direction, active),
+            None => self.bsdf.evaluate(&self.surface, direction, active),
+        }
+    }
+
+    #[inline(always)]
+    fn has_specular_lobes(&self) -> bool {
+        match &self.principled {
+            Some(bsdf) => bsdf.has_specular_lobes(),
+            None => self.bsdf.has_specular_lobes(),
+        }
     }
 }
 
@@ -105,7 +128,7 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
             roulette: roulette::threshold(view),
             camera_medium: media.as_mut().map_or(AIR, |media| media.at(simd, view.camera.near_center, stack)),
             media,
-            shadows: Box::new(ShadowRays::new(simd)),
+            shadows: Box::new(ShadowRays::new(simd, Passage::Transmitted)),
             points: Vec::with_capacity(BUNDLE),
         }
     }
@@ -122,7 +145,12 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
         let mut all_points = std::mem::take(&mut self.points);
         all_points.clear();
         for packet in 0..bundle.len {
-            self.apply_media_and_environment(bundle, packet, pixels);
+            let (rays, hits, paths) = (&bundle.rays[packet], &bundle.hits[packet], &mut bundle.paths[packet]);
+            medium::attenuate(scene, self.media.as_ref(), rays, hits, paths, pixels);
+            let missed = rays.active & !hits.mask;
+            if missed.any_true() {
+                accumulate_environment(self.view, paths, rays.direction, missed, pixels);
+            }
             if bundle.hits[packet].mask.any_true() {
                 self.add_shading_points(bundle, packet, &mut all_points);
             }
@@ -149,39 +177,11 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
             if context.observer.is_some() {
                 self.record_hits(points, bundle, context);
             }
-            if may_continue && points.bsdf.has_specular_lobes() {
+            if may_continue && points.has_specular_lobes() {
                 self.spawn_specular_rays(points, bundle, context, pixels);
             }
         }
         self.points = all_points;
-    }
-
-    /// Attenuates one packet by the media along its rays, and adds the light from fog and from the environment.
-    #[inline(always)]
-    fn apply_media_and_environment(&self, bundle: &mut Bundle<S>, packet: usize, pixels: &mut [Vec4]) {
-        let scene = self.view.scene;
-        let (rays, hits, paths) = (&bundle.rays[packet], &bundle.hits[packet], &mut bundle.paths[packet]);
-        let end = hits.mask.select(hits.distance, rays.end);
-        if let Some(media) = &self.media {
-            let mut absorbed = rays.active;
-            if media.absorbs_only_on_exit && scene.materials.has_interiors {
-                absorbed = MaterialGroups::new(&scene.materials, hits).mask(|it| it.absorption != Vec3::ZERO);
-            }
-            if let Some(transmittance) = media.transmittance(paths.medium, absorbed, end - rays.start) {
-                paths.throughput = paths.throughput * transmittance;
-            }
-        }
-        if !scene.world.fogs.is_empty() {
-            let in_fog = match &self.media {
-                Some(media) => media.in_fog(paths.medium, rays.active),
-                None => rays.active,
-            };
-            fog::integrate(rays, end, in_fog, scene, paths, pixels);
-        }
-        let missed = rays.active & !hits.mask;
-        if missed.any_true() {
-            accumulate_environment(self.view, paths, rays.direction, missed, pixels);
-        }
     }
 
     #[inline(always)]
@@ -189,7 +189,9 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
         let (rays, hits) = (&bundle.rays[packet], &bundle.hits[packet]);
         let materials = &self.view.scene.materials;
         let groups = MaterialGroups::new(materials, hits);
-        if materials.needs_textures(&groups, hits) {
+        if materials.needs_textures(&groups, hits)
+            || (materials.has_principled && groups.any(|it| it.principled.is_some()))
+        {
             return self.add_layers(self.simd, bundle, packet, points);
         }
         // Reserving first lets the compiler build the value in place.
@@ -209,12 +211,24 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
         let (rays, hits) = (&bundle.rays[packet], &bundle.hits[packet]);
         let surface = SurfaceInteraction::new(&self.view.scene.geometry, rays, hits);
         let filter = self.view.texture_filter(&surface);
-        for_each_layer(rays, hits, &surface, filter, self.view.scene, &mut |groups, layer| {
+        for_each_layer(rays, hits, &surface, filter, self.view.scene, &mut |groups, layer, parameters| {
             simd.vectorize(
                 #[inline(always)]
                 || {
                     let surface = surface.with_normal(layer.active, layer.inputs.normal);
-                    points.push(ShadingPoints::new(points.len(), packet, surface, groups, Some(layer)));
+                    let added = points.push_mut(ShadingPoints::new(
+                        points.len(),
+                        packet,
+                        surface,
+                        groups,
+                        Some(layer),
+                    ));
+                    if let Some(parameters) = parameters {
+                        let eta = added.bsdf.eta_in_air(&surface);
+                        let physical =
+                            PhysicalBsdf::new(&groups, layer, Some(parameters), -surface.incoming, eta);
+                        added.principled = Some(PreviewBsdf::new(physical, parameters));
+                    }
                 },
             );
         });

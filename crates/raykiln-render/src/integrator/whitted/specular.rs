@@ -19,7 +19,7 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
     #[inline(always)]
     pub(super) fn spawn_specular_rays(
         &mut self,
-        ShadingPoints { packet, surface, bsdf, .. }: &ShadingPoints<S>,
+        ShadingPoints { packet, surface, bsdf, principled, .. }: &ShadingPoints<S>,
         bundle: &Bundle<S>,
         context: &mut Context<S>,
         pixels: &mut [Vec4],
@@ -31,14 +31,20 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         if transparent.any_true() {
             match &mut self.media {
                 Some(media) => {
-                    crossing =
-                        media.cross(paths.medium, bundle.hits[*packet].tag, surface.entering, transparent);
+                    crossing = media.cross(
+                        paths.medium,
+                        bundle.hits[*packet].tag,
+                        surface.entering,
+                        transparent & bsdf.bound_media(),
+                    );
                 }
                 None => crossing.eta = bsdf.eta_in_air(surface),
             }
         }
-        let (reflected, refracted) =
-            bsdf.sample_specular(surface, crossing.eta, paths.sampler, bundle.depth, transport);
+        let (reflected, refracted) = match principled {
+            Some(bsdf) => bsdf.sample_specular(surface, crossing.eta, paths.sampler, bundle.depth, transport),
+            None => bsdf.sample_specular(surface, crossing.eta, paths.sampler, bundle.depth, transport),
+        };
         if let Some(sample) = refracted {
             let passes_through =
                 crossing.eta.simd_eq(1.0) & Mask::splat(self.simd, transport.pass_through_is_free);
