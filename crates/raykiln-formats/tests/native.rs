@@ -52,6 +52,13 @@ fn both_notations_read_back_as_the_same_scene() {
 }
 
 #[test]
+fn a_strong_emission_is_not_mistaken_for_bytes() {
+    let scene = parse("material.lamp.emission = [40, 36, 30]");
+    assert_eq!(scene.materials[0].phong().unwrap().emitted(), Color::new(40.0, 36.0, 30.0));
+    assert_eq!(parse(&text_of(&scene, Notation::Toml).unwrap()).materials, scene.materials);
+}
+
+#[test]
 fn checkers_and_patterns_keep_their_short_forms() {
     let text = text_of(&parse(RICH), Notation::Toml).unwrap();
     assert!(text.contains("checker = { color = 0.25, size = 2 }\ntexture = { pattern = \"wood\""), "{text}");

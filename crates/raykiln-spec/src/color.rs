@@ -89,3 +89,31 @@ impl Paint {
         }
     }
 }
+
+either! {
+    /// The color of a light source, which may be of any strength: a CSS color, one number for a linear gray, or a list
+    /// of linear RGB.
+    Radiance, "a color: a name, \"#rrggbb\", a number or [red, green, blue]",
+    { text Screen(ScreenColor), number Gray(Weight), list Channels(Exactly<Weight, 3>) }
+}
+
+impl From<Color> for Radiance {
+    /// One number for a gray, and otherwise a list.
+    fn from(color: Color) -> Self {
+        match color == Color::splat(color.x) {
+            true => Self::Gray(Weight(color.x)),
+            false => Self::Channels(Exactly(color.to_array().map(Weight))),
+        }
+    }
+}
+
+impl Radiance {
+    /// The color as linear RGB, given the encoding of the rendered image.
+    pub fn linear(&self, encoding: Encoding) -> Color {
+        match self {
+            Self::Screen(color) => Paint::Screen(*color).linear(encoding),
+            Self::Gray(level) => Color::splat(level.0),
+            Self::Channels(weights) => weights.0.map(|weight| weight.0).into(),
+        }
+    }
+}

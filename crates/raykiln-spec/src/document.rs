@@ -257,8 +257,8 @@ tables! {
         pub hidden: Option<Vec<RayKind>>,
         /// The name of an earlier material, which is layered under this one and shows through it.
         pub under: Option<String>,
-        /// Light that the surface shows without being lit. It does not light other surfaces.
-        pub emission: Option<Paint>,
+        /// Emitted light, of any strength. It lights other surfaces only under the "path" integrator.
+        pub emission: Option<Radiance>,
     }
 
     /// A reflection that varies from `reflect` at normal incidence to `edge` at grazing angles.

@@ -16,7 +16,7 @@ mod suggest;
 mod texture;
 mod values;
 
-pub use color::{Channels, Paint, ScreenColor};
+pub use color::{Channels, Paint, Radiance, ScreenColor};
 pub use document::*;
 pub use keyframes::*;
 pub use keywords::*;

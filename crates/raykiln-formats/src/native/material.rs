@@ -162,6 +162,7 @@ fn read_phong(
         filter: weight_or(given.filter, 0.0),
         blur: given.frost.map_or(0.0, |blur| blur.0),
     };
+    let emitted = given.emission.as_ref().map(|radiance| radiance.linear(encoding));
     Phong {
         color: if checker.is_some() { Color::ONE } else { color },
         textures: checker.into_iter().chain(resources.texture).collect(),
@@ -182,8 +183,8 @@ fn read_phong(
                 .map(|Exactly([weight, shininess])| Gloss { weight: weight.0, shininess: shininess.0 }),
         },
         emission: match resources.glow {
-            None => Emission::boxed(linear(&given.emission, Color::ZERO)),
-            texture => Some(Box::new(Emission { color: linear(&given.emission, Color::ONE), texture })),
+            None => emitted.and_then(Emission::boxed),
+            texture => Some(Box::new(Emission { color: emitted.unwrap_or(Color::ONE), texture })),
         },
         reflection: reflection.boxed(),
         transmission: transmission.boxed(),
