@@ -60,10 +60,10 @@ impl Loaded {
         let Scene { objects, lights, world, materials, .. } = &self.scene;
         let is_dark = lights.is_empty()
             && *world == World::default()
-            && materials
-                .iter()
-                .filter_map(|material| material.phong())
-                .all(|phong| phong.emitted() == Color::ZERO);
+            && materials.iter().all(|material| {
+                material.phong().is_none_or(|phong| phong.emitted() == Color::ZERO)
+                    && material.principled().is_none_or(|principled| principled.emission.is_none())
+            });
         let causes = [
             objects.is_empty().then_some("the scene has no shapes"),
             is_dark.then_some("the scene has no light, so its image is black"),

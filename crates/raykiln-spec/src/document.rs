@@ -1,4 +1,4 @@
-//! The root of a document, and every table except those of objects and textures.
+//! The root of a document, and every table except those of objects, materials, textures and environments.
 
 use indexmap::IndexMap;
 
@@ -183,103 +183,6 @@ tables! {
         pub shadow_rays: Option<Count>,
         /// Keyframes, in order of frame.
         pub keys: Option<Vec<LightKey>>,
-    }
-
-    /// The appearance of a surface.
-    Material {
-        /// The base color. Light gray by default.
-        pub color: Option<Paint>,
-        /// A checker pattern of cubes that alternates `color` with a second color.
-        pub checker: Option<Checker>,
-        /// A texture that multiplies `color`, which is then white by default.
-        pub texture: Option<TextureChoice>,
-        /// A texture that multiplies `emission`, which is then white by default.
-        pub glow: Option<TextureChoice>,
-        /// A bump map or a normal map.
-        pub bump: Option<TextureChoice>,
-        /// An alpha mask. It removes the surface where an image is transparent, or where it is dark if it has
-        /// no alpha.
-        pub cutout: Option<TextureChoice>,
-        /// The surface is removed where the alpha is below this. 0.5 by default, or 0.01 with `fade`.
-        pub cutoff: Option<Amount>,
-        /// Alpha blending: whether the remaining surface is only as opaque as its alpha. False by default.
-        pub fade: Option<bool>,
-        /// Back-face culling: whether rays pass through the surface from its inward side. False by default.
-        pub one_sided: Option<bool>,
-        /// The weight of diffuse light. By default, 1 minus `reflect` and `transmit`.
-        pub diffuse: Option<Weight>,
-        /// The weight of ambient light. By default, the same as `diffuse`.
-        pub ambient: Option<Paint>,
-        /// The exponent of the cosine in diffuse light. 1 by default.
-        pub brilliance: Option<Weight>,
-        /// The maximum that is subtracted from diffuse light at random, for a grainy look. 0 by default.
-        pub speckle: Option<Weight>,
-        /// The strength or color of highlights. 0.25 by default.
-        pub specular: Option<Paint>,
-        /// The exponent of highlights. A larger one gives a tighter highlight. 60 by default.
-        pub shininess: Option<Amount>,
-        /// The model of highlights. "phong" by default.
-        pub highlight: Option<Highlight>,
-        /// A second highlight, by Blinn's model: its strength relative to the first, and its exponent.
-        pub gloss: Option<Exactly<Weight, 2>>,
-        /// How much highlights are tinted by the base color. 0 by default.
-        pub metallic: Option<Weight>,
-        /// The strength or color of mirror reflection. 0 by default.
-        pub reflect: Option<Paint>,
-        /// How `reflect` varies with the angle of incidence and the base color.
-        pub mirror: Option<Mirror>,
-        /// The roughness of reflection: 0 is sharp, and 0.1 looks like brushed metal.
-        pub fuzz: Option<Amount>,
-        /// The strength or color of transmitted light. One number is tinted by `color`; a list is not. 0 by default.
-        pub transmit: Option<Paint>,
-        /// Transmits this multiple of the base color, including its textures. 0 by default.
-        pub filter: Option<Weight>,
-        /// If above 0, imitates caustics: shadows are brightened by the cosine of the light's angle of
-        /// incidence, raised to this power.
-        pub caustics: Option<Weight>,
-        /// The index of refraction. 1.52 by default.
-        pub ior: Option<Index>,
-        /// The roughness of refraction: 0 is sharp, and 0.1 looks like frosted glass.
-        pub frost: Option<Amount>,
-        /// Whether reflection grows toward grazing angles. By default, true with `transmit`.
-        pub fresnel: Option<bool>,
-        /// Absorption: the color of white light after it travels `tint_distance` inside. White by default.
-        pub tint: Option<Paint>,
-        /// The distance over which light fades to `tint`. By default 1, or a power of ten that suits the size
-        /// of the objects.
-        pub tint_distance: Option<Positive>,
-        /// Replaces exponential absorption. After d times `tint_distance`, the transmittance is tint + (1 -
-        /// tint) / (1 + d^power).
-        pub tint_power: Option<Weight>,
-        /// Whether fog fills the solid. False by default.
-        pub hollow: Option<bool>,
-        /// The kinds of ray that pass through the surface as if it were not there.
-        pub hidden: Option<Vec<RayKind>>,
-        /// The name of an earlier material, which is layered under this one and shows through it.
-        pub under: Option<String>,
-        /// Emitted light, of any strength. It lights other surfaces only under the "path" integrator.
-        pub emission: Option<Radiance>,
-    }
-
-    /// A reflection that varies from `reflect` at normal incidence to `edge` at grazing angles.
-    Mirror {
-        /// The color. White by default.
-        pub edge: Option<Paint>,
-        /// The exponent of one minus the cosine, which blends `reflect` into `edge`. By default, the Fresnel
-        /// equations blend them.
-        pub power: Option<Weight>,
-        /// How much the reflection is tinted by the base color. 0 by default.
-        pub metallic: Option<Weight>,
-        /// Whether transmitted light loses the fraction that is reflected. False by default.
-        pub conserve: Option<bool>,
-    }
-
-    /// A checker pattern of cubes, which moves with its object.
-    Checker {
-        /// The second color. Nearly black by default.
-        pub color: Option<Paint>,
-        /// The side of a cube. 1 by default.
-        pub size: Option<Positive>,
     }
 }
 

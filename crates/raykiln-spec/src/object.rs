@@ -6,7 +6,7 @@ use super::{Exactly, Length, Material, Matrix, Number, ObjectKey, Paint, Rows, S
 tables! {
     /// One shape, with its material and its transform.
     Object {
-        /// A material's name, or its keys. By default, the material of the enclosing object.
+        /// The name of a defined or built-in material, or a material's keys. By default, the material of the enclosing object.
         pub material: Option<MaterialChoice>,
         /// A sphere.
         pub sphere: Option<Box<Sphere>>,

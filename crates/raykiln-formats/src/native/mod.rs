@@ -12,7 +12,6 @@ mod keyframes;
 mod lengths;
 mod light;
 mod material;
-mod material_list;
 mod object;
 mod printer;
 mod read;

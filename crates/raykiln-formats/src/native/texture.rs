@@ -36,6 +36,11 @@ impl TextureReader<'_> {
         self.colors(&*keys_without_bump(choice, at)?, self.encoding, Layer::ShownColor, at)
     }
 
+    /// A texture that holds numbers, so that no transfer function applies by default.
+    pub fn numbers(&mut self, choice: &TextureChoice, at: At) -> Result<Texture> {
+        self.colors(&*keys_without_bump(choice, at)?, Encoding::Linear, Layer::Shown, at)
+    }
+
     pub fn cutout(&mut self, choice: &TextureChoice, at: At) -> Result<Texture> {
         self.colors(&*keys_without_bump(choice, at)?, Encoding::Linear, Layer::Mask, at)
     }
@@ -124,11 +129,11 @@ impl TextureReader<'_> {
 }
 
 /// Returns true for a `pattern` whose size is left to the default.
-pub fn is_unsized(choice: &Option<TextureChoice>) -> bool {
-    choice.as_ref().is_some_and(|choice| match choice {
+pub fn is_unsized(choice: &TextureChoice) -> bool {
+    match choice {
         TextureChoice::Named(name) => grain_named(name).is_some(),
         TextureChoice::Given(given) => given.pattern.is_some() && !has_size(given),
-    })
+    }
 }
 
 fn has_size(given: &spec::Texture) -> bool {

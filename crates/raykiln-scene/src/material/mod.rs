@@ -1,11 +1,13 @@
 //! Materials: how a surface scatters light, what lies inside it, and which rays see it.
 
 mod phong;
+mod preset;
 mod principled;
 
 pub use self::phong::{
     Diffuse, Emission, Gloss, Grazing, Highlight, Phong, Reflection, Specular, Transmission,
 };
+pub use self::preset::Preset;
 pub use self::principled::{Parameter, Principled};
 use crate::validate::{are_weights, ensure, is_color, is_ior, is_positive};
 use crate::{Color, Invalid, Scene, Texture, limits};

@@ -1,24 +1,34 @@
 //! Builds the scene's list of materials: the named ones in order, and then the rest as objects need them.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
-use raykiln_scene::{Color, Encoding, Material, MaterialId, Object, Phong};
+use raykiln_scene::{Color, Encoding, Material, MaterialId, Object, Phong, Preset};
 use raykiln_spec::{self as spec, MaterialChoice, did_you_mean};
 use rayon::prelude::*;
 
-use super::file::{At, File};
-use super::lengths::DefaultLengths;
-use super::material::{self, Resources};
-use super::texture::TextureReader;
+use super::resources::Resources;
+use super::{check, lengths};
 use crate::journal::Journal;
+use crate::native::file::{At, File};
+use crate::native::lengths::DefaultLengths;
+use crate::native::texture::TextureReader;
 use crate::tokens::Result;
+
+/// The keys that the name of each built-in material stands for.
+static BUILT_IN: LazyLock<Vec<spec::Material>> = LazyLock::new(|| {
+    let keys = |(name, _): &(&str, _)| spec::Material { preset: Some((*name).into()), ..Default::default() };
+    Preset::NAMED.iter().map(keys).collect()
+});
 
 pub struct MaterialList<'a> {
     pub all: Vec<Material>,
     pub encoding: Encoding,
     named: IndexMap<&'a str, Chosen>,
+    /// The built-in materials that objects have named so far.
+    built_in: HashMap<&'a str, Chosen>,
     /// The keys of each material that a file spells out, and the textures that they name.
     definitions: Vec<(&'a spec::Material, Option<Box<Resources>>)>,
     recolored: HashMap<(Option<MaterialId>, [u32; 3]), MaterialId>,
@@ -40,6 +50,7 @@ impl<'a> MaterialList<'a> {
             all: Vec::new(),
             encoding,
             named: IndexMap::new(),
+            built_in: HashMap::new(),
             definitions: Vec::new(),
             recolored: HashMap::new(),
             unsized_ranges: Vec::new(),
@@ -57,11 +68,22 @@ impl<'a> MaterialList<'a> {
     pub fn choose(&mut self, choice: &'a MaterialChoice, at: At, journal: &mut Journal) -> Result<Chosen> {
         match choice {
             MaterialChoice::Given(given) => self.add(given, at, journal),
-            MaterialChoice::Named(name) => self.named.get(name.as_str()).copied().ok_or_else(|| {
-                let hint = did_you_mean(name, self.named.keys().copied());
-                at.error(format_args!("there is no material `{name}`{hint}"))
-            }),
+            MaterialChoice::Named(name) => self.find(name, at, journal),
         }
+    }
+
+    /// Finds a material by its name. A file's own definition hides a built-in material.
+    fn find(&mut self, name: &'a str, at: At, journal: &mut Journal) -> Result<Chosen> {
+        if let Some(&chosen) = self.named.get(name).or_else(|| self.built_in.get(name)) {
+            return Ok(chosen);
+        }
+        let Some(given) = BUILT_IN.iter().find(|keys| keys.preset.as_deref() == Some(name)) else {
+            let names = Preset::NAMED.map(|(name, _)| name).into_iter().chain(self.named.keys().copied());
+            return Err(at.error(format_args!("there is no material `{name}`{}", did_you_mean(name, names))));
+        };
+        let chosen = self.add(given, at, journal)?;
+        self.built_in.insert(name, chosen);
+        Ok(chosen)
     }
 
     pub fn id_or_default(&mut self, chosen: Option<Chosen>) -> MaterialId {
@@ -89,7 +111,7 @@ impl<'a> MaterialList<'a> {
         let resources = definition.and_then(|definition| definition.1.as_deref());
         let encoding = self.encoding;
         let recolored =
-            |color| material::read(given, resources.cloned().unwrap_or_default(), Some(color), encoding);
+            |color| super::read(given, resources.cloned().unwrap_or_default(), Some(color), encoding);
         self.all.par_extend(new_colors.into_par_iter().with_min_len(1024).map(recolored));
         if let Some(&(given, _)) = definition {
             self.note_unsized(start, given);
@@ -99,31 +121,29 @@ impl<'a> MaterialList<'a> {
 
     /// Applies the default lengths, which depend on the objects, and returns the list.
     pub fn finish(mut self, objects: &[Object]) -> Vec<Material> {
-        let lengths = std::cell::LazyCell::new(|| DefaultLengths::of(objects));
+        let defaults = std::cell::LazyCell::new(|| DefaultLengths::of(objects));
         for (range, given) in self.unsized_ranges {
-            self.all[range]
-                .iter_mut()
-                .for_each(|material| material::apply_lengths(material, given, *lengths));
+            self.all[range].iter_mut().for_each(|material| lengths::apply(material, given, *defaults));
         }
         self.all
     }
 
     fn add(&mut self, given: &'a spec::Material, at: At, journal: &mut Journal) -> Result<Chosen> {
         let encoding = self.encoding;
-        material::check(given, encoding, at)?;
-        let color = material::base_color(given.color.as_ref(), encoding, at)?;
+        check::check(given, encoding, at)?;
+        let color = check::base_color(given.color.as_ref(), encoding, at)?;
         let materials = &|name: &str| Some(self.named.get(name)?.id);
         let resources = Resources::read(given, &mut TextureReader { journal, encoding, materials }, at)?;
         let start = self.all.len();
         self.definitions
             .push((given, (resources != Resources::default()).then(|| Box::new(resources.clone()))));
-        self.all.push(material::read(given, resources, color, encoding));
+        self.all.push(super::read(given, resources, color, encoding));
         self.note_unsized(start, given);
         Ok(Chosen { id: MaterialId(start as u32), definition: self.definitions.len() - 1 })
     }
 
     fn note_unsized(&mut self, start: usize, given: &'a spec::Material) {
-        if material::has_default_lengths(given) {
+        if lengths::has_defaults(given) {
             self.unsized_ranges.push((start..self.all.len(), given));
         }
     }
