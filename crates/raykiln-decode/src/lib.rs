@@ -6,7 +6,8 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::codecs::hdr::HdrDecoder;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbaImage};
 use raykiln_scene::{Encoding, Image, Picture, Pixels, Size, limits};
 
 /// The data to extract from an image file.
@@ -53,12 +54,10 @@ pub fn whole_image(bytes: &[u8], path: &Path) -> Result<Picture, String> {
 }
 
 /// Decodes one layer of an image. The format comes from the first bytes, or else from the extension of `path`.
-/// The colors of an EXR file are linear floats; everything else is bytes.
+/// The colors of an EXR or Radiance HDR file are linear floats; everything else is bytes.
 pub fn texture(bytes: &[u8], path: &Path, layer: Layer) -> Result<Image, String> {
     let format = format_of(bytes, path).ok_or("unsupported image format")?;
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.no_limits();
-    let mut decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+    let mut decoder = decoder(bytes, format).map_err(|error| error.to_string())?;
     let size = Size::new(decoder.dimensions().0, decoder.dimensions().1);
     if size.area() > limits::TEXELS {
         return Err(format!(
@@ -79,7 +78,7 @@ pub fn texture(bytes: &[u8], path: &Path, layer: Layer) -> Result<Image, String>
     let size = Size::new(image.width(), image.height());
     let has_alpha = image.has_alpha();
     let needs_alpha = layer == Layer::Alpha || (layer == Layer::Mask && has_alpha);
-    if format == ImageFormat::OpenExr && !needs_alpha {
+    if matches!(format, ImageFormat::OpenExr | ImageFormat::Hdr) && !needs_alpha {
         return Ok(Image { size, pixels: Pixels::Floats(float_texels(image, layer)) });
     }
     let image =
@@ -106,6 +105,16 @@ pub fn texture(bytes: &[u8], path: &Path, layer: Layer) -> Result<Image, String>
         Layer::Mask | Layer::Stored | Layer::Color => [red, green, blue],
     };
     Ok(Image { size, pixels: Pixels::Bytes(Vec::from_iter(pixels.iter().map(take)).into_flattened()) })
+}
+
+fn decoder(bytes: &[u8], format: ImageFormat) -> ImageResult<Box<dyn ImageDecoder + '_>> {
+    // Many programs write this signature, which the strict decoder refuses.
+    if bytes.starts_with(b"#?RGBE") {
+        return Ok(Box::new(HdrDecoder::new_nonstrict(Cursor::new(bytes))?));
+    }
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    Ok(Box::new(reader.into_decoder()?))
 }
 
 /// The linear RGB of a high dynamic range image. NaN becomes 0, and infinity the largest valid weight.

@@ -95,7 +95,7 @@ fn what_the_format_cannot_hold_is_an_error() {
     for scene in [
         custom,
         textured(vec![Color::X.into(), Color::Y.into()]),
-        textured(vec![ImageTexture { wrap: [Wrap::Clamp; 2], ..image.clone() }.into()]),
+        textured(vec![ImageTexture { repeat: [2.0; 2].into(), ..image.clone() }.into()]),
         textured(vec![ImageTexture { fit: Some(Fit::Tile), gamma: 2.0, ..image }.into()]),
     ] {
         let error = text_of(&scene, Notation::Toml).unwrap_err().to_string();

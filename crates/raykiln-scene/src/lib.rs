@@ -5,6 +5,7 @@
 
 mod bounds;
 mod camera;
+mod environment;
 mod light;
 mod material;
 mod mesh;
@@ -25,6 +26,7 @@ mod world;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Framing, Projection};
+pub use environment::{Daylight, Environment, Lighting, Surroundings};
 pub use light::{Emitter, Falloff, Light, Shadow, Spot};
 pub use material::*;
 pub use mesh::{Mesh, Triangulator};

@@ -21,7 +21,8 @@ tables! {
         pub render: Option<Render>,
         /// The environment: sky, fog and ambient light.
         pub world: Option<World>,
-        /// The lights. Without this key there are two default lights, placed relative to the camera.
+        /// The lights. Without this key or `world.environment` there are two default lights, placed relative to the
+        /// camera.
         pub light: Option<Vec<Light>>,
         /// Materials by name.
         pub material: Option<IndexMap<String, Material>>,
@@ -67,7 +68,7 @@ tables! {
     Render {
         /// The width and height in pixels. [800, 600] by default.
         pub size: Option<Exactly<Count, 2>>,
-        /// The method of light transport. "whitted" by default.
+        /// The method of light transport. "whitted" by default, or "path" with `world.environment`.
         pub integrator: Option<Integrator>,
         /// Samples per pixel. By default, sampling is adaptive with up to 64, or 1024 for the path tracer.
         pub samples: Option<Count>,
@@ -97,6 +98,9 @@ tables! {
 
     /// The environment: sky, fog and ambient light.
     World {
+        /// Surroundings that light the scene, in place of `sky` and the default lights. The integrator is then "path"
+        /// by default.
+        pub environment: Option<EnvironmentChoice>,
         /// The background: a color or a gradient.
         pub sky: Option<Sky>,
         /// The opacity of the sky in a transparent image. 0 by default.
@@ -105,7 +109,7 @@ tables! {
         pub dome: Option<Vec<TextureChoice>>,
         /// Fogs that fill the air.
         pub fog: Option<Vec<Fog>>,
-        /// Ambient light. 0.2 by default.
+        /// Ambient light. 0.2 by default, or the mean radiance of `environment`.
         pub ambient: Option<Paint>,
         /// The range of ambient occlusion. 0 by default, which turns it off.
         pub occlusion: Option<Length>,

@@ -6,6 +6,7 @@
 
 mod color;
 mod document;
+mod environment;
 pub mod gltf;
 mod keyframes;
 mod keywords;
@@ -19,6 +20,7 @@ mod values;
 
 pub use color::{Channels, Paint, Radiance, ScreenColor};
 pub use document::*;
+pub use environment::*;
 pub use keyframes::*;
 pub use keywords::*;
 pub use material::*;

@@ -3,7 +3,7 @@
 use raykiln_scene::{Pattern, Warp};
 use serde::{Deserialize, Serialize};
 
-use super::{Encoding, Exactly, Mapping, Paint, Positive, Weight, tables};
+use super::{Encoding, Exactly, Mapping, Paint, Positive, Weight, Wraps, tables};
 
 /// A texture graph, which gives each point in space a weighted sum of leaves.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -60,6 +60,8 @@ tables! {
         pub gamma: Option<Positive>,
         /// How a point maps to the image. "planar" by default.
         pub mapping: Option<Mapping>,
+        /// The wrap mode beyond the image's edges. "tile" by default.
+        pub wrap: Option<Wraps>,
         /// Whether the texture is transparent outside the image, instead of repeating. False by default.
         pub single: Option<bool>,
         /// Whether magnification is bilinear, instead of nearest-neighbor. True by default.

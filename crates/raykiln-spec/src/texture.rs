@@ -66,3 +66,13 @@ either! {
     /// One wrap mode for all edges, or one for the sides and one for the top and bottom.
     Wraps, "a word, or a list of two", { text Both(Wrap), list Each(Exactly<Wrap, 2>) }
 }
+
+impl Wraps {
+    /// The wrap modes along `u` and `v`.
+    pub fn get(&self) -> [raykiln_scene::Wrap; 2] {
+        match self {
+            Self::Both(wrap) => [(*wrap).into(); 2],
+            Self::Each(wraps) => wraps.0.map(Into::into),
+        }
+    }
+}

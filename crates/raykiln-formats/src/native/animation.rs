@@ -24,6 +24,7 @@ pub struct MovingObject {
 pub struct Animation {
     files: Arc<[File]>,
     settings: Settings,
+    sun: Option<Light>,
     movers: Vec<MovingObject>,
     ends: [u32; 2],
 }
@@ -33,7 +34,7 @@ pub struct Animation {
 pub struct Pose {
     /// The camera, if it has keyframes.
     pub camera: Option<Camera>,
-    /// The lights that the scene lists.
+    /// The lights that the scene lists, and the sun of its environment.
     pub lights: Vec<Light>,
     /// The transform of each of [`Animation::movers`].
     pub transforms: Vec<DAffine3>,
@@ -44,6 +45,7 @@ impl Animation {
     pub(super) fn new(
         files: Vec<File>,
         settings: Settings,
+        sun: Option<Light>,
         movers: Vec<MovingObject>,
     ) -> Result<Option<Self>, Diagnostic> {
         let (file, camera) = camera::chosen(&files);
@@ -63,7 +65,7 @@ impl Animation {
             .min()
             .zip(frames.iter().max())
             .map(|(&first, &last)| [first.min(FIRST_FRAME), last]);
-        Ok(ends.map(|ends| Self { files: files.into(), settings, movers, ends }))
+        Ok(ends.map(|ends| Self { files: files.into(), settings, sun, movers, ends }))
     }
 
     /// The first frame, and the frame of the last keyframe.
@@ -85,7 +87,7 @@ impl Animation {
             moves.then(|| camera::read(&self.files, frame, &[], [size; 2], &mut Vec::new())).transpose()?;
         Ok(Pose {
             camera: camera.map(|(camera, _)| camera),
-            lights: light::read(&self.files, encoding, frame)?,
+            lights: light::read(&self.files, self.sun, encoding, frame)?,
             transforms: self.movers.iter().map(|mover| keyframes::object(&mover.given, frame)).collect(),
         })
     }

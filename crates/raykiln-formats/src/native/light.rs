@@ -16,12 +16,13 @@ pub fn listed(files: &[File]) -> impl Iterator<Item = (&File, usize, &spec::Ligh
     })
 }
 
-pub fn read(files: &[File], encoding: Encoding, frame: u32) -> Result<Vec<Light>> {
+/// Returns the lights that the files list, and then the environment's `sun`.
+pub fn read(files: &[File], sun: Option<Light>, encoding: Encoding, frame: u32) -> Result<Vec<Light>> {
     let read = |(file, index, given): (&File, _, _)| {
         let (given, color) = keyframes::light(given, encoding, frame);
         read_one(&given, color, file.root().key("light").index(index))
     };
-    listed(files).map(read).collect()
+    listed(files).map(read).chain(sun.map(Ok)).collect()
 }
 
 fn read_one(given: &spec::Light, color: Color, at: At) -> Result<Light> {

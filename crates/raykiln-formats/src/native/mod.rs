@@ -7,6 +7,7 @@
 mod animation;
 mod arrays;
 mod camera;
+mod environment;
 mod file;
 mod keyframes;
 mod lengths;

@@ -13,7 +13,7 @@ use super::file::File;
 use super::keyframes::FIRST_FRAME;
 use super::object::ObjectReader;
 use super::texture::TextureReader;
-use super::{light, settings, world};
+use super::{environment, light, settings, world};
 use crate::journal::Journal;
 use crate::text::Text;
 use crate::tokens::Result;
@@ -31,19 +31,27 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
 
     journal.is_framed = files.iter().all(|file| file.document.camera.is_none());
     journal.auto_camera = AutoCamera::of(&files);
-    journal.is_in_studio = files.iter().all(|file| file.document.light.is_none());
+    journal.is_in_studio =
+        environment::chosen(&files).is_none() && files.iter().all(|file| file.document.light.is_none());
     let settings = settings::read(&files)?;
     let (contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
     let sizes = [settings.size, size.unwrap_or(settings.size)];
     let (camera, up) = camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut journal.warnings)?;
     let encoding = settings.encoding;
-    let world = world::read(&files, up, &mut TextureReader { journal, encoding, materials: &|_| None })?;
+    let lighting = environment::read(&files, up, encoding, journal)?.map(|it| it.lighting(&camera));
+    let world = world::read(
+        &files,
+        up,
+        lighting.as_ref(),
+        &mut TextureReader { journal, encoding, materials: &|_| None },
+    )?;
+    let sun = lighting.and_then(|lighting| lighting.sun);
     let lights = if journal.is_in_studio {
         Light::studio(&camera)
     } else {
-        light::read(&files, encoding, FIRST_FRAME)?
+        light::read(&files, sun, encoding, FIRST_FRAME)?
     };
-    journal.animation = Animation::new(files, settings, movers)?;
+    journal.animation = Animation::new(files, settings, sun, movers)?;
     Ok(Scene { lights, world, camera, settings, ..contents })
 }
 

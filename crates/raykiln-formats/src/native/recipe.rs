@@ -85,6 +85,7 @@ impl TextureReader<'_> {
         Ok(ImageTexture {
             alpha: given.alpha.as_ref().map(|name| load(name, Layer::Mask)).transpose()?,
             gamma: given.gamma.map_or(1.0, |gamma| gamma.0 as f32),
+            wrap: given.wrap.as_ref().map_or([Wrap::Tile; 2], spec::Wraps::get),
             has_border: given.single == Some(true),
             is_smooth: given.smooth != Some(false),
             ..ImageTexture::new(image, encoding, given.mapping.map_or(Mapping::Planar, Into::into))
@@ -117,8 +118,8 @@ pub fn write_bump_leaf(leaf: &BumpLeaf, sidecars: &mut Sidecars) -> io::Result<s
 }
 
 fn write_decal(texture: &ImageTexture, sidecars: &mut Sidecars) -> io::Result<spec::Decal> {
-    if texture.repeat != Vec2::ONE || (texture.wrap != [Wrap::Tile; 2] && !texture.has_border) {
-        return Err(unwritable("an image in a recipe that has a repeat factor or a wrap mode"));
+    if texture.repeat != Vec2::ONE {
+        return Err(unwritable("an image in a recipe that has a repeat factor"));
     }
     Ok(spec::Decal {
         image: sidecars.add_image(&texture.image)?,
@@ -126,6 +127,8 @@ fn write_decal(texture: &ImageTexture, sidecars: &mut Sidecars) -> io::Result<sp
         encoding: Some(texture.encoding.into()),
         gamma: (texture.gamma != 1.0).then(|| Positive(spec::widen(texture.gamma))),
         mapping: Some(texture.mapping.into()),
+        wrap: (texture.wrap != [Wrap::Tile; 2] && !texture.has_border)
+            .then(|| spec::Wraps::Each(Exactly(texture.wrap.map(Into::into)))),
         single: texture.has_border.then_some(true),
         smooth: Some(texture.is_smooth),
     })

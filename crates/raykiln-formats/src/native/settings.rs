@@ -11,6 +11,11 @@ use crate::tokens::Result;
 
 pub fn read(files: &[File]) -> Result<Settings> {
     let mut settings = Settings::default();
+    let names_integrator =
+        |file: &File| file.document.render.as_ref().is_some_and(|it| it.integrator.is_some());
+    if super::environment::chosen(files).is_some() && !files.iter().any(names_integrator) {
+        settings = settings.with_integrator(Integrator::Path);
+    }
     for file in files {
         if let Some(render) = &file.document.render {
             apply(render, &mut settings, file.root().key("render"))?;

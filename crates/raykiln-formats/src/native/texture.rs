@@ -110,11 +110,7 @@ impl TextureReader<'_> {
         let image =
             self.journal.image(&path, layer, |_| None).map_err(|cause| at.key("image").error(cause))?;
         let is_stretched = given.fit.map_or(!has_size(given), |fit| fit == TextureFit::Stretch);
-        let wrap = match &given.wrap {
-            Some(spec::Wraps::Both(wrap)) => [Wrap::from(*wrap); 2],
-            Some(spec::Wraps::Each(wraps)) => wraps.0.map(Wrap::from),
-            None => [Wrap::Tile; 2],
-        };
+        let wrap = given.wrap.as_ref().map_or([Wrap::Tile; 2], spec::Wraps::get);
         let repeat = given.repeat.map_or(Vec2::ONE, |repeat| repeat.0.map(|times| times.0).into());
         at.reject(&[("repeat", repeat.abs().min_element() == 0.0)], "must not be 0")?;
         let encoding = given.encoding.map_or(encoding, Into::into);

@@ -3,7 +3,7 @@
 use std::io;
 
 use glam::DVec3;
-use raykiln_scene::{Color, Encoding, Fog, Ground, Sky, World};
+use raykiln_scene::{Color, Encoding, Fog, Ground, Lighting, Sky, World};
 use raykiln_spec::{self as spec, Length, Number, Positive, Weight};
 
 use super::file::{At, File};
@@ -24,9 +24,15 @@ pub fn default_world(up: DVec3) -> World {
     World { sky: Sky { up, ..SKY }, ambient: Color::splat(0.2), ..World::default() }
 }
 
-pub fn read(files: &[File], up: DVec3, reader: &mut TextureReader) -> Result<World> {
+/// `lighting` is that of the scene's environment, if it has one.
+pub fn read(
+    files: &[File],
+    up: DVec3,
+    lighting: Option<&Lighting>,
+    reader: &mut TextureReader,
+) -> Result<World> {
     let encoding = reader.encoding;
-    let mut world = default_world(up);
+    let mut world = lighting.map_or_else(|| default_world(up), |it| World::plain(Color::ZERO, it.ambient));
     let mut opacity = 0.0;
     let linear =
         |paint: &Option<spec::Paint>, default| paint.as_ref().map_or(default, |paint| paint.linear(encoding));
@@ -34,6 +40,10 @@ pub fn read(files: &[File], up: DVec3, reader: &mut TextureReader) -> Result<Wor
         let Some(given) = &file.document.world else { continue };
         let root = file.root();
         let at = root.key("world");
+        at.reject(
+            &[("sky", given.sky.is_some() && given.environment.is_some())],
+            "is hidden by `environment`; for another background, use `render.transparent`",
+        )?;
         if let Some(dome) = &given.dome {
             world.dome = dome
                 .iter()
@@ -71,6 +81,7 @@ pub fn read(files: &[File], up: DVec3, reader: &mut TextureReader) -> Result<Wor
         };
     }
     world.sky.opacity = opacity;
+    world.dome.splice(..0, lighting.map(|lighting| lighting.map.clone()));
     Ok(world)
 }
 
@@ -99,6 +110,7 @@ pub fn write(world: &World, sidecars: &mut Sidecars) -> io::Result<spec::World> 
     let dome =
         world.dome.iter().map(|layer| texture::write(layer, sidecars)).collect::<io::Result<Vec<_>>>()?;
     Ok(spec::World {
+        environment: None,
         sky,
         sky_opacity: (opacity != 0.0).then(|| spec::Fraction(spec::widen(opacity))),
         dome: (!dome.is_empty()).then_some(dome),
