@@ -7,12 +7,12 @@
 mod animation;
 mod arrays;
 mod camera;
+mod environment;
 mod file;
 mod keyframes;
 mod lengths;
 mod light;
 mod material;
-mod material_list;
 mod object;
 mod printer;
 mod read;
