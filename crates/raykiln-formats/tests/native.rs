@@ -52,6 +52,13 @@ fn both_notations_read_back_as_the_same_scene() {
 }
 
 #[test]
+fn a_strong_emission_is_not_mistaken_for_bytes() {
+    let scene = parse("material.lamp.emission = [40, 36, 30]");
+    assert_eq!(scene.materials[0].phong().unwrap().emitted(), Color::new(40.0, 36.0, 30.0));
+    assert_eq!(parse(&text_of(&scene, Notation::Toml).unwrap()).materials, scene.materials);
+}
+
+#[test]
 fn checkers_and_patterns_keep_their_short_forms() {
     let text = text_of(&parse(RICH), Notation::Toml).unwrap();
     assert!(text.contains("checker = { color = 0.25, size = 2 }\ntexture = { pattern = \"wood\""), "{text}");
@@ -88,7 +95,7 @@ fn what_the_format_cannot_hold_is_an_error() {
     for scene in [
         custom,
         textured(vec![Color::X.into(), Color::Y.into()]),
-        textured(vec![ImageTexture { wrap: [Wrap::Clamp; 2], ..image.clone() }.into()]),
+        textured(vec![ImageTexture { repeat: [2.0; 2].into(), ..image.clone() }.into()]),
         textured(vec![ImageTexture { fit: Some(Fit::Tile), gamma: 2.0, ..image }.into()]),
     ] {
         let error = text_of(&scene, Notation::Toml).unwrap_err().to_string();

@@ -6,9 +6,11 @@
 
 mod color;
 mod document;
+mod environment;
 pub mod gltf;
 mod keyframes;
 mod keywords;
+mod material;
 mod object;
 mod recipe;
 mod serialization;
@@ -16,10 +18,12 @@ mod suggest;
 mod texture;
 mod values;
 
-pub use color::{Channels, Paint, ScreenColor};
+pub use color::{Channels, Paint, Radiance, ScreenColor};
 pub use document::*;
+pub use environment::*;
 pub use keyframes::*;
 pub use keywords::*;
+pub use material::*;
 pub use object::*;
 pub use recipe::*;
 pub use serialization::*;

@@ -36,6 +36,11 @@ impl TextureReader<'_> {
         self.colors(&*keys_without_bump(choice, at)?, self.encoding, Layer::ShownColor, at)
     }
 
+    /// A texture that holds numbers, so that no transfer function applies by default.
+    pub fn numbers(&mut self, choice: &TextureChoice, at: At) -> Result<Texture> {
+        self.colors(&*keys_without_bump(choice, at)?, Encoding::Linear, Layer::Shown, at)
+    }
+
     pub fn cutout(&mut self, choice: &TextureChoice, at: At) -> Result<Texture> {
         self.colors(&*keys_without_bump(choice, at)?, Encoding::Linear, Layer::Mask, at)
     }
@@ -105,11 +110,7 @@ impl TextureReader<'_> {
         let image =
             self.journal.image(&path, layer, |_| None).map_err(|cause| at.key("image").error(cause))?;
         let is_stretched = given.fit.map_or(!has_size(given), |fit| fit == TextureFit::Stretch);
-        let wrap = match &given.wrap {
-            Some(spec::Wraps::Both(wrap)) => [Wrap::from(*wrap); 2],
-            Some(spec::Wraps::Each(wraps)) => wraps.0.map(Wrap::from),
-            None => [Wrap::Tile; 2],
-        };
+        let wrap = given.wrap.as_ref().map_or([Wrap::Tile; 2], spec::Wraps::get);
         let repeat = given.repeat.map_or(Vec2::ONE, |repeat| repeat.0.map(|times| times.0).into());
         at.reject(&[("repeat", repeat.abs().min_element() == 0.0)], "must not be 0")?;
         let encoding = given.encoding.map_or(encoding, Into::into);
@@ -124,11 +125,11 @@ impl TextureReader<'_> {
 }
 
 /// Returns true for a `pattern` whose size is left to the default.
-pub fn is_unsized(choice: &Option<TextureChoice>) -> bool {
-    choice.as_ref().is_some_and(|choice| match choice {
+pub fn is_unsized(choice: &TextureChoice) -> bool {
+    match choice {
         TextureChoice::Named(name) => grain_named(name).is_some(),
         TextureChoice::Given(given) => given.pattern.is_some() && !has_size(given),
-    })
+    }
 }
 
 fn has_size(given: &spec::Texture) -> bool {

@@ -50,7 +50,7 @@ impl<S: Isa> PassIntegrator<'_, S> {
                     &surface,
                     self.view.texture_filter(&surface),
                     scene,
-                    &mut |_, layer| {
+                    &mut |_, layer, _| {
                         let value = match settings.pass {
                             Pass::Albedo => {
                                 values + layer.inputs.color * layer.weight * layer.inputs.coverage
