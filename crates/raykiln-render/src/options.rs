@@ -1,7 +1,7 @@
 //! The options and the errors of a render.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::DVec3;
 use raykiln_scene::{Invalid, Light, Shard, Size, limits};
@@ -27,6 +27,13 @@ pub struct Options<'a> {
     pub stop: Option<&'a AtomicBool>,
     /// Called from the rendering threads after each tile. `Break` cancels the render.
     pub on_progress: Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>,
+}
+
+impl Options<'_> {
+    /// Fails if another thread has cancelled the render.
+    pub(crate) fn check_stop(&self) -> Result<(), RenderError> {
+        if self.stop.is_some_and(|stop| stop.load(Relaxed)) { Err(RenderError::Cancelled) } else { Ok(()) }
+    }
 }
 
 /// The progress of a render.

@@ -167,9 +167,8 @@ impl<'a> Job<'a> {
                 if wavefront.has_too_many_rays() {
                     return Err(RenderError::TooManyRays);
                 }
-                if self.options.stop.is_some_and(|stop| stop.load(Relaxed))
-                    || self.report(tile.area()).is_break()
-                {
+                self.options.check_stop()?;
+                if self.report(tile.area()).is_break() {
                     return Err(RenderError::Cancelled);
                 }
             }

@@ -155,6 +155,8 @@ impl Converge {
                 let deviations = batches().map(|(batch, weight)| (batch.means[slot] - mean, weight));
                 let variance =
                     deviations.map(|(it, weight)| it * it * weight).sum::<Vec4>() / degrees_of_freedom;
+                // One sample has no spread, so its error is taken to be as large as its value.
+                let variance = if samples == 1 { mean * mean } else { variance };
                 planes[VARIANCE * AREA + slot] = variance;
                 sum += self.perception.variance(mean, variance).element_sum() / 3.0;
                 count += 1.0;

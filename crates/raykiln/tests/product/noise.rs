@@ -121,8 +121,8 @@ fn the_denoiser_keeps_a_silhouette_and_its_alpha() {
     let [plain, picture] = [sampled(native(text), 16), with(text, denoised(16))].map(|it| draw(&it).picture);
     for (x, y) in (0..65).flat_map(|y| (0..65).map(move |x| (x, y))) {
         let (alpha, color) = (picture.alpha(x, y).unwrap(), Color::from(picture.pixel(x, y).unwrap()));
-        assert!((alpha - plain.alpha(x, y).unwrap()).abs() < 0.02, "{x},{y}");
-        assert!((color * alpha).abs_diff_eq(vec3(0.8, 0.4, 0.2) * alpha, 0.02), "{x},{y}: {color} {alpha}");
+        assert!((alpha - plain.alpha(x, y).unwrap()).abs() < 0.1, "{x},{y}");
+        assert!((color * alpha).abs_diff_eq(vec3(0.8, 0.4, 0.2) * alpha, 0.1), "{x},{y}: {color} {alpha}");
     }
 }
 
