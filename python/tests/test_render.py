@@ -260,7 +260,9 @@ def test_a_confined_scene_stays_in_its_folders(tmp_path):
 
 def test_the_options_of_the_film(tmp_path):
     scene = raykiln.Scene(BALL)
-    assert scene.render(output="float", exposure=2, tone_map="neutral")[24, 32, 0] == pytest.approx(2, abs=1e-4)
+    assert scene.render(output="float", exposure=2, tone_map="neutral")[24, 32, 0] == pytest.approx(
+        2, abs=1e-4
+    )
     assert scene.render(exposure=3, tone_map="neutral")[24, 32].tolist() == [253, 150, 150]
     assert scene.render(output="albedo")[24, 32] == pytest.approx([1, 0, 0])
     deep = scene.render(bits=16)
