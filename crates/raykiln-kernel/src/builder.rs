@@ -7,6 +7,7 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, Leaf};
+use crate::huge_pages;
 use crate::id::{FILTERED, INSTANCE, PRECISE, id};
 use crate::instance::Instance;
 use crate::precise::{HUGE_RATIO, Precise, is_huge};
@@ -51,10 +52,10 @@ impl Builder {
     /// copy them and leave equally large holes in the heap.
     pub fn with_capacity([spheres, cones, triangles, smooth_triangles]: [usize; 4]) -> Self {
         let primitives = Primitives {
-            spheres: Vec::with_capacity(spheres),
-            cones: Vec::with_capacity(cones),
-            triangles: Vec::with_capacity(triangles),
-            smooth_triangles: Vec::with_capacity(smooth_triangles),
+            spheres: huge_pages::with_capacity(spheres),
+            cones: huge_pages::with_capacity(cones),
+            triangles: huge_pages::with_capacity(triangles),
+            smooth_triangles: huge_pages::with_capacity(smooth_triangles),
             ..Primitives::default()
         };
         let leaves = Vec::with_capacity(spheres + cones + triangles + smooth_triangles);

@@ -12,6 +12,7 @@ mod bvh;
 mod csg;
 mod geometry;
 mod hit;
+mod huge_pages;
 mod id;
 mod instance;
 mod isa;

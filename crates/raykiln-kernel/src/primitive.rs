@@ -292,6 +292,14 @@ impl Primitives {
         (0..STREAMED).map(|kind| self.count(kind)).sum::<usize>() > LANES + 8 * others
     }
 
+    /// Returns true if even incoherent rays are best tested packet by packet.
+    #[inline]
+    pub fn is_tiny(&self) -> bool {
+        let streamed: usize = (0..STREAMED).map(|kind| self.count(kind)).sum();
+        let others = (STREAMED..PRECISE).map(|kind| self.count(kind)).sum::<usize>() + self.precise.len();
+        self.instances.is_empty() && streamed + others / 4 < LANES / 2
+    }
+
     #[inline(always)]
     pub fn unfiltered(&self, id: u32) -> u32 {
         if let (FILTERED, index) = kind_and_index(id) { self.filtered[index].id } else { id }

@@ -58,6 +58,15 @@ impl Mesh {
             let (mut normals, mut copies) = (normals.into_iter(), Vec::new());
             fans.iter().for_each(|fan| self.split_vertex(fan, &mut normals, &mut copies));
         }
+        // A mesh whose every edge is a crease, such as a box, is smaller and faster without normals.
+        let is_flat = |(triangle, face): (&[u32; 3], &Vec3)| {
+            triangle
+                .iter()
+                .all(|&at| self.normals[at as usize].cross(face.normalize_or_zero()).length() < 1e-5)
+        };
+        if self.triangles.iter().zip(&faces).all(is_flat) {
+            self.normals = Vec::new();
+        }
     }
 
     /// Face normals weighted by area, so that a wide flat face stays flat beside a narrow bevel.

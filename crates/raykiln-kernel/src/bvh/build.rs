@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::sah::{Cluster, split};
 use super::{Aabb, Bvh, LEAF, Leaf, Node};
+use crate::huge_pages;
 use crate::lanes::LANES;
 
 /// A leaf with more than this fraction of its node's surface area is separated from the rest at once. Otherwise a
@@ -26,7 +27,7 @@ impl Bvh {
         let start = leaves.as_ptr().addr();
         let root = Cluster::new(&mut leaves);
         let mut bvh = Self {
-            nodes: Vec::with_capacity(3 + count / 6),
+            nodes: huge_pages::with_capacity(3 + count / 6),
             bounds: root.bounds,
             levels: 0,
             prefetcher: None,

@@ -96,6 +96,12 @@ impl Bvh {
         }
     }
 
+    /// The low bits that can hold the index of any node.
+    #[inline(always)]
+    fn index_mask(&self) -> u32 {
+        (self.nodes.len().next_power_of_two() - 1) as u32
+    }
+
     /// The id and the box of every leaf.
     pub fn leaves(&self) -> impl Iterator<Item = (u32, Bounds)> {
         self.nodes.iter().flat_map(|node| {

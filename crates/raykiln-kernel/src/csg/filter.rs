@@ -70,7 +70,8 @@ impl CsgFilter {
         self.bounds = self.bounds.intersection(node.padded_bounds());
     }
 
-    pub(crate) fn keeps_all(&self) -> bool {
+    /// Returns true if the filter removes nothing.
+    pub fn keeps_all(&self) -> bool {
         self.solid.is_none() && self.clips.is_empty()
     }
 

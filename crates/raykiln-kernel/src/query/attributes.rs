@@ -6,9 +6,10 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use crate::id::{PRECISE, kind_and_index, kinds};
-use crate::lanes::{self, Floats, Mask};
+use crate::lanes::{self, Floats, LANES, Mask, Words};
 use crate::object_space::ObjectSpace;
 use crate::primitive::Storage;
+use crate::shape::Gather;
 use crate::{Geometry, Hits, Isa, Rays, SmoothTriangle, Triangle, Vector, Vectors};
 
 /// The shading normal of each hit.
@@ -168,26 +169,52 @@ impl<'a> Scope<'a> {
     #[simd]
     fn set_normals<S: Simd>(&self, active: Mask<S>, hits: &Hits<S>, normals: &mut ShadingNormals<S>) {
         let primitives = &self.geometry.primitives;
-        for (id, lanes) in lanes::distinct(hits.primitive, active) {
-            let huge;
-            let triangle = match kind_and_index(id) {
-                (SmoothTriangle::KIND, index) => &primitives.smooth_triangles[index].shape,
-                (PRECISE, index)
-                    if let Some(triangle) = primitives.precise[index].shape.smooth_triangle() =>
-                {
-                    huge = triangle;
-                    &huge
-                }
-                _ => continue,
-            };
-            let (mut normal, mut bulge) = triangle.interpolate(hits.barycentrics);
-            if self.depth > 0 {
-                normal = self.space.splat(active.token()).outer_normal(normal);
-                bulge *= self.space.outer_gradient(triangle.flat.normal()).length_recip();
+        let (simd, triangles) = (active.token(), &primitives.smooth_triangles);
+        for (id, lanes) in lanes::distinct(hits.primitive, active & kinds(hits.primitive).simd_eq(PRECISE)) {
+            if let Some(triangle) = primitives.precise[kind_and_index(id).1].shape.smooth_triangle() {
+                self.interpolate(lanes, &Gather::new(simd, [&triangle]), hits, normals);
             }
-            normals.normal = Vector::select(lanes, normal, normals.normal);
-            normals.bulge = lanes.select(bulge, normals.bulge);
         }
+        let active = active & kinds(hits.primitive).simd_eq(SmoothTriangle::KIND);
+        let Some(first) = lanes::each(active).next() else { return };
+        let ids = active.select(hits.primitive, Words::splat(simd, hits.primitive[first]));
+        let triangle = |lane: usize| &triangles[kind_and_index(ids[lane]).1].shape;
+        // Coherent rays hit a few triangles, and a gather costs as much as several of them.
+        if lanes::count(ids.simd_eq(ids[first]) & active) > 2 {
+            for (id, lanes) in lanes::distinct(ids, active) {
+                self.interpolate(
+                    lanes,
+                    &Gather::new(simd, [&triangles[kind_and_index(id).1].shape]),
+                    hits,
+                    normals,
+                );
+            }
+        } else {
+            self.interpolate(
+                active,
+                &Gather::new(simd, std::array::from_fn::<_, LANES, _>(triangle)),
+                hits,
+                normals,
+            );
+        }
+    }
+
+    #[simd]
+    #[inline]
+    fn interpolate<S: Simd, const N: usize>(
+        &self,
+        active: Mask<S>,
+        triangles: &Gather<Floats<S>, SmoothTriangle<f32>, N>,
+        hits: &Hits<S>,
+        normals: &mut ShadingNormals<S>,
+    ) {
+        let (mut normal, mut bulge, flat) = triangles.interpolate(hits.barycentrics);
+        if self.depth > 0 {
+            let space = self.space.splat(active.token());
+            (normal, bulge) = (space.outer_normal(normal), bulge / space.outer_normal(flat).length());
+        }
+        normals.normal.set_where(active, normal);
+        normals.bulge = active.select(bulge, normals.bulge);
     }
 
     /// Sets the frames of the `active` hits whose tag comes from this scope, and returns the other active lanes.

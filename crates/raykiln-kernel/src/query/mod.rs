@@ -80,8 +80,7 @@ impl Geometry {
         if !incoherent.any_true() {
             return;
         }
-        let gathers_instances = !stack.is_coherent && !self.primitives.instances.is_empty();
-        if !S::PACKETS_ONLY && (self.prefers_streams || gathers_instances) {
+        if !S::PACKETS_ONLY && (self.prefers_streams || (!stack.is_coherent && !self.primitives.is_tiny())) {
             let mut stream = stack.stream.take().unwrap_or_else(StreamQuery::new);
             stream.intersect::<S, ANY>(incoherent, self, bundle, hits, stack);
             stack.stream = Some(stream);

@@ -163,7 +163,7 @@ impl StreamQuery {
             self.same_kind.length = 0;
             for first in (0..self.leaves.length).step_by(LANES) {
                 let (leaves, rays, active) = self.leaves.packet(simd, first);
-                let (ids, are_pairs) = first_members(Words::load_array_ref(simd, leaves));
+                let (ids, are_pairs) = first_members(Words::load_array_ref(simd, leaves) & (u32::MAX >> 1));
                 let rays = Words::load_array_ref(simd, rays);
                 let chosen = active & kinds(ids).min(STREAMED).simd_eq(kind);
                 self.same_kind.push(ids, rays, chosen);

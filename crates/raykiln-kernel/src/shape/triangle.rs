@@ -84,12 +84,20 @@ impl Triangle<f32> {
 }
 
 impl<F: Real, const N: usize> Gather<'_, F, Triangle<F::Element>, N> {
+    #[inline(always)]
+    fn vertices(&self) -> [Vector<F>; 3] {
+        [
+            self.vector_and_scalar(|it| (it.vertices[0], it.vertices[1][0])).0,
+            self.vector_and_scalar(|it| (it.vertices[1], it.vertices[2][0])).0,
+            self.vector_and_scalar(|it| (it.vertices[2], it.plane.normal[0])).0,
+        ]
+    }
+
     /// The watertight triangle intersection test: three edge functions in ray space, as in Woop, Benthin and Wald (2013).
     #[inline(always)]
     pub fn intersect(&self, rays: &RaySpace<F>, active: F::Mask) -> Option<Intersection<F>> {
-        let a = rays.point(self.vector_and_scalar(|it| (it.vertices[0], it.vertices[1][0])).0);
-        let b = rays.point(self.vector_and_scalar(|it| (it.vertices[1], it.vertices[2][0])).0);
-        let c = rays.point(self.vector_and_scalar(|it| (it.vertices[2], it.plane.normal[0])).0);
+        let [a, b, c] = self.vertices();
+        let (a, b, c) = (rays.point(a), rays.point(b), rays.point(c));
         // No fused multiply-add here: two triangles must get exactly opposite values on their shared edge.
         let (u, v, w) = (b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
         let zero = u.constant(0.0);
@@ -136,19 +144,24 @@ impl SmoothTriangle {
     }
 }
 
-impl SmoothTriangle<f32> {
-    /// Returns the shading normal and the bulge at some barycentric coordinates.
+impl<S: Simd, const N: usize> Gather<'_, Floats<S>, SmoothTriangle<f32>, N> {
+    /// Returns the shading normal and the bulge at some barycentric coordinates, and the geometric normal.
     #[inline(always)]
-    pub(crate) fn interpolate<S: Simd>(&self, [v, w]: [Floats<S>; 2]) -> (Vectors<S>, Floats<S>) {
-        let simd = v.token();
+    pub fn interpolate(&self, [v, w]: [Floats<S>; 2]) -> (Vectors<S>, Floats<S>, Vectors<S>) {
         let weights = Vector::new(1.0 - v - w, v, w);
         let scaled = weights * v.constant(f64::from(NORMAL_SCALE).recip());
-        let [a, b, c] = self.normals.map(|normal| Vec3::from(normal.map(f32::from)));
-        let normal = scaled.combine([Vector::splat(simd, a), Vector::splat(simd, b), Vector::splat(simd, c)]);
+        let [a, b, c] = [self.vertex_normal(0), self.vertex_normal(1), self.vertex_normal(2)];
+        let flat = self.map(|it| &it.flat);
+        let [p, q, r] = flat.vertices();
         // How much the normals diverge along each edge, times the edge's length.
-        let [p, q, r] = self.flat.vertices;
-        let bends = Vec3::new((q - r).dot(b - c), (r - p).dot(c - a), (p - q).dot(a - b));
-        (normal, Vector::new(v * scaled.z, w * scaled.x, weights.x * scaled.y).along(bends))
+        let bends = Vector::new((q - r).dot(b - c), (r - p).dot(c - a), (p - q).dot(a - b));
+        let bulge = Vector::new(v * scaled.z, w * scaled.x, weights.x * scaled.y).dot(bends);
+        (scaled.combine([a, b, c]), bulge, flat.vector_and_scalar(|it| (it.plane.normal, 0.0)).0)
+    }
+
+    #[inline(always)]
+    fn vertex_normal(&self, vertex: usize) -> Vectors<S> {
+        self.vector_and_scalar(|it| (it.normals[vertex].map(f32::from).into(), 0.0)).0
     }
 }
 

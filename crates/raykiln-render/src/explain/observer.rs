@@ -90,7 +90,7 @@ impl Observer {
         terms: &Terms,
     ) {
         let (hits, paths) = (&bundle.hits[packet], &bundle.paths[packet]);
-        let (label, item) = scene.geometry.origin(hits, lane);
+        let (label, item) = scene.origin(hits, lane);
         let source = &scene.origins[label as usize].source;
         let point = lane_of(&bundle.rays[packet].at(hits.distance), lane);
         let hit = Hit {

@@ -56,7 +56,7 @@ impl<S: Isa> PassIntegrator<'_, S> {
                 );
             }
             _ => lanes::each(hits.mask).for_each(|lane| {
-                let (label, item) = scene.geometry.origin(hits, lane);
+                let (label, item) = scene.origin(hits, lane);
                 let channel =
                     if scene.origins[label as usize].is_mesh { &mut values.z } else { &mut values.y };
                 channel[lane] = (item + 1) as f32;

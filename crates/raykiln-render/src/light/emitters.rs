@@ -1,7 +1,6 @@
 //! Emissive surfaces as lights.
 //!
-//! A triangle is sampled by area, and a sphere by the cone that it subtends. Any other shape is sampled by the cone of its
-//! bounding sphere.
+//! Triangles and spheres are sampled exactly. Any other shape is sampled by the cone of its bounding sphere.
 
 use std::collections::{HashMap, HashSet};
 use std::f32::consts::PI;
@@ -10,18 +9,17 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{DVec3, Vec3};
-use raykiln_kernel::lanes::{self, Floats, Mask, Real, Words};
+use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Real, Words};
 use raykiln_kernel::{
     END_GAP, FAR, Hits, Outline, PrimitiveKey, Rays, Selected, VERTEX_ATTRIBUTES, Vector, Vectors,
 };
 use raykiln_scene::Color;
 
+use super::shapes::{Triangles, cone_pdf, sample_sphere};
 use super::tree::{Cluster, LightTree, Receivers};
-use super::{cone_pdf, sample_sphere};
 use crate::Prepared;
 use crate::material::{Binding, CompiledMaterial, MaterialTable};
 use crate::sampler::Square;
-use crate::texture::set_lane;
 
 /// Emitters past this number still light the scene, but only through the paths that happen to hit them.
 const MAX_EMITTERS: usize = 1 << 22;
@@ -103,28 +101,23 @@ impl Emitters {
         let simd = active.token();
         let (emitter, probability, choice) = self.tree.sample(active, receivers, choice);
         let mut active = probability.simd_gt(0.0);
-        let chosen = emitter.to_array().map(|index| &self.all[index as usize]);
+        let chosen = self.gather(emitter);
         let [x, y, z, radius] = Floats::columns(simd, |lane| chosen[lane].origin);
         let [red, green, blue, exactness] = Floats::columns(simd, |lane| chosen[lane].radiance);
-        let offset = Vector::new(x, y, z) - receivers.point;
+        let origin = Vector::new(x, y, z) - receivers.point;
         let is_sphere = radius.simd_gt(0.0);
-        let (mut direction, mut distance, mut pdf) = (offset, radius, radius);
+        let (mut direction, mut distance, mut pdf) = (origin, radius, radius);
         if (active & is_sphere).any_true() {
-            let length = offset.length();
-            (direction, distance) = sample_sphere(offset * length.recip(), length, radius, (choice, other));
+            let length = origin.length();
+            (direction, distance) = sample_sphere(origin * length.recip(), length, radius, (choice, other));
             pdf = cone_pdf(radius / length);
             active &= length.simd_gt(radius);
         }
         if (active & !is_sphere).any_true() {
-            let [x, y, z, _] = Floats::columns(simd, |lane| chosen[lane].edges[0]);
-            let [x2, y2, z2, _] = Floats::columns(simd, |lane| chosen[lane].edges[1]);
-            let (first, second) = (Vector::new(x, y, z), Vector::new(x2, y2, z2));
-            let (u, v) = sample_triangle((choice, other));
-            let offset = first.mul_add(u, second.mul_add(v, offset));
+            let (offset, density) = triangles(origin, &chosen).sample(active & !is_sphere, (choice, other));
             let length = offset.length();
             direction.set_where(!is_sphere, offset * length.recip());
-            distance = is_sphere.select(distance, length);
-            pdf = is_sphere.select(pdf, 2.0 * length * length / first.cross(second).dot(direction).abs());
+            (distance, pdf) = (is_sphere.select(distance, length), is_sphere.select(pdf, density));
         }
         let pdf = pdf * probability;
         active &= pdf.simd_gt(0.0) & pdf.simd_lt(f32::MAX);
@@ -149,22 +142,42 @@ impl Emitters {
         hits: &Hits<S>,
     ) -> (Floats<S>, Mask<S>) {
         let simd = active.token();
-        let zero = Floats::splat(simd, 0.0);
-        let (mut probability, mut radius, mut exactness) = (zero, zero, zero + 1.0);
-        let (mut center, mut normal) = (Vector::zero(simd), Vector::zero(simd));
+        let (mut emitter, mut probability) = (Words::splat(simd, 0), Floats::splat(simd, 0.0));
         for lane in lanes::each(active) {
-            let Ok(index) = self.keys.binary_search(&hits.key(lane)) else { continue };
-            let Emitter { origin, edges, radiance } = &self.all[index];
-            probability[lane] = self.tree.probability(simd, index as u32, receivers, lane);
-            (radius[lane], exactness[lane]) = (origin[3], radiance[3]);
-            set_lane(&mut center, lane, Vec3::from_slice(origin));
-            set_lane(&mut normal, lane, Vec3::from_slice(&edges[0]).cross(Vec3::from_slice(&edges[1])));
+            if let Ok(index) = self.keys.binary_search(&hits.key(lane)) {
+                emitter[lane] = index as u32;
+                probability[lane] = self.tree.probability(simd, index as u32, receivers, lane);
+            }
         }
-        let sine = radius / (center - receivers.point).length();
-        let by_area = 2.0 * offsets.length_squared() * offsets.length() / normal.dot(offsets).abs();
-        let pdf = radius.simd_gt(0.0).select(lanes::masked(sine.simd_lt(1.0), cone_pdf(sine)), by_area);
-        (lanes::masked(probability.simd_gt(0.0), (pdf * probability).min(f32::MAX)), exactness.simd_eq(0.0))
+        let (chosen, active) = (self.gather(emitter), probability.simd_gt(0.0));
+        let [x, y, z, radius] = Floats::columns(simd, |lane| chosen[lane].origin);
+        let (origin, is_sphere) = (Vector::new(x, y, z) - receivers.point, radius.simd_gt(0.0));
+        let sine = radius / origin.length();
+        let mut pdf = lanes::masked(sine.simd_lt(1.0), cone_pdf(sine));
+        if (active & !is_sphere).any_true() {
+            pdf = is_sphere.select(pdf, triangles(origin, &chosen).pdf(active & !is_sphere, offsets));
+        }
+        let exactness = Floats::from_fn(simd, |lane| chosen[lane].radiance[3]);
+        (lanes::masked(active, (pdf * probability).min(f32::MAX)), exactness.simd_eq(0.0))
     }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&self, indices: Words<S>) -> [&Emitter; LANES] {
+        let mut chosen = [&self.all[0]; LANES];
+        for (chosen, &index) in chosen.iter_mut().zip(indices.iter()) {
+            *chosen = &self.all[index as usize];
+        }
+        chosen
+    }
+}
+
+/// The triangles of the `chosen` emitters, given the offsets to their first vertices.
+#[inline(always)]
+fn triangles<S: Simd>(origin: Vectors<S>, chosen: &[&Emitter; LANES]) -> Triangles<S> {
+    let [x, y, z, _] = Floats::columns(origin.token(), |lane| chosen[lane].edges[0]);
+    let first = Vector::new(x, y, z);
+    let [x, y, z, _] = Floats::columns(origin.token(), |lane| chosen[lane].edges[1]);
+    Triangles::new(origin, [first, Vector::new(x, y, z)])
 }
 
 impl Emitter {
@@ -245,11 +258,4 @@ fn closed_meshes(primitives: &[Selected]) -> HashSet<[u32; 2]> {
         .filter(|&(_, (balance, volume))| balance == 0 && volume > 0.0)
         .map(|(batch, _)| batch)
         .collect()
-}
-
-/// Maps the unit square uniformly onto barycentric coordinates. See Heitz, "A Low-Distortion Map Between Triangle and Square" (2019).
-#[inline(always)]
-fn sample_triangle<S: Simd>((u, v): Square<S>) -> Square<S> {
-    let shift = u.min(v) * 0.5;
-    (u - shift, v - shift)
 }

@@ -5,9 +5,8 @@
 mod emitters;
 mod environment;
 mod environment_map;
+mod shapes;
 mod tree;
-
-use std::f32::consts::TAU;
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
@@ -18,10 +17,11 @@ use raykiln_scene::{Color, Emitter, Falloff, Light, Shadow};
 pub use self::emitters::{EmitterSample, Emitters};
 pub use self::environment::{accumulate_environment, surroundings};
 pub use self::environment_map::EnvironmentDistribution;
+use self::shapes::{cone_pdf, sample_sphere};
 pub use self::tree::Receivers;
 use crate::Prepared;
 use crate::prepare::WorkingSpace;
-use crate::sampler::{self, Square};
+use crate::sampler::Square;
 
 /// The sources that only the path tracer samples.
 #[derive(Debug)]
@@ -223,37 +223,10 @@ impl Spot {
     }
 }
 
-/// One minus the cosine of an angle, in a form that does not cancel for a small `sine`.
-#[inline(always)]
-fn one_minus_cosine<S: Simd>(sine: Floats<S>) -> Floats<S> {
-    sine * sine / (1.0 + (1.0 - sine * sine).sqrt())
-}
-
-/// The density of uniform samples of a cone, given the sine of its half angle.
-#[inline(always)]
-fn cone_pdf<S: Simd>(sine: Floats<S>) -> Floats<S> {
-    (one_minus_cosine(sine.min(1.0)) * TAU).recip()
-}
-
-/// Samples the cone that a sphere subtends. Returns a direction, and the distance along it to the sphere.
-#[inline(always)]
-fn sample_sphere<S: Simd>(
-    axis: Vectors<S>,
-    distance: Floats<S>,
-    radius: Floats<S>,
-    random: Square<S>,
-) -> (Vectors<S>, Floats<S>) {
-    let disk = sampler::disk_around(random, axis);
-    let max_sine = (radius / distance).min(1.0);
-    let max_drop = one_minus_cosine(max_sine);
-    let drop = disk.length_squared() * max_drop;
-    let sideways = disk * (max_drop * (2.0 - drop)).sqrt();
-    let half_chord = (max_sine * max_sine - sideways.length_squared()).max(0.0).sqrt();
-    (axis.mul_add(1.0 - drop, sideways).normalize(), distance * (1.0 - drop - half_chord).max(0.0))
-}
-
 #[cfg(test)]
 mod tests {
+    use std::f32::consts::TAU;
+
     use raykiln_kernel::{SimdLevel, dispatch};
     use raykiln_scene::Bounds;
 

@@ -92,6 +92,29 @@ impl Cluster {
 
 const FIELDS: usize = 12;
 
+/// Two estimates of a cluster's light.
+#[derive(Clone, Copy)]
+struct Importance<S: Simd> {
+    /// The irradiance if nothing is in the way.
+    irradiance: Floats<S>,
+    /// That irradiance over the squared distance, since distant emitters are more often occluded.
+    nearby: Floats<S>,
+}
+
+impl<S: Simd> Importance<S> {
+    /// Gives each estimate half of the samples, so that neither can do much harm.
+    #[inline(always)]
+    fn weight(self, scale: Self) -> Floats<S> {
+        self.irradiance.mul_add(scale.irradiance, self.nearby * scale.nearby)
+    }
+
+    /// The factors that make these totals 1.
+    #[inline(always)]
+    fn normalizing(self) -> Self {
+        Self { irradiance: self.irradiance.max(1e-30).recip(), nearby: self.nearby.max(1e-30).recip() }
+    }
+}
+
 /// The points that are lit.
 #[derive(Clone, Copy)]
 pub struct Receivers<S: Simd> {
@@ -101,9 +124,9 @@ pub struct Receivers<S: Simd> {
 }
 
 impl<S: Simd> Receivers<S> {
-    /// Estimates the irradiance from the cluster with these [`Cluster::to_fields`].
+    /// Estimates the light from the cluster with these [`Cluster::to_fields`].
     #[inline(always)]
-    fn importance(&self, min_cosine: Floats<S>, fields: [Floats<S>; FIELDS]) -> Floats<S> {
+    fn importance(&self, min_cosine: Floats<S>, fields: [Floats<S>; FIELDS]) -> Importance<S> {
         let [x, y, z, nx, ny, nz, back, isotropic, thickness, variance, radius, curvature] = fields;
         let offset = Vector::new(x, y, z) - self.point;
         let closeness = (offset.length_squared() + variance).sqrt().recip();
@@ -113,7 +136,8 @@ impl<S: Simd> Receivers<S> {
         let height = self.normal.dot(offset);
         let exposed = (height + radius).max(0.0).min(radius + radius);
         let cosine = (height.max(exposed * exposed * curvature) * closeness).max(min_cosine);
-        (intensity * closeness * closeness * cosine).min(1e30)
+        let irradiance = (intensity * closeness * closeness * cosine).min(1e20);
+        Importance { irradiance, nearby: irradiance * (closeness * closeness).min(1e15) }
     }
 }
 
@@ -263,12 +287,21 @@ impl LightTree {
         } else {
             let (root, min_cosine) = (&self.nodes[0], 0.5 - receivers.normal.length_squared());
             count = root.count.min(LANES);
-            for (child, weight) in weights[..count].iter_mut().enumerate() {
+            let zero = Floats::splat(simd, 0.0);
+            let mut total = Importance { irradiance: zero, nearby: zero };
+            let mut children = [total; LANES];
+            for (child, importance) in children[..count].iter_mut().enumerate() {
                 let mut fields = [min_cosine; FIELDS];
                 for (field, values) in fields.iter_mut().zip(&root.fields) {
                     *field = Floats::splat(simd, values[child]);
                 }
-                *weight = receivers.importance(min_cosine, fields);
+                *importance = receivers.importance(min_cosine, fields);
+                total.irradiance += importance.irradiance;
+                total.nearby += importance.nearby;
+            }
+            let scale = total.normalizing();
+            for (weight, importance) in weights.iter_mut().zip(&children[..count]) {
+                *weight = importance.weight(scale);
             }
         }
         let mut total = weights[0];
@@ -289,7 +322,12 @@ impl Node {
             *field = Floats::load_array_ref(simd, values);
         }
         let receiver = Receivers { point: Vector::splat(simd, point), normal: Vector::splat(simd, normal) };
-        receiver.importance(Floats::splat(simd, 0.5 - normal.length_squared()), fields)
+        let children = receiver.importance(Floats::splat(simd, 0.5 - normal.length_squared()), fields);
+        let (irradiance, nearby) = (children.irradiance.reduce_sum(), children.nearby.reduce_sum());
+        children.weight(
+            Importance { irradiance: Floats::splat(simd, irradiance), nearby: Floats::splat(simd, nearby) }
+                .normalizing(),
+        )
     }
 }
 

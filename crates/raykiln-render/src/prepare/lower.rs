@@ -2,7 +2,7 @@
 //! instances that are too large to copy.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
@@ -12,12 +12,10 @@ use raykiln_scene::{
 };
 
 use super::binding::{Binder, TextureCache};
+use super::instancing::{address, is_worth_copying};
 use super::{Cluster, Degenerate, Origin, WorkingSpace, clusters, shapes, thin};
 use crate::material::{MaterialTable, Tags};
 use crate::texture::ColorTexture;
-
-/// Instances that expand to no more shapes than this are replaced by copies.
-const FEW_SHAPES: usize = 32;
 
 /// What an object inherits from its ancestors.
 #[derive(Clone, Copy)]
@@ -33,6 +31,8 @@ struct Inherited {
 pub struct Cache {
     pub materials: MaterialTable,
     survey: Survey,
+    /// The shared objects that are built in place, since they have only one instance.
+    pub used_once: HashSet<usize>,
     textures: TextureCache,
     /// The geometry of each shared object, by its address and by whether it inherits a medium.
     geometries: HashMap<(usize, bool), Shared>,
@@ -47,15 +47,12 @@ impl Cache {
         Self {
             materials: MaterialTable::new(scene, space.unit),
             survey,
+            used_once: HashSet::new(),
             textures: TextureCache::default(),
             geometries: HashMap::new(),
             csg_nodes: HashMap::new(),
         }
     }
-}
-
-fn address(object: &Object) -> usize {
-    std::ptr::from_ref(object).addr()
 }
 
 pub struct Lowering<'a> {
@@ -67,6 +64,8 @@ pub struct Lowering<'a> {
     pub degenerate: Option<Degenerate>,
     /// Whether an instance gives the current shared object a material with an interior, so that its meshes must be oriented.
     inherits_medium: bool,
+    /// Whether the current objects are those of an instance that is built in place, and so share its label.
+    is_in_place: bool,
 }
 
 impl<'s> Lowering<'s> {
@@ -78,6 +77,7 @@ impl<'s> Lowering<'s> {
             clusters: Vec::new(),
             degenerate: None,
             inherits_medium: false,
+            is_in_place: false,
         }
     }
 
@@ -87,7 +87,8 @@ impl<'s> Lowering<'s> {
     }
 
     fn gather(&mut self, objects: &[Object], space: &WorkingSpace, tag: Tag) -> Builder {
-        let (mut builder, filter) = (Builder::with_capacity(shapes::capacity(objects)), CsgFilter::default());
+        let (mut builder, filter) =
+            (Builder::with_capacity(shapes::capacity(objects, &self.cache.used_once)), CsgFilter::default());
         for object in objects {
             self.add(&mut builder, object, Inherited { transform: space.working_from_scene(), tag }, &filter);
         }
@@ -142,6 +143,20 @@ impl<'s> Lowering<'s> {
                 }
                 return;
             }
+            Shape::Instances(Instances { object: shared, placements })
+                if self.cache.used_once.contains(&address(shared)) && filter.keeps_all() =>
+            {
+                self.label(builder, object);
+                let outer = std::mem::replace(&mut self.is_in_place, true);
+                self.add(
+                    builder,
+                    shared,
+                    Inherited { transform: transform * placements[0], tag: tags.of(0) },
+                    &filter,
+                );
+                self.is_in_place = outer;
+                return;
+            }
             Shape::Instances(instances) => {
                 self.label(builder, object);
                 builder.filtered(&filter, |builder| self.add_instances(builder, instances, transform, &tags))
@@ -187,9 +202,15 @@ impl<'s> Lowering<'s> {
     }
 
     fn label(&mut self, builder: &mut Builder, object: &Object) {
+        if self.is_in_place {
+            return;
+        }
         builder.label = self.origins.len() as u32;
-        self.origins
-            .push(Origin { is_mesh: matches!(object.shape, Shape::Mesh(_)), source: object.source.clone() });
+        self.origins.push(Origin {
+            is_mesh: matches!(object.shape, Shape::Mesh(_)),
+            has_one_item: matches!(&object.shape, Shape::Instances(it) if it.placements.len() == 1),
+            source: object.source.clone(),
+        });
     }
 
     fn add_instances(
@@ -343,25 +364,4 @@ impl<'s> Lowering<'s> {
         let place = source.file.clone().zip(source.line.get(item));
         degenerate.first = degenerate.first.take().into_iter().chain(place).min();
     }
-}
-
-/// Returns true if some instances expand to so few shapes that copies, which are faster to trace, are better.
-fn is_worth_copying(instances: &Instances) -> bool {
-    /// What is left of `room` after an object.
-    fn spend(object: &Object, room: usize) -> Option<usize> {
-        let room = room.checked_sub(object.shape.item_count().max(1))?;
-        let room = object
-            .clips
-            .iter()
-            .map(|clip| &clip.solid)
-            .chain(object.shape.members())
-            .try_fold(room, |room, it| spend(it, room))?;
-        if let Shape::Instances(inner) = &object.shape { spend_on_copies(inner, room) } else { Some(room) }
-    }
-
-    fn spend_on_copies(instances: &Instances, room: usize) -> Option<usize> {
-        instances.placements.iter().try_fold(room, |room, _| spend(&instances.object, room))
-    }
-
-    spend_on_copies(instances, FEW_SHAPES).is_some()
 }

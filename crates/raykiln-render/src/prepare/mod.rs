@@ -3,6 +3,7 @@
 mod binding;
 mod clusters;
 mod fitting;
+mod instancing;
 mod lower;
 mod rig;
 mod shapes;
@@ -14,7 +15,8 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use clusters::Cluster;
-use raykiln_kernel::Geometry;
+use fearless_simd::Simd;
+use raykiln_kernel::{Geometry, Hits};
 use raykiln_scene::{Invalid, Light, Scene, Source, Survey, World};
 pub use space::WorkingSpace;
 
@@ -43,6 +45,8 @@ pub struct Prepared {
 #[derive(Debug)]
 pub struct Origin {
     pub is_mesh: bool,
+    /// Whether it is a single instance. Its shapes may be built in place, but they are not its items.
+    pub has_one_item: bool,
     pub source: Source,
 }
 
@@ -72,7 +76,8 @@ impl Prepared {
 
     /// Prepares the scene without its top-level BVH, which the raster engine may not need. See [`Prepared::needs_hierarchy`].
     pub fn without_hierarchy(scene: &Scene) -> Result<Self, Invalid> {
-        let (space, cache) = Self::begin(scene)?;
+        let (space, mut cache) = Self::begin(scene)?;
+        cache.used_once = instancing::used_once(&scene.objects);
         Ok(Self::lower(scene, space, cache))
     }
 
@@ -106,6 +111,12 @@ impl Prepared {
     /// Builds the top-level BVH, unless that has been done.
     pub fn build_hierarchy(&mut self) {
         self.geometry.build_bvh();
+    }
+
+    /// The index in `origins` of the object that the ray in one lane hit, and the index of the item within it.
+    pub(crate) fn origin<S: Simd>(&self, hits: &Hits<S>, lane: usize) -> (u32, usize) {
+        let (label, item) = self.geometry.origin(hits, lane);
+        (label, if self.origins[label as usize].has_one_item { 0 } else { item })
     }
 
     /// The shapes that will not be rendered, if any.

@@ -1,11 +1,14 @@
 //! Converts one object's shapes to the kernel's, both as surfaces and as CSG nodes.
 
+use std::collections::HashSet;
+
 use glam::{DAffine3, DMat3, Mat3A, Vec3A};
 use raykiln_kernel::{
     self as kernel, Builder, CappedCone, CsgNode, Primitive, Skipped, Tag, VERTEX_ATTRIBUTES,
 };
 use raykiln_scene::{Cone, Mesh, Object, Plane, Ring, Shape, Similarity, Sphere, Torus};
 
+use super::instancing::address;
 use crate::material::{Tags, VertexAttributes};
 
 /// Adds the surfaces of a shape that holds no objects.
@@ -60,7 +63,7 @@ fn winding(mesh: &Mesh, transform: &DAffine3) -> impl Fn(usize) -> [u32; 3] {
 }
 
 /// Counts the spheres, cones, flat triangles and smooth triangles that some objects add to one geometry.
-pub fn capacity(objects: &[Object]) -> [usize; 4] {
+pub fn capacity(objects: &[Object], used_once: &HashSet<usize>) -> [usize; 4] {
     objects.iter().fold([0; 4], |sums, object| {
         let count = object.shape.item_count();
         let counts = match &object.shape {
@@ -68,7 +71,10 @@ pub fn capacity(objects: &[Object]) -> [usize; 4] {
             Shape::Cones { capped: false, .. } => [0, count, 0, 0],
             Shape::Mesh(mesh) if mesh.normals.is_empty() => [0, 0, count, 0],
             Shape::Mesh(_) => [0, 0, 0, count],
-            shape => capacity(shape.members()),
+            Shape::Instances(it) if used_once.contains(&address(&it.object)) => {
+                capacity(std::slice::from_ref(&it.object), used_once)
+            }
+            shape => capacity(shape.members(), used_once),
         };
         std::array::from_fn(|kind| sums[kind] + counts[kind])
     })

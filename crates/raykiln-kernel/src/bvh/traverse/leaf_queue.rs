@@ -11,7 +11,7 @@ pub const RAYS: usize = BUNDLE * LANES;
 /// Twice the number of entries that one round of traversal can add, because a leaf may hold two primitives.
 const CAPACITY: usize = 2 * RAYS * LANES;
 
-/// Pairs of a leaf id and a ray id. Each array has a spare packet at its end, so appending needs no length check.
+/// Pairs of a leaf id, whose top bit may be set, and a ray id. Each array has a spare packet at its end, so appending needs no length check.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct LeafQueue {
@@ -36,6 +36,12 @@ impl LeafQueue {
         lanes::pack(ids, chosen, &mut self.ids[at.min(CAPACITY)..]);
         self.rays[at.min(CAPACITY)..][..LANES].fill(ray);
         at + lanes::count(chosen)
+    }
+
+    /// The leaf id at a position. Past the end it is arbitrary.
+    #[inline(always)]
+    pub fn id(&self, at: usize) -> u32 {
+        self.ids[at.min(CAPACITY)]
     }
 
     /// Repeats the first entry after the last, so that the spare lanes of a partial packet hold valid ids.

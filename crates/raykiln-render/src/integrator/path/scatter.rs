@@ -12,7 +12,10 @@ use crate::sampler::{BELOW_ONE, Dimension};
 use crate::wavefront::{Context, LastVertex, Paths};
 
 /// A path whose throughput would fall below this fraction of a camera ray's either ends or is raised to it.
-const ROULETTE_THRESHOLD: f32 = 0.25;
+const THRESHOLD: f32 = 0.4;
+
+/// The same for the first bounce, which carries all of a pixel's indirect light however dark its surface is.
+const FIRST_THRESHOLD: f32 = 0.1;
 
 /// After this many bounces, even a path that loses no light survives each further one only with this probability.
 const LONG_PATH: (u32, f32) = (32, 0.95);
@@ -27,8 +30,8 @@ impl<S: Isa> PathIntegrator<'_, S> {
         // Roulette comes first and shares the direction's random number, so that the paths that survive are still stratified.
         let (random, turn) = paths.sampler.square(Dimension::Scatter);
         let expected = (paths.throughput * bsdf.albedo()).max_abs() / context.sample_weight;
-        let survival =
-            (expected / tune(0)).min(paths.bounces_below(LONG_PATH.0).select(one, one * LONG_PATH.1));
+        let survival = (expected * if vertex.is_first { 1.0 / FIRST_THRESHOLD } else { 1.0 / THRESHOLD })
+            .min(paths.bounces_below(LONG_PATH.0).select(one, one * LONG_PATH.1));
         let mut active = vertex.active & random.simd_lt(survival);
         if !active.any_true() {
             return;
@@ -77,15 +80,4 @@ fn record_rays<S: Simd>(
     for (kind, chosen) in [(RayKind::Reflected, !transmits), (RayKind::Refracted, transmits)] {
         observer.spawn(kind, &Rays { active: rays.active & chosen, ..*rays }, chosen, paths);
     }
-}
-
-pub fn tune(index: usize) -> f32 {
-    static T: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        std::env::var("T")
-            .unwrap_or(ROULETTE_THRESHOLD.to_string())
-            .split(',')
-            .map(|it| it.parse().unwrap())
-            .collect()
-    });
-    T.get(index).copied().unwrap_or(0.0)
 }
