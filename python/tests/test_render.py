@@ -256,3 +256,14 @@ def test_a_confined_scene_stays_in_its_folders(tmp_path):
     with pytest.raises(raykiln.SceneError, match="confined"):
         raykiln.render(scene, confine=True)
     assert raykiln.Scene(scene, confine=True, library=[tmp_path]).files == [tmp_path / "rows.csv"]
+
+
+def test_built_in_materials_and_environments_need_no_definition():
+    def ball(**keys):
+        balls = raykiln.spheres(np.zeros((1, 3)), 1, **keys)
+        scene = {"world": {"environment": "studio"}, "object": [balls]}
+        return raykiln.render(scene, size=(32, 32), samples=16, output="float")[12:20, 12:20].mean((0, 1))
+
+    red, green, blue = ball(material="gold")
+    assert red > green > blue
+    assert ball(material="plastic", colors="blue").argmax() == 2

@@ -12,6 +12,7 @@ mod convert;
 mod desktop;
 mod docs;
 mod engines;
+mod environments;
 mod executable;
 mod explain;
 mod glass;
