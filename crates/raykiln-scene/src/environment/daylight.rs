@@ -1,4 +1,7 @@
 //! The sun and the sky, by the analytic daylight model of Preetham, Shirley and Smits.
+//!
+//! The model's own sky is dark beside a sunlit surface, mauve at the horizon and green in haze. [`Sky::new`] corrects
+//! these, so daylight is made for pictures and not for lighting studies.
 
 use std::f32::consts::PI;
 
@@ -7,8 +10,9 @@ use glam::{DVec3, Mat3, Vec3, Vec4, vec3, vec4};
 use super::map::{self, smoothstep};
 use crate::{Color, Image};
 
-/// The sun's illuminance outside the atmosphere, in the kilolux that match the sky's luminance.
-const SOLAR_ILLUMINANCE: f32 = 128.0;
+/// The sun's illuminance outside the atmosphere, in the kilolux that match the sky's luminance. It is warm enough
+/// that the sun and a clear sky add up to white.
+const SOLAR_ILLUMINANCE: Color = vec3(141.0, 134.0, 102.0);
 
 /// The wavelengths that stand for red, green and blue, in micrometers.
 const WAVELENGTHS: Vec3 = vec3(0.61, 0.55, 0.465);
@@ -16,7 +20,7 @@ const WAVELENGTHS: Vec3 = vec3(0.61, 0.55, 0.465);
 const GROUND_ALBEDO: f32 = 0.25;
 
 /// The radiance of a white, diffuse surface that faces the sun, in its brightest channel.
-const WHITE: f32 = 0.92;
+const WHITE: f32 = 0.9;
 
 const LUMINANCE: Color = vec3(0.2126, 0.7152, 0.0722);
 
@@ -34,7 +38,7 @@ pub struct Daylight {
     /// The sun's angle from the front in degrees, counterclockwise as seen from above. With `None`, the sun is over
     /// the viewer's left shoulder.
     pub azimuth: Option<f64>,
-    /// From 0 for very clear air to 1 for thick haze, which are turbidities of 2 and 10.
+    /// From 0 for very clear air to 1 for thick haze, which are turbidities of 2 and 6.
     pub haze: f32,
 }
 
@@ -54,10 +58,10 @@ impl Daylight {
     /// Returns the map, and the direction toward the sun with its color. The sun's azimuth is 0.
     pub(super) fn generate(&self) -> (Image, (DVec3, Color)) {
         let elevation = self.elevation.clamp(0.0, 90.0);
-        let turbidity = 2.0 + 8.0 * self.haze.clamp(0.0, 1.0);
-        let sky = Sky::new(elevation as f32, turbidity);
+        let haze = self.haze.clamp(0.0, 1.0);
+        let sky = Sky::new(elevation as f32, haze);
         // A light's color is the radiance that it gives a white surface.
-        let sun = transmittance(elevation as f32, turbidity) * SOLAR_ILLUMINANCE / PI;
+        let sun = transmittance(elevation as f32, turbidity(haze)) * SOLAR_ILLUMINANCE / PI;
         let on_ground = sun * sky.sun.y + map::shade(Vec3::Y, |direction| sky.radiance(direction));
         let ground = Color::splat(GROUND_ALBEDO * on_ground.dot(LUMINANCE));
         // Distant ground fades into the haze, so that the horizon is soft.
@@ -69,6 +73,10 @@ impl Daylight {
         let (y, z) = elevation.to_radians().sin_cos();
         (map::paint(|direction| radiance(direction) * exposure), (DVec3::new(0.0, y, z), sun * exposure))
     }
+}
+
+fn turbidity(haze: f32) -> f32 {
+    2.0 + 4.0 * haze
 }
 
 /// The fraction of sunlight that molecules and aerosols do not scatter away.
@@ -86,10 +94,15 @@ struct Sky {
     coefficients: [Vec3; 5],
     /// The factors that give the zenith its value.
     scale: Vec3,
+    /// The horizon shows the model's color at the elevation with this sine.
+    horizon: f32,
+    /// The blend toward gray.
+    grayness: f32,
 }
 
 impl Sky {
-    fn new(elevation: f32, turbidity: f32) -> Self {
+    fn new(elevation: f32, haze: f32) -> Self {
+        let turbidity = turbidity(haze);
         let coefficients = [
             (vec3(0.1787, -0.0193, -0.0167), vec3(-1.4630, -0.2592, -0.2608)),
             (vec3(-0.3554, -0.0665, -0.0950), vec3(0.4275, 0.0008, 0.0092)),
@@ -114,20 +127,30 @@ impl Sky {
             vec4(-0.04214, 0.08970, -0.04153, 0.00516),
             vec4(0.15346, -0.26756, 0.06670, 0.26688),
         ]);
-        let unscaled = Self { sun: map::direction(elevation, 0.0), coefficients, scale: Vec3::ONE };
-        Self { scale: vec3(luminance, x, y) / unscaled.perez(Vec3::Y), ..unscaled }
+        // A sunset keeps its own brightness and the colors of its horizon.
+        let daytime = smoothstep(0.0, 20.0, elevation);
+        let unscaled = Self {
+            sun: map::direction(elevation, 0.0),
+            coefficients,
+            scale: Vec3::ONE,
+            horizon: 0.01 + 0.11 * daytime,
+            grayness: 0.7 * haze,
+        };
+        Self { scale: vec3(luminance * (1.0 + daytime), x, y) / unscaled.perez(Vec3::Y), ..unscaled }
     }
 
     fn perez(&self, direction: Vec3) -> Vec3 {
         let [a, b, c, d, e] = self.coefficients;
         let cosine = direction.dot(self.sun).clamp(-1.0, 1.0);
-        let gradation = 1.0 + a * (b / direction.y.max(0.01)).exp();
+        let height = self.horizon + (1.0 - self.horizon) * direction.y.max(0.0);
+        let gradation = 1.0 + a * (b / height).exp();
         self.scale * gradation * (1.0 + c * (d * cosine.acos()).exp() + e * cosine * cosine)
     }
 
     /// Linear RGB, in kilocandelas per square meter. Below the horizon, the horizon's color continues.
     fn radiance(&self, direction: Vec3) -> Color {
         let [luminance, x, y] = self.perez(direction).to_array();
-        (RGB_FROM_XYZ * vec3(x, y, 1.0 - x - y) * (luminance / y)).max(Color::ZERO)
+        let color = (RGB_FROM_XYZ * vec3(x, y, 1.0 - x - y) / y).max(Color::ZERO);
+        color.lerp(Color::ONE, self.grayness) * luminance
     }
 }

@@ -37,18 +37,18 @@ impl Softbox {
 }
 
 /// The walls and the floor. They are brightest behind the subject, which separates it from the background. They
-/// darken toward the camera and the ceiling, which gives polished metal its contrast.
+/// darken toward the nadir and the ceiling, which gives polished metal its contrast.
 fn backdrop(direction: Vec3) -> f32 {
-    let floor = 0.1 + 0.1 * smoothstep(-1.0, -0.1, direction.y);
-    let walls = floor - 0.13 * smoothstep(-0.1, 0.6, direction.y);
+    let floor = 0.14 + 0.2 * smoothstep(-1.0, -0.1, direction.y);
+    let walls = floor - 0.24 * smoothstep(-0.1, 0.6, direction.y);
     let pool = smoothstep(0.2, 1.1, direction.dot(Vec3::new(0.0, -0.2, -0.98)));
-    walls + 0.2 * pool * pool
+    walls + 0.14 * pool * pool
 }
 
 /// The studio's map. A white, diffuse surface that faces the key light has a radiance just below 0.9.
 pub fn map() -> Image {
-    let key = Softbox::new(42.0, -48.0, vec2(0.85, 0.7), 6.0);
-    let fill = Softbox::new(15.0, 62.0, vec2(0.8, 1.0), 1.2);
+    let key = Softbox::new(42.0, -48.0, vec2(0.95, 0.8), 4.4);
+    let fill = Softbox::new(15.0, 62.0, vec2(0.8, 1.0), 1.1);
     let rim = Softbox::new(38.0, 135.0, vec2(0.24, 1.0), 6.0);
     let lights = [key, fill, rim];
     map::paint(|direction| {

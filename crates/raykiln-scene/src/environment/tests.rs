@@ -46,7 +46,7 @@ fn daylight_is_exposed_alike_at_any_hour() {
 fn the_sky_is_blue_and_a_low_sun_is_red() {
     let [low, high] = [5.0, 60.0].map(|elevation| daylight(elevation, 0.1));
     let redness = |lighting: &Lighting| lighting.sun.map(|sun| sun.color.x / sun.color.z).unwrap();
-    assert!(redness(&low) > 3.0 && redness(&high) < 1.4);
+    assert!(redness(&low) > 3.0 && redness(&high) < 1.8);
     let sky = white(&Lighting { sun: None, ..high }, Vec3::Y);
     assert!(sky.z > sky.y && sky.y > sky.x, "{sky}");
 }
