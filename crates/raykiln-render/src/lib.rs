@@ -8,6 +8,8 @@ mod antialias;
 mod bands;
 mod bsdf;
 mod camera;
+#[cfg(test)]
+mod chi_square;
 mod explain;
 mod film;
 mod integrator;

@@ -44,16 +44,22 @@ pub struct TriangleHit {
     pub gradients: [DVec3; 2],
 }
 
-/// Returns each ray's closest hit, and asserts that the occlusion query agrees.
+/// Returns each ray's closest hit, and asserts that the occlusion query and the queries for incoherent rays agree.
 pub fn cast(level: SimdLevel, geometry: &Geometry, rays: &[Ray]) -> Vec<Option<Hit>> {
-    rays.chunks(BUNDLE * LANES)
-        .flat_map(|rays| dispatch!(level, simd => cast_bundle(simd, geometry, rays)))
-        .collect()
+    let [coherent, incoherent] = [true, false].map(|is_coherent| {
+        let cast = |rays| dispatch!(level, simd => cast_bundle(simd, geometry, rays, is_coherent));
+        rays.chunks(BUNDLE * LANES).flat_map(cast).collect::<Vec<_>>()
+    });
+    for ((ray, coherent), incoherent) in rays.iter().zip(&coherent).zip(&incoherent) {
+        assert_eq!(coherent, incoherent, "{ray:?}");
+    }
+    coherent
 }
 
-fn cast_bundle<S: Isa>(simd: S, geometry: &Geometry, rays: &[Ray]) -> Vec<Option<Hit>> {
+fn cast_bundle<S: Isa>(simd: S, geometry: &Geometry, rays: &[Ray], is_coherent: bool) -> Vec<Option<Hit>> {
     let bundle: Vec<_> = rays.chunks(LANES).map(|rays| packet(simd, rays)).collect();
     let (mut hits, mut stack) = (vec![Hits::none(simd); bundle.len()], geometry.stack(simd));
+    stack.is_coherent = is_coherent;
     simd.intersect(geometry, &bundle, &mut hits, &mut stack);
     let mut nearest = Vec::new();
     for (rays, hits) in bundle.iter().zip(&hits) {

@@ -6,6 +6,8 @@ mod emitters;
 mod environment;
 mod environment_map;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use fearless_simd::prelude::*;
@@ -220,34 +222,5 @@ impl Spot {
     #[inline(always)]
     fn ramp<S: Simd>(&self, direction: Vectors<S>) -> Floats<S> {
         direction.along(self.axis).mul_add(self.slope, self.offset)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::f32::consts::TAU;
-
-    use raykiln_kernel::{SimdLevel, dispatch};
-    use raykiln_scene::Bounds;
-
-    use super::*;
-    use crate::sampler::{Dimension, Sampler};
-
-    #[test]
-    fn the_mean_inverse_pdf_is_the_solid_angle() {
-        let center = DVec3::Z;
-        let sphere = (Emitter::Sphere { center, radius: 0.6 }, TAU * (1.0 - 0.8));
-        // One face of a cube, seen from the cube's center.
-        let face = (Emitter::Rectangle { center, edges: [DVec3::X * 2.0, DVec3::Y * 2.0] }, 2.0 * TAU / 6.0);
-        for (emitter, expected) in [sphere, face] {
-            let space = WorkingSpace::for_bounds(Bounds::around(DVec3::ZERO, DVec3::ONE));
-            let light = CompiledLight::new(&Light::new(emitter, Color::ONE), &space);
-            let mean: f32 = dispatch!(SimdLevel::default(), simd => (0..1024).step_by(16).map(|first| {
-                let random = Sampler::for_indices(simd, |lane| first + lane).square(Dimension::Light(0, 0));
-                let rays = light.sample(Vector::zero(simd), Mask::splat(simd, true), Some(random));
-                light.pdf(&rays).recip().iter().sum::<f32>() / 1024.0
-            }).sum());
-            assert!((mean / expected - 1.0).abs() < 3e-3, "{mean}, not {expected}");
-        }
     }
 }

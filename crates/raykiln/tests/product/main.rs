@@ -22,6 +22,7 @@ mod lights;
 mod models;
 mod native;
 mod output;
+mod path_tracing;
 mod pov_command;
 mod pov_language;
 mod precision;
