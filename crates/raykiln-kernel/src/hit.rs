@@ -118,18 +118,24 @@ impl<S: Simd> Hits<S> {
             nearer = ties.select(wins, nearer);
         }
         if nearer.any_true() {
-            self.mask |= nearer;
-            self.distance = nearer.select(found.distance, self.distance);
-            self.normal = Vector::select(nearer, found.normal, self.normal);
-            self.barycentrics[0] = nearer.select(found.barycentrics[0], self.barycentrics[0]);
-            self.barycentrics[1] = nearer.select(found.barycentrics[1], self.barycentrics[1]);
-            self.tag = nearer.select(found.tag, self.tag);
-            self.primitive = nearer.select(found.primitive, self.primitive);
-            self.instance = nearer.select(found.instance, self.instance);
-            self.tag_depth = nearer.select(found.tag_depth, self.tag_depth);
-            self.extent = nearer.select(found.extent, self.extent);
+            self.set_where(nearer, found);
         }
         nearer.any_true()
+    }
+
+    /// Replaces the `chosen` lanes by those of another record.
+    #[inline(always)]
+    pub fn set_where(&mut self, chosen: Mask<S>, other: &Self) {
+        self.mask = self.mask & !chosen | other.mask & chosen;
+        self.distance = chosen.select(other.distance, self.distance);
+        self.normal = Vector::select(chosen, other.normal, self.normal);
+        self.barycentrics[0] = chosen.select(other.barycentrics[0], self.barycentrics[0]);
+        self.barycentrics[1] = chosen.select(other.barycentrics[1], self.barycentrics[1]);
+        self.tag = chosen.select(other.tag, self.tag);
+        self.primitive = chosen.select(other.primitive, self.primitive);
+        self.instance = chosen.select(other.instance, self.instance);
+        self.tag_depth = chosen.select(other.tag_depth, self.tag_depth);
+        self.extent = chosen.select(other.extent, self.extent);
     }
 
     /// Replaces one `lane` by the hit in the lane `source` of another record.

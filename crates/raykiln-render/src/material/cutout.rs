@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use raykiln_kernel::lanes::{Floats, Mask};
-use raykiln_kernel::{Hits, Isa, Rays, Stack};
+use raykiln_kernel::{BUNDLE, Hits, Isa, Rays, Stack};
 
 use super::evaluate::{TextureFilter, TexturedHits};
 use super::{Binding, MaterialGroups};
@@ -23,38 +23,65 @@ pub fn skip_holes<S: Isa>(
     hits: &mut [Hits<S>],
     stack: &mut Stack<S>,
 ) {
-    let culls_all = Mask::splat(simd, culls_all);
-    for (packet, (rays, hits)) in bundle.iter().zip(hits).enumerate() {
-        let mut rest = *rays;
-        loop {
-            let groups = MaterialGroups::new(&scene.materials, hits);
-            let mut holes = match paths {
-                Some(paths) => {
-                    let are_unreflected = paths[packet].are_unreflected();
-                    are_unreflected & groups.mask(|it| it.hidden.from_camera)
-                        | !are_unreflected & groups.mask(|it| it.hidden.from_reflections)
-                        | hits.are_backs(rays) & (are_unreflected | culls_all)
-                }
-                // Light travels against a shadow ray, so it sees the other side.
-                None => {
-                    groups.mask(|it| it.hidden.from_lights)
-                        | hits.are_one_sided() & !hits.are_backs(rays) & culls_all
-                }
-            };
-            if groups.any(|it| matches!(it.bindings.first(), Some(Binding::Cutout { .. }))) {
-                let surface = SurfaceInteraction::new(&scene.geometry, &rest, hits);
-                let textured = TexturedHits::new(&rest, hits, &surface, TextureFilter::none(&surface), scene);
-                for (material, active) in groups.iter() {
-                    if let Some(Binding::Cutout { texture, cutoff, .. }) = material.bindings.first() {
-                        holes |= active & textured.alpha(active, texture).simd_lt(*cutoff);
-                    }
-                }
+    let find = |packet: usize, rays: &Rays<Floats<S>>, hits: &Hits<S>| {
+        find_holes(rays, hits, paths.map(|paths| &paths[packet]), culls_all, scene)
+    };
+    let mut holes = [Mask::splat(simd, false); BUNDLE];
+    let mut any_holes = false;
+    for (packet, (rays, hits)) in bundle.iter().zip(&*hits).enumerate() {
+        holes[packet] = find(packet, rays, hits);
+        any_holes |= holes[packet].any_true();
+    }
+    if !any_holes {
+        return;
+    }
+    let (mut rest, mut next) = (bundle.to_vec(), hits.to_vec());
+    while std::mem::take(&mut any_holes) {
+        for ((rest, hits), &holes) in rest.iter_mut().zip(&next).zip(&holes) {
+            (rest.start, rest.active) = (hits.distance + hits.distance_error(rest), holes);
+        }
+        simd.intersect(&scene.geometry, &rest, &mut next, stack);
+        for (packet, (rest, next)) in rest.iter().zip(&next).enumerate() {
+            if rest.active.any_true() {
+                hits[packet].set_where(rest.active, next);
+                holes[packet] = find(packet, rest, next);
+                any_holes |= holes[packet].any_true();
             }
-            if !holes.any_true() {
-                break;
-            }
-            rest.start = holes.select(hits.distance + hits.distance_error(&rest), rest.start);
-            simd.intersect(&scene.geometry, &[rest], std::slice::from_mut(hits), stack);
         }
     }
+}
+
+#[simd]
+#[inline(never)]
+fn find_holes<S: Isa>(
+    rays: &Rays<Floats<S>>,
+    hits: &Hits<S>,
+    paths: Option<&Paths<S>>,
+    culls_all: bool,
+    scene: &Prepared,
+) -> Mask<S> {
+    let (groups, culls_all) =
+        (MaterialGroups::new(&scene.materials, hits), Mask::splat(rays.token(), culls_all));
+    let mut holes = match paths {
+        Some(paths) => {
+            let are_unreflected = paths.are_unreflected();
+            are_unreflected & groups.mask(|it| it.hidden.from_camera)
+                | !are_unreflected & groups.mask(|it| it.hidden.from_reflections)
+                | hits.are_backs(rays) & (are_unreflected | culls_all)
+        }
+        // Light travels against a shadow ray, so it sees the other side.
+        None => {
+            groups.mask(|it| it.hidden.from_lights) | hits.are_one_sided() & !hits.are_backs(rays) & culls_all
+        }
+    };
+    if groups.any(|it| matches!(it.bindings.first(), Some(Binding::Cutout { .. }))) {
+        let surface = SurfaceInteraction::new(&scene.geometry, rays, hits);
+        let textured = TexturedHits::new(rays, hits, &surface, TextureFilter::none(&surface), scene);
+        for (material, active) in groups.iter() {
+            if let Some(Binding::Cutout { texture, cutoff, .. }) = material.bindings.first() {
+                holes |= active & textured.alpha(active, texture).simd_lt(*cutoff);
+            }
+        }
+    }
+    holes
 }

@@ -270,15 +270,17 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
     }
 }
 
-/// Chooses one of the `layers` in each lane, by their albedos. Calls `visit` with each layer's lanes, and the inverse of the
-/// probability of their choice.
+/// Gets a layer, the lanes that chose it, and the inverse of the probability of that choice.
+type VisitLayer<'v, S> = &'v mut dyn FnMut(&PhysicalBsdf<S>, Mask<S>, Floats<S>);
+
+/// Chooses one of the `layers` in each lane, by their albedos.
 #[simd]
 #[inline(never)]
 fn choose_layers<S: Simd>(
     simd: S,
     layers: &[(Mask<S>, PhysicalBsdf<S>)],
     paths: &Paths<S>,
-    visit: &mut dyn FnMut(&PhysicalBsdf<S>, Mask<S>, Floats<S>),
+    visit: VisitLayer<S>,
 ) {
     let mut total = Floats::splat(simd, 0.0);
     for (active, bsdf) in layers {
