@@ -290,3 +290,14 @@ def test_the_path_tracer_and_its_denoiser():
     for options in {"noise": 0.01}, {"samples": 8, "denoise": True}:
         image = raykiln.render(furnace, integrator="path", output="float", **options)
         assert image[24, 32] == pytest.approx([0.5, 0, 0], abs=0.01)
+
+
+def test_built_in_materials_and_environments_need_no_definition():
+    def ball(**keys):
+        balls = raykiln.spheres(np.zeros((1, 3)), 1, **keys)
+        scene = {"world": {"environment": "studio"}, "object": [balls]}
+        return raykiln.render(scene, size=(32, 32), samples=16, output="float")[12:20, 12:20].mean((0, 1))
+
+    red, green, blue = ball(material="gold")
+    assert red > green > blue
+    assert ball(material="plastic", colors="blue").argmax() == 2

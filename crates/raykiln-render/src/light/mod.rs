@@ -5,9 +5,10 @@
 mod emitters;
 mod environment;
 mod environment_map;
+mod shapes;
+#[cfg(test)]
+mod tests;
 mod tree;
-
-use std::f32::consts::TAU;
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
@@ -18,10 +19,11 @@ use raykiln_scene::{Color, Emitter, Falloff, Light, Shadow};
 pub use self::emitters::{EmitterSample, Emitters};
 pub use self::environment::{accumulate_environment, surroundings};
 pub use self::environment_map::EnvironmentDistribution;
+use self::shapes::{cone_pdf, sample_sphere};
 pub use self::tree::Receivers;
 use crate::Prepared;
 use crate::prepare::WorkingSpace;
-use crate::sampler::{self, Square};
+use crate::sampler::Square;
 
 /// The sources that only the path tracer samples.
 #[derive(Debug)]
@@ -220,61 +222,5 @@ impl Spot {
     #[inline(always)]
     fn ramp<S: Simd>(&self, direction: Vectors<S>) -> Floats<S> {
         direction.along(self.axis).mul_add(self.slope, self.offset)
-    }
-}
-
-/// One minus the cosine of an angle, in a form that does not cancel for a small `sine`.
-#[inline(always)]
-fn one_minus_cosine<S: Simd>(sine: Floats<S>) -> Floats<S> {
-    sine * sine / (1.0 + (1.0 - sine * sine).sqrt())
-}
-
-/// The density of uniform samples of a cone, given the sine of its half angle.
-#[inline(always)]
-fn cone_pdf<S: Simd>(sine: Floats<S>) -> Floats<S> {
-    (one_minus_cosine(sine.min(1.0)) * TAU).recip()
-}
-
-/// Samples the cone that a sphere subtends. Returns a direction, and the distance along it to the sphere.
-#[inline(always)]
-fn sample_sphere<S: Simd>(
-    axis: Vectors<S>,
-    distance: Floats<S>,
-    radius: Floats<S>,
-    random: Square<S>,
-) -> (Vectors<S>, Floats<S>) {
-    let disk = sampler::disk_around(random, axis);
-    let max_sine = (radius / distance).min(1.0);
-    let max_drop = one_minus_cosine(max_sine);
-    let drop = disk.length_squared() * max_drop;
-    let sideways = disk * (max_drop * (2.0 - drop)).sqrt();
-    let half_chord = (max_sine * max_sine - sideways.length_squared()).max(0.0).sqrt();
-    (axis.mul_add(1.0 - drop, sideways).normalize(), distance * (1.0 - drop - half_chord).max(0.0))
-}
-
-#[cfg(test)]
-mod tests {
-    use raykiln_kernel::{SimdLevel, dispatch};
-    use raykiln_scene::Bounds;
-
-    use super::*;
-    use crate::sampler::{Dimension, Sampler};
-
-    #[test]
-    fn the_mean_inverse_pdf_is_the_solid_angle() {
-        let center = DVec3::Z;
-        let sphere = (Emitter::Sphere { center, radius: 0.6 }, TAU * (1.0 - 0.8));
-        // One face of a cube, seen from the cube's center.
-        let face = (Emitter::Rectangle { center, edges: [DVec3::X * 2.0, DVec3::Y * 2.0] }, 2.0 * TAU / 6.0);
-        for (emitter, expected) in [sphere, face] {
-            let space = WorkingSpace::for_bounds(Bounds::around(DVec3::ZERO, DVec3::ONE));
-            let light = CompiledLight::new(&Light::new(emitter, Color::ONE), &space);
-            let mean: f32 = dispatch!(SimdLevel::default(), simd => (0..1024).step_by(16).map(|first| {
-                let random = Sampler::for_indices(simd, |lane| first + lane).square(Dimension::Light(0, 0));
-                let rays = light.sample(Vector::zero(simd), Mask::splat(simd, true), Some(random));
-                light.pdf(&rays).recip().iter().sum::<f32>() / 1024.0
-            }).sum());
-            assert!((mean / expected - 1.0).abs() < 3e-3, "{mean}, not {expected}");
-        }
     }
 }
