@@ -2,7 +2,7 @@
 //!
 //! [`Prepared::new`] does the work that all views share. [`Prepared::render`] then splits the image into tiles. For each
 //! tile, `antialias` places the samples, `wavefront` traces their paths in bundles, an `integrator` shades the hits, and
-//! `film` converts the result to pixels.
+//! `film` converts the result to pixels. `denoise` can filter the whole image before that last step.
 
 mod antialias;
 mod bands;

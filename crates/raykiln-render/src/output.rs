@@ -48,8 +48,8 @@ impl Output for Estimate {
                 *estimate = Self {
                     radiance: plane(RADIANCE).into(),
                     variance: plane(VARIANCE).into(),
-                    albedo: plane(ALBEDO).truncate().into(),
-                    normal: plane(NORMAL).truncate().into(),
+                    albedo: plane(ALBEDO).into(),
+                    normal: plane(NORMAL).into(),
                 };
             }
         }

@@ -43,8 +43,12 @@ impl Prepared {
         let mut picture = Picture::new(settings.size, job.view.settings.transparent, pixels);
         for pass in settings.layers.iter() {
             let floats = match pass {
-                Pass::Albedo if job.view.wants_guides => estimates.iter().flat_map(|it| it.albedo).collect(),
-                Pass::Normal if job.view.wants_guides => estimates.iter().flat_map(|it| it.normal).collect(),
+                Pass::Albedo if job.view.wants_guides => {
+                    estimates.iter().flat_map(|it| &it.albedo[..3]).copied().collect()
+                }
+                Pass::Normal if job.view.wants_guides => {
+                    estimates.iter().flat_map(|it| &it.normal[..3]).copied().collect()
+                }
                 _ => {
                     let options = Options { floats: true, on_progress: None, ..*options };
                     let (floats, more) =

@@ -147,17 +147,20 @@ impl Converge {
         for &(column, row) in &self.active {
             let (mut sum, mut count) = (0.0, 0.0);
             for slot in pixels_of((column, row), tile).map(|(x, y)| y * TILE + x) {
-                let batches = || self.batches.iter().zip(weights);
-                for slot in (slot..self.batches[0].means.len()).step_by(AREA) {
-                    planes[slot] = batches().map(|(batch, weight)| batch.means[slot] * weight).sum();
+                let moments = |slot: usize| {
+                    let batches = || self.batches.iter().map(|batch| batch.means[slot]).zip(weights);
+                    let mean: Vec4 = batches().map(|(value, weight)| value * weight).sum();
+                    let squares = batches().map(|(value, weight)| (value - mean) * (value - mean) * weight);
+                    (mean, squares.sum::<Vec4>() / degrees_of_freedom)
+                };
+                for slot in (slot + AREA..self.batches[0].means.len()).step_by(AREA) {
+                    let (mean, variance) = moments(slot);
+                    planes[slot] = mean.with_w(variance.truncate().element_sum() / 3.0);
                 }
-                let mean = planes[slot];
-                let deviations = batches().map(|(batch, weight)| (batch.means[slot] - mean, weight));
-                let variance =
-                    deviations.map(|(it, weight)| it * it * weight).sum::<Vec4>() / degrees_of_freedom;
+                let (mean, variance) = moments(slot);
                 // One sample has no spread, so its error is taken to be as large as its value.
                 let variance = if samples == 1 { mean * mean } else { variance };
-                planes[VARIANCE * AREA + slot] = variance;
+                (planes[slot], planes[VARIANCE * AREA + slot]) = (mean, variance);
                 sum += self.perception.variance(mean, variance).element_sum() / 3.0;
                 count += 1.0;
             }

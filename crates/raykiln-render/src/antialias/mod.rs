@@ -30,7 +30,7 @@ const CENTER: Vec2 = Vec2::splat(0.5);
 const AREA: usize = TILE * TILE;
 
 /// The means of a tile's samples, one plane after another as the integrator adds to them, and the radiance's variance.
-/// Only the radiance is always valid.
+/// The fourth channel of the albedo and the normal is their variance. Only the radiance is always valid.
 pub type Planes = [TileRadiance; 4];
 
 pub const RADIANCE: usize = 0;
@@ -56,7 +56,7 @@ pub struct SamplePlace {
 enum Method {
     Uniform(Vec<Vec2>),
     Adaptive(Adaptive),
-    Converge(Converge),
+    Converge(Box<Converge>),
     Subdivide(Subdivider),
 }
 
@@ -86,8 +86,9 @@ impl TileSampler {
     pub fn new(view: &View, is_stochastic: bool) -> Self {
         let (settings, perception) = (&view.settings, Perception::new(&view.settings));
         let sampled_planes = if view.wants_guides { VARIANCE } else { 1 };
-        let converge =
-            |limit, noise| Method::Converge(Converge::new(limit, noise, sampled_planes, perception));
+        let converge = |limit, noise| {
+            Method::Converge(Box::new(Converge::new(limit, noise, sampled_planes, perception)))
+        };
         let method = match settings.antialias {
             Antialias::Adaptive(limit) if settings.integrator == Integrator::Path => {
                 converge(limit, Some(settings.noise))

@@ -6,14 +6,10 @@ use raykiln_kernel::lanes::{self, Floats};
 use raykiln_kernel::{Vector, Vectors};
 
 use super::filter::{EdgeStopping, Filter, Guides, MEAN, VARIANCE, distance};
-use super::planes::{At, Planes, disk};
+use super::planes::{At, Planes, SQUARE, disk};
 
 /// Keeps a signal's mean, and averages its variance over 3x3 pixels. A few batches give too rough an estimate alone.
 pub struct PoolVariance<'a>(pub &'a Planes);
-
-/// The offsets of 3x3 pixels.
-pub const SQUARE: [[i32; 2]; 9] =
-    [[-1, -1], [0, -1], [1, -1], [-1, 0], [0, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
 
 impl Filter for PoolVariance<'_> {
     #[simd]

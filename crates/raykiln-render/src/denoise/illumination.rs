@@ -3,21 +3,14 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use raykiln_kernel::lanes::{self, Floats};
+use raykiln_kernel::lanes::Floats;
 use raykiln_kernel::{Vector, Vectors};
 
-use super::average::SQUARE;
 use super::filter::{ALBEDO, Filter, Guides, MEAN, MIN_VARIANCE, VARIANCE, distance, divide, gray, plus};
 use super::planes::{At, Planes};
 
 /// This is added to the albedo, since a black surface can still emit or have highlights.
 const MIN_ALBEDO: f32 = 0.15;
-
-/// A lamp is brighter than white, and at least this many times brighter than something next to it.
-const LAMP_CONTRAST: f32 = 8.0;
-
-/// The most variance of a lamp, relative to the square of its radiance.
-const LAMP_VARIANCE: f32 = 0.01;
 
 /// The most that one pixel counts as evidence of lost detail.
 const MAX_RESIDUAL: f32 = 6.0;
@@ -35,23 +28,11 @@ pub struct Demodulate<'a> {
 }
 
 impl Filter for Demodulate<'_> {
-    #[simd]
+    #[inline(always)]
     fn at<S: Simd>(&self, simd: S, at: At) -> [Vectors<S>; 2] {
-        let size = self.radiance.size;
-        let (mut darkest, mut lamp) = (Floats::splat(simd, f32::MAX), Floats::splat(simd, 0.0));
-        for offset in SQUARE {
-            let Some(near) = at.offset(offset, size) else { continue };
-            let mean = gray(self.radiance.load(simd, near, MEAN));
-            let is_steady =
-                gray(self.radiance.load(simd, near, VARIANCE)).simd_lt(mean * mean * LAMP_VARIANCE);
-            lamp = lamp.max(lanes::masked(is_steady, mean));
-            darkest = near.are_inside(simd, size).select(darkest.min(mean), darkest);
-        }
-        // The edge of a lamp has a huge variance, which would spread its light into a halo.
-        let is_beside_lamp = lamp.simd_gt((darkest * LAMP_CONTRAST).max(1.0));
-        let variance = self.radiance.load(simd, at, VARIANCE).masked(!is_beside_lamp);
         let albedo = plus(self.guides.load(simd, at, ALBEDO), MIN_ALBEDO);
-        [divide(self.radiance.load(simd, at, MEAN), albedo), divide(variance, albedo * albedo)]
+        let (mean, variance) = (self.radiance.load(simd, at, MEAN), self.radiance.load(simd, at, VARIANCE));
+        [divide(mean, albedo), divide(variance, albedo * albedo)]
     }
 }
 

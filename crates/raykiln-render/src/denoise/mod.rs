@@ -6,6 +6,8 @@
 
 mod average;
 mod filter;
+mod guides;
+mod highlights;
 mod illumination;
 mod planes;
 mod regression;
@@ -21,14 +23,15 @@ use self::planes::{Planes, disk};
 use self::regression::Regression;
 use crate::{Options, RenderError, film};
 
-/// A denoised pixel depends on no pixel farther away than this. The stages reach 1, 1, 2, 10, 4, 10 and 4 pixels.
+/// A denoised pixel depends on no pixel farther away than this. It is the sum of the stages' reaches: 3 for the guides,
+/// 1 to pool the variance, 2 for the pilot, 10 for the regression, 12 for the wide averages and 4 to restore detail.
 pub const REACH: usize = 32;
 
 /// This is a slight blur, which stops only at the strongest edges of the signal.
 const PILOT: Stage =
     Stage { step: 1, stopping: EdgeStopping { signal: 0.01, albedo: 2.25, normal: 0.2, offset: 0.6 } };
 
-const WIDE: [Stage; 2] = [wide(2, 0.375), wide(5, 0.3)];
+const WIDE: [Stage; 2] = [wide(2, 0.25), wide(4, 0.2)];
 
 /// No guide marks the edges of transparency, so its own differences count for more.
 const TRANSPARENCY: [Stage; 2] = [wide(1, 1.5), wide(3, 1.5)];
@@ -37,15 +40,16 @@ const fn wide(step: i32, signal: f32) -> Stage {
     Stage { step, stopping: EdgeStopping { signal, albedo: 25.0, normal: 100.0, offset: 0.25 } }
 }
 
-/// The means of a pixel's samples, and the variance of its radiance.
+/// The means of a pixel's samples, and their variances.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Estimate {
     /// The fourth channel is transparency.
     pub radiance: [f32; 4],
     pub variance: [f32; 4],
-    pub albedo: [f32; 3],
-    pub normal: [f32; 3],
+    /// The fourth channel of a guide is the mean variance of the other three.
+    pub albedo: [f32; 4],
+    pub normal: [f32; 4],
 }
 
 /// Returns the radiance and the transparency of each pixel. The result is the same for any number of threads.
@@ -56,17 +60,14 @@ pub fn denoise(
 ) -> Result<Vec<Vec4>, RenderError> {
     // The filters have thresholds for black and white, so they work on exposed radiance.
     let (size, scale) = (settings.size, film::exposure_scale(settings).max(limits::WEIGHT.recip()));
-    let within = |values: Vec3, low: f32, high: f32| values.clamp(Vec3::splat(low), Vec3::splat(high));
-    let guides = &Planes::from_fn(size, &|index| {
-        let Estimate { albedo, normal, .. } = estimates[index];
-        [within(albedo.into(), 0.0, 1.0), within(normal.into(), -1.0, 1.0)]
-    })?;
+    let guides = &guides::prefilter(estimates, size, options)?;
     let signal = |channels: fn(Vec4) -> Vec3, scale: f32| {
         Planes::from_fn(size, &|index| {
             let Estimate { radiance, variance, .. } = estimates[index];
             let (mean, variance) =
                 (channels(radiance.into()) * scale, channels(variance.into()) * scale * scale);
-            [within(mean, 0.0, limits::WEIGHT), within(variance, 0.0, limits::WEIGHT.powi(2))]
+            let limit = Vec3::splat(limits::WEIGHT);
+            [mean.clamp(Vec3::ZERO, limit), variance.min(limit * limit)]
         })
     };
     let radiance = filter_radiance(signal(Vec4::truncate, scale)?, guides, options)?;
@@ -84,7 +85,8 @@ pub fn denoise(
 
 fn filter_radiance(radiance: Planes, guides: &Planes, options: &Options) -> Result<Planes, RenderError> {
     let size = guides.size;
-    let noisy = &Demodulate { radiance: &radiance, guides }.run(size, options)?;
+    let noisy =
+        &Demodulate { radiance: &highlights::protect(&radiance, options)?, guides }.run(size, options)?;
     drop(radiance);
     let pooled = &PoolVariance(noisy).run(size, options)?;
     let pilot = Average::new(pooled, guides, PILOT).run(size, options)?;

@@ -34,6 +34,10 @@ impl At {
     }
 }
 
+/// The offsets of 3x3 pixels.
+pub const SQUARE: [[i32; 2]; 9] =
+    [[-1, -1], [0, -1], [1, -1], [-1, 0], [0, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
+
 /// The offsets within a disk. They go down each column in turn, so that a load does not overlap the store just before it.
 pub fn disk(radius: i32) -> Vec<[i32; 2]> {
     let square = (-radius..=radius).flat_map(|x| (-radius..=radius).map(move |y| [x, y]));

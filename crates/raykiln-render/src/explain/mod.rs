@@ -3,13 +3,16 @@
 mod observer;
 pub mod record;
 
-use glam::{UVec2, Vec4};
+use fearless_simd::prelude::*;
+use glam::{UVec2, Vec2, Vec4};
+use raykiln_kernel::lanes::Floats;
 use raykiln_kernel::{Isa, dispatch};
-use raykiln_scene::{Camera, Pass, Settings};
+use raykiln_scene::{Camera, Integrator, Pass, Settings};
 
 pub use self::observer::Observer;
 use crate::antialias::{SamplePlace, TileSampler};
 use crate::film::{self, Rect, TILE};
+use crate::sampler::{Dimension, Sampler};
 use crate::view::View;
 use crate::wavefront::{Points, SLOTS, Wavefront};
 use crate::{Explanation, Options, Prepared, RenderError, Sample, Terms};
@@ -73,8 +76,20 @@ fn record<S: Isa>(wavefront: &mut Wavefront<S>, view: &View, place: &SamplePlace
     wavefront.trace(&points, &[place.offset], place.index, &mut slots);
     let ray = wavefront.context.recorder()?.take_tree(&slots, !view.scene.world.fogs.is_empty())?;
     (!wavefront.has_too_many_rays()).then_some(Sample {
-        at: place.corner + place.offset,
+        at: place.corner + offset_of(wavefront.simd, view, place),
         weight: place.weight,
         ray,
     })
+}
+
+/// Where a sample lies within its pixel. The path tracer draws that itself.
+fn offset_of<S: Isa>(simd: S, view: &View, place: &SamplePlace) -> Vec2 {
+    if view.settings.integrator != Integrator::Path {
+        return place.offset;
+    }
+    let [x, y] = place.corner.to_array().map(|it| Floats::splat(simd, it));
+    let sampler = Sampler::for_pixels(x, y, view.settings.seed)
+        .with_indices(Sampler::for_indices(simd, |_| place.index));
+    let (across, down) = sampler.square(Dimension::Pixel);
+    Vec2::new(across[0], down[0])
 }

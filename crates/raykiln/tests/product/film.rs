@@ -7,7 +7,7 @@ use crate::support::*;
 
 const BALL: &str = "camera = { from = [0, 0, 5], at = [0, 0, 0] }
     render = { size = [65, 65], samples = 16 }
-    object = [{ sphere = {}, material = { color = [0.8, 0.4, 0.2] } }]";
+    object = [{ sphere = {}, material = { color = [0.8, 0.4, 0.2], specular = 0 } }]";
 
 fn sky(color: Color, keys: &str) -> Scene {
     native(&format!("world.sky = {color}\nrender = {{ size = [40, 8], {keys} }}\nobject = []"))

@@ -5,17 +5,20 @@ use raykiln::*;
 
 use crate::support::*;
 
-/// A floor under a white sky. A black ball behind the camera hides a quarter of the sky's irradiance.
-const SHADED_FLOOR: &str = "camera = { from = [0, 0, 1], at = [0, 0, 0], fov = 2 }
+/// A floor under a white sky. A black ball behind the camera hides part of the sky.
+const SHADED_FLOOR: &str = "camera = { from = [0, 0, 1], at = [0, 0, 0], fov = 0.2 }
     render = { size = [70, 45], integrator = 'path' }
     world.sky = 1
     light = []
     object = [
         { box = { size = [99, 99, 1] }, translate = [0, 0, -0.5], material = { color = 0.5, specular = 0 } },
-        { sphere = { center = [0, 0, 3], radius = 1.5 }, material = { color = 0, specular = 0 } },
+        { sphere = { center = [1.5, 1, 3], radius = 2 }, material = { color = 0, specular = 0 } },
     ]";
 
-const FLOOR_RADIANCE: f32 = 0.5 * 0.75;
+/// The ball hides (radius / distance)² of the irradiance, times the cosine of its angle from the normal.
+const IRRADIANCE: f32 = 1.0 - (2.0 / 3.5) * (2.0 / 3.5) * (3.0 / 3.5);
+
+const FLOOR_RADIANCE: f32 = 0.5 * IRRADIANCE;
 
 const STILL_LIFE: &str = "render = { size = [150, 101], integrator = 'path' }
     object = [{ sphere = {}, material = { transmit = 0.9 } }, { torus = { radius = 1.5 }, color = 'red' }]";
@@ -45,7 +48,7 @@ fn floor_error(picture: &Picture) -> (f32, f32) {
 #[test]
 fn adaptive_sampling_reaches_its_target_without_bias() {
     let mut fewer_rays = 0;
-    for noise in [0.02, 0.01, 0.004] {
+    for noise in [0.02, 0.008, 0.004] {
         let rendered = draw(&with(SHADED_FLOOR, Overrides { noise: Some(noise), ..Overrides::default() }));
         let (error, bias) = floor_error(&rendered.picture);
         assert!((noise / 4.0..noise).contains(&error) && bias.abs() < 0.004, "{noise}: {error} {bias}");
@@ -82,6 +85,9 @@ fn explain_lists_the_samples_that_an_adaptive_pixel_took() {
     let explanation =
         prepared.explain(&scene.camera, &scene.settings, [35, 22], &Options::default()).unwrap();
     assert!((33..1024).contains(&explanation.samples.len()));
+    // The first 16 samples are stratified, with one in each column of the pixel.
+    let columns = explanation.samples[..16].iter().map(|sample| 1 << ((sample.at.x - 35.0) * 16.0) as u32);
+    assert_eq!(columns.sum::<u32>(), 0xffff);
     assert_near(explanation.light, middle(&scene));
     assert_near(explanation.terms.sum(), explanation.light);
 }
@@ -99,7 +105,7 @@ fn the_denoiser_beats_eight_times_the_samples_on_an_even_floor() {
 
 #[test]
 fn the_denoiser_keeps_a_fine_texture() {
-    let text = SHADED_FLOOR.replace("color = 0.5", "color = 0.8, checker = { color = 0.2, size = 0.002 }");
+    let text = SHADED_FLOOR.replace("color = 0.5", "color = 0.8, checker = { color = 0.2, size = 0.0002 }");
     let mut scene = with(&text, denoised(16));
     scene.settings.layers = [Pass::Albedo].into_iter().collect();
     let picture = draw(&scene).picture;
@@ -107,7 +113,7 @@ fn the_denoiser_keeps_a_fine_texture() {
     assert!(albedo.clone().any(|&it| it < 0.25) && albedo.clone().any(|&it| it > 0.75));
     let colors = colors(&picture);
     let error =
-        mean(colors.iter().zip(albedo).map(|(color, albedo)| (color.x / (0.75 * albedo) - 1.0).abs()));
+        mean(colors.iter().zip(albedo).map(|(color, albedo)| (color.x / (IRRADIANCE * albedo) - 1.0).abs()));
     assert!(error < 0.02, "{error}");
 }
 
