@@ -106,15 +106,15 @@ fn the_denoiser_beats_eight_times_the_samples_on_an_even_floor() {
 #[test]
 fn the_denoiser_keeps_a_fine_texture() {
     let text = SHADED_FLOOR.replace("color = 0.5", "color = 0.8, checker = { color = 0.2, size = 0.0002 }");
-    let mut scene = with(&text, denoised(16));
+    let mut scene = sampled(native(&text), 256);
     scene.settings.layers = [Pass::Albedo].into_iter().collect();
-    let picture = draw(&scene).picture;
-    let albedo = picture.layers[0].1.iter().step_by(3);
-    assert!(albedo.clone().any(|&it| it < 0.25) && albedo.clone().any(|&it| it > 0.75));
-    let colors = colors(&picture);
-    let error =
-        mean(colors.iter().zip(albedo).map(|(color, albedo)| (color.x / (IRRADIANCE * albedo) - 1.0).abs()));
-    assert!(error < 0.02, "{error}");
+    let albedo = Vec::from_iter(draw(&scene).picture.layers[0].1.iter().step_by(3).copied());
+    assert!(albedo.iter().any(|&it| it < 0.25) && albedo.iter().any(|&it| it > 0.75));
+    let [plain, error] = [sampled(native(&text), 16), with(&text, denoised(16))].map(|scene| {
+        let colors = colors(&draw(&scene).picture);
+        mean(colors.iter().zip(&albedo).map(|(color, albedo)| (color.x / (IRRADIANCE * albedo) - 1.0).abs()))
+    });
+    assert!(error < 0.04 && error < plain * 0.6, "{error} {plain}");
 }
 
 #[test]
