@@ -10,7 +10,7 @@ use raykiln_kernel::{Vector, Vectors};
 use crate::sampler::Square;
 
 /// A surface with a smaller alpha than this is treated as perfectly specular.
-const MIN_ALPHA: f32 = 1e-3;
+pub const MIN_ALPHA: f32 = 1e-3;
 
 #[derive(Clone, Copy)]
 pub struct Ggx<S: Simd> {

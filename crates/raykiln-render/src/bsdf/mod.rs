@@ -18,6 +18,7 @@ use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Vector, Vectors};
 use raykiln_scene::Transport;
 
+pub use self::ggx::MIN_ALPHA;
 pub use self::phong::{PhongBsdf, has_extra_terms};
 pub use self::physical::PhysicalBsdf;
 pub use self::preview::{PreviewBsdf, TRACED_ROUGHNESS};

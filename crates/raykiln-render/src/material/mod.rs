@@ -136,8 +136,14 @@ impl CompiledMaterial {
             reflection.color != Color::ZERO || reflection.fresnel || reflection.grazing.is_some();
         let is_lambertian =
             principled.is_none() && !(is_reflective || is_transparent) && phong.specular.color == Color::ZERO;
-        let bends =
-            relative_ior != 1.0 && !(principled.is_some() && (blends || has_color_textures)) && !is_compound;
+        let bends = match principled {
+            Some(it) => {
+                let is_rough = it.roughness.powi(2) >= bsdf::MIN_ALPHA && !it.has_map(Parameter::Roughness);
+                (relative_ior != 1.0 || is_rough)
+                    && !it.textures.iter().any(raykiln_scene::Texture::is_transparent)
+            }
+            None => relative_ior != 1.0 && !is_compound,
+        };
         Self {
             phong,
             principled: principled.map(|it| {

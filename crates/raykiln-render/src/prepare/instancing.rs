@@ -7,6 +7,9 @@ use raykiln_scene::{Instances, Object, Shape};
 /// Instances that expand to no more shapes than this are replaced by copies.
 const FEW_SHAPES: usize = 32;
 
+/// Inside instanced objects, further instances are replaced by up to this many shapes in all, which saves a level of traversal.
+pub const NESTED_COPIES: usize = 1 << 15;
+
 /// Identifies a shared object.
 pub fn address(object: &Object) -> usize {
     std::ptr::from_ref(object).addr()
@@ -31,21 +34,17 @@ pub fn used_once(objects: &[Object]) -> HashSet<usize> {
 
 /// Returns true if some instances expand to so few shapes that copies are better.
 pub fn is_worth_copying(instances: &Instances) -> bool {
-    /// What is left of `room` after an object.
-    fn spend(object: &Object, room: usize) -> Option<usize> {
-        let room = room.checked_sub(object.shape.item_count().max(1))?;
-        let room = object
-            .clips
-            .iter()
-            .map(|clip| &clip.solid)
-            .chain(object.shape.members())
-            .try_fold(room, |room, it| spend(it, room))?;
-        if let Shape::Instances(inner) = &object.shape { spend_on_copies(inner, room) } else { Some(room) }
-    }
+    room_after_copies(instances, FEW_SHAPES).is_some()
+}
 
-    fn spend_on_copies(instances: &Instances, room: usize) -> Option<usize> {
-        instances.placements.iter().try_fold(room, |room, _| spend(&instances.object, room))
-    }
+/// What is left of `room` for some shapes after the copies of some instances, if they fit.
+pub fn room_after_copies(instances: &Instances, room: usize) -> Option<usize> {
+    instances.placements.iter().try_fold(room, |room, _| room_after(&instances.object, room))
+}
 
-    spend_on_copies(instances, FEW_SHAPES).is_some()
+fn room_after(object: &Object, room: usize) -> Option<usize> {
+    let room = room.checked_sub(object.shape.item_count().max(1))?;
+    let mut parts = object.clips.iter().map(|clip| &clip.solid).chain(object.shape.members());
+    let room = parts.try_fold(room, |room, part| room_after(part, room))?;
+    if let Shape::Instances(inner) = &object.shape { room_after_copies(inner, room) } else { Some(room) }
 }

@@ -12,7 +12,7 @@ use raykiln_scene::{
 };
 
 use super::binding::{Binder, TextureCache};
-use super::instancing::{address, is_worth_copying};
+use super::instancing::{NESTED_COPIES, address, is_worth_copying, room_after_copies};
 use super::{Cluster, Degenerate, Origin, WorkingSpace, clusters, shapes, thin};
 use crate::material::{MaterialTable, Tags};
 use crate::texture::ColorTexture;
@@ -66,6 +66,9 @@ pub struct Lowering<'a> {
     inherits_medium: bool,
     /// Whether the current objects are those of an instance that is built in place, and so share its label.
     is_in_place: bool,
+    /// Whether the current objects are part of a shared geometry, and how many more shapes may be copied into those.
+    is_shared: bool,
+    room_for_copies: usize,
 }
 
 impl<'s> Lowering<'s> {
@@ -78,6 +81,8 @@ impl<'s> Lowering<'s> {
             degenerate: None,
             inherits_medium: false,
             is_in_place: false,
+            is_shared: false,
+            room_for_copies: NESTED_COPIES,
         }
     }
 
@@ -132,7 +137,12 @@ impl<'s> Lowering<'s> {
                 }
                 return;
             }
-            Shape::Instances(instances) if is_worth_copying(instances) => {
+            Shape::Instances(instances)
+                if is_worth_copying(instances)
+                    || (filter.keeps_all()
+                        && instances.placements.len() > 1
+                        && self.takes_room(instances)) =>
+            {
                 for (item, &placement) in instances.placements.iter().enumerate() {
                     self.add(
                         builder,
@@ -181,6 +191,14 @@ impl<'s> Lowering<'s> {
             }
         };
         self.report(skipped, &object.source);
+    }
+
+    /// Returns true if some instances are nested in a shared geometry, and there is room to copy them there.
+    fn takes_room(&mut self, instances: &Instances) -> bool {
+        let room = if self.is_shared { room_after_copies(instances, self.room_for_copies) } else { None };
+        // Halving the room after a failure bounds the time that is spent on counting.
+        self.room_for_copies = room.unwrap_or(self.room_for_copies >> u32::from(self.is_shared));
+        room.is_some()
     }
 
     /// Returns a glass mesh with its closed shells facing outward, or `None` if they already do.
@@ -337,7 +355,9 @@ impl<'s> Lowering<'s> {
                 (WorkingSpace::for_bounds(self.cache.survey.bounds(object)), self.origins.len());
             let first_cluster = self.clusters.len();
             let outer = std::mem::replace(&mut self.inherits_medium, inherits_medium);
+            let was_shared = std::mem::replace(&mut self.is_shared, true);
             let geometry = self.gather(std::slice::from_ref(object), &space, INHERIT).finish();
+            self.is_shared = was_shared;
             self.inherits_medium = outer;
             // Only the outermost objects are numbered.
             self.origins.truncate(labels);
