@@ -5,6 +5,7 @@
 
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use raykiln_scene::{Encoding, Image, Picture, Pixels, Size, limits};
@@ -24,6 +25,14 @@ pub enum Layer {
     Alpha,
     /// The alpha channel. An image that has none, or that is opaque and gray, gives its colors instead.
     Mask,
+}
+
+/// All the channels of a texture's file.
+pub struct Channels {
+    /// The red, green and blue.
+    pub colors: Arc<Image>,
+    /// The alpha of each texel, or none if the file has no alpha.
+    pub alphas: Vec<u8>,
 }
 
 /// Decodes a whole image. The format comes from the first bytes, or else from the extension of `path`. Channels
@@ -52,13 +61,15 @@ pub fn whole_image(bytes: &[u8], path: &Path) -> Result<Picture, String> {
     Ok(Picture { size, has_alpha: color.has_alpha(), pixels })
 }
 
-/// Decodes one layer of an image. The format comes from the first bytes, or else from the extension of `path`.
-/// The colors of an EXR file are linear floats; everything else is bytes.
-pub fn texture(bytes: &[u8], path: &Path, layer: Layer) -> Result<Image, String> {
+/// Returns the decoder and the format of an image that is within the limits on a texture.
+fn open_texture<'a>(
+    bytes: &'a [u8],
+    path: &Path,
+) -> Result<(impl ImageDecoder + use<'a>, ImageFormat), String> {
     let format = format_of(bytes, path).ok_or("unsupported image format")?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
-    let mut decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+    let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
     let size = Size::new(decoder.dimensions().0, decoder.dimensions().1);
     if size.area() > limits::TEXELS {
         return Err(format!(
@@ -67,7 +78,31 @@ pub fn texture(bytes: &[u8], path: &Path, layer: Layer) -> Result<Image, String>
         ));
     }
     size.validate().map_err(|invalid| invalid.to_string())?;
+    Ok((decoder, format))
+}
 
+/// Decodes the values of [`Layer::Stored`] and the alpha in one pass.
+pub fn channels(bytes: &[u8], path: &Path) -> Result<Channels, String> {
+    let (decoder, format) = open_texture(bytes, path)?;
+    let image = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
+    let size = Size::new(image.width(), image.height());
+    let alphas_of = |image: &RgbaImage| image.as_chunks::<4>().0.iter().map(|pixel| pixel[3]).collect();
+    let alphas = match image.as_rgba8() {
+        Some(rgba) => alphas_of(rgba),
+        None if image.has_alpha() => alphas_of(&image.clone().into_rgba8()),
+        None => Vec::new(),
+    };
+    let pixels = match format {
+        ImageFormat::OpenExr => Pixels::Floats(float_texels(image, Layer::Stored)),
+        _ => Pixels::Bytes(image.into_rgb8().into_raw()),
+    };
+    Ok(Channels { colors: Arc::new(Image { size, pixels }), alphas })
+}
+
+/// Decodes one layer of an image. The format comes from the first bytes, or else from the extension of `path`.
+/// The colors of an EXR file are linear floats; everything else is bytes.
+pub fn texture(bytes: &[u8], path: &Path, layer: Layer) -> Result<Image, String> {
+    let (mut decoder, format) = open_texture(bytes, path)?;
     if layer == Layer::Alpha && !decoder.color_type().has_alpha() {
         return Ok(Image::white());
     }

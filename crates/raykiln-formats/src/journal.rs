@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use raykiln_decode::Layer;
+use raykiln_decode::{Channels, Layer};
 use raykiln_scene::Image;
 
 use crate::Diagnostic;
@@ -49,6 +49,7 @@ pub struct Journal {
     pub(crate) auto_camera: Option<crate::AutoCamera>,
     pub(crate) arrays: Vec<Array>,
     images: HashMap<(PathBuf, Layer), Arc<Image>>,
+    channels: HashMap<PathBuf, Arc<Channels>>,
     stated_gammas: HashMap<PathBuf, bool>,
 }
 
@@ -102,6 +103,16 @@ impl Journal {
             self.images.insert(key.clone(), Arc::new(image.map_err(|error| cannot_read(path, error))?));
         }
         Ok(Arc::clone(&self.images[&key]))
+    }
+
+    /// Decodes all the channels of an image, or returns the cached copy.
+    pub(crate) fn channels(&mut self, path: &Path) -> Result<Arc<Channels>, String> {
+        if !self.channels.contains_key(path) {
+            let channels = raykiln_decode::channels(&self.read(path)?, path)
+                .map_err(|error| cannot_read(path, error))?;
+            self.channels.insert(path.to_owned(), Arc::new(channels));
+        }
+        Ok(Arc::clone(&self.channels[path]))
     }
 }
 

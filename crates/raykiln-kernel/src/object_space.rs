@@ -44,7 +44,13 @@ impl ObjectSpace<f32> {
     /// Transforms one gradient or normal to the parent space.
     #[inline]
     pub fn outer_gradient(&self, gradient: Vec3) -> Vec3 {
-        Mat3::from_cols(self.rows[0], self.rows[1], self.rows[2]) * gradient
+        self.normal_matrix() * gradient
+    }
+
+    /// The inverse transpose of the matrix that takes vectors to the parent space.
+    #[inline]
+    pub fn normal_matrix(&self) -> Mat3 {
+        Mat3::from_cols(self.rows[0], self.rows[1], self.rows[2])
     }
 }
 

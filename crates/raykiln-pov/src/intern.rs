@@ -124,7 +124,7 @@ impl Key {
         match *warp {
             Warp::Affine(ref transform) => self.add_transform(transform),
             Warp::Turbulence(turbulence) => self.add_turbulence(turbulence),
-            Warp::Uv => {}
+            Warp::Uv | Warp::SecondUv => {}
             Warp::Repeat { axis, width, offset, flip } => {
                 self.add((axis, flip));
                 self.add_floats(&[width, offset.x, offset.y, offset.z]);

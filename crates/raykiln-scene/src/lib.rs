@@ -27,7 +27,7 @@ pub use bounds::Bounds;
 pub use camera::{Camera, Framing, Projection};
 pub use light::{Emitter, Falloff, Light, Shadow, Spot};
 pub use material::*;
-pub use mesh::{Mesh, Triangulator};
+pub use mesh::{ExtraAttributes, Mesh, Triangulator};
 pub use object::{Census, Clip, Object, PerItem, Source};
 pub use picture::{Picture, Pixels};
 pub use settings::{Antialias, Encoding, Engine, Integrator, Pass, Settings, Size};

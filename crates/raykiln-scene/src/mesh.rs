@@ -1,7 +1,7 @@
 //! Triangle meshes, and polygon triangulation.
 
 use earcut::{Earcut, Refiner};
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::Color;
 
@@ -18,8 +18,28 @@ pub struct Mesh {
     pub colors: Vec<Color>,
     /// The alpha of each vertex, or none. It counts where the material has a [cutout](crate::Cutout).
     pub alphas: Vec<f32>,
+    /// The attributes that few meshes have. They are boxed because a mesh sets the size of every object.
+    pub extra: Option<Box<ExtraAttributes>>,
     /// Indices into `vertices`.
     pub triangles: Vec<[u32; 3]>,
+}
+
+/// More vertex attributes of a [`Mesh`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ExtraAttributes {
+    /// A second pair of texture coordinates for each vertex, or none. See [`Mapping::SecondUv`](crate::Mapping::SecondUv).
+    pub second_uvs: Vec<Vec2>,
+    /// The tangent of each vertex, or none. It is the direction of red in a normal map that uses texture coordinates.
+    /// The direction of green is the normal crossed with the tangent, times the sign of `w`. Without a tangent, or
+    /// with a zero one, both come from the texture coordinates.
+    pub tangents: Vec<Vec4>,
+}
+
+impl ExtraAttributes {
+    /// The value for [`Mesh::extra`], which is `None` if there are no attributes.
+    pub fn boxed(self) -> Option<Box<Self>> {
+        (!self.second_uvs.is_empty() || !self.tangents.is_empty()).then(|| Box::new(self))
+    }
 }
 
 impl Mesh {
@@ -28,9 +48,19 @@ impl Mesh {
         Self { vertices, triangles, ..Self::default() }
     }
 
-    /// Returns true if its vertices have colors, alphas or texture coordinates.
+    /// See [`ExtraAttributes::second_uvs`].
+    pub fn second_uvs(&self) -> &[Vec2] {
+        self.extra.as_ref().map_or(&[], |extra| &extra.second_uvs)
+    }
+
+    /// See [`ExtraAttributes::tangents`].
+    pub fn tangents(&self) -> &[Vec4] {
+        self.extra.as_ref().map_or(&[], |extra| &extra.tangents)
+    }
+
+    /// Returns true if its vertices have any attribute besides normals.
     pub fn is_painted(&self) -> bool {
-        !(self.uvs.is_empty() && self.colors.is_empty() && self.alphas.is_empty())
+        !(self.uvs.is_empty() && self.colors.is_empty() && self.alphas.is_empty() && self.extra.is_none())
     }
 
     /// Joins several meshes, which must all have the same vertex attributes.
@@ -51,6 +81,11 @@ impl Mesh {
         self.uvs.extend(&more.uvs);
         self.colors.extend(&more.colors);
         self.alphas.extend(&more.alphas);
+        if let Some(more) = &more.extra {
+            let extra = self.extra.get_or_insert_default();
+            extra.second_uvs.extend(&more.second_uvs);
+            extra.tangents.extend(&more.tangents);
+        }
     }
 
     /// Appends a vertex of `source`, or of this mesh, with its attributes. Returns its index.
@@ -63,6 +98,12 @@ impl Mesh {
             from.colors.get(at).copied(),
             from.alphas.get(at).copied(),
         );
+        if from.extra.is_some() {
+            let (uv, tangent) = (from.second_uvs().get(at).copied(), from.tangents().get(at).copied());
+            let extra = self.extra.get_or_insert_default();
+            extra.second_uvs.extend(uv);
+            extra.tangents.extend(tangent);
+        }
         self.vertices.push(point);
         self.normals.extend(normal);
         self.uvs.extend(uv);

@@ -131,6 +131,8 @@ impl Shape {
                     ("uvs", mesh.uvs.len()),
                     ("colors", mesh.colors.len()),
                     ("alphas", mesh.alphas.len()),
+                    ("second uvs", mesh.second_uvs().len()),
+                    ("tangents", mesh.tangents().len()),
                 ] {
                     ensure!(
                         count == 0 || count == vertices,
@@ -144,6 +146,8 @@ impl Shape {
                     && every(&mesh.uvs, |uv| uv.is_finite())
                     && every(&mesh.colors, |&it| is_color(it))
                     && are_weights(&mesh.alphas)
+                    && every(mesh.second_uvs(), |uv| uv.is_finite())
+                    && every(mesh.tangents(), |tangent| tangent.is_finite())
             }
             Self::Instances(instances) => every(&instances.placements, is_transform),
             Self::Box(it) => is_point(&it.min) && is_point(&it.max),

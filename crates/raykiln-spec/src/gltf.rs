@@ -85,12 +85,14 @@ objects! {
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
+        extensions: CompressionExtensions,
     }
     Camera { perspective: Option<Lens>, orthographic: Option<Lens> }
     Lens { yfov: f64, aspect_ratio: Option<f64>, xmag: f64, ymag: f64, znear: f64, zfar: Option<f64> }
     Material {
         pbr_metallic_roughness: Pbr,
         normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
         emissive_texture: Option<TextureUse>,
         emissive_factor: [f32; 3],
         alpha_mode: String,
@@ -113,15 +115,24 @@ objects! {
         transmission: Factors,
         #[serde(rename = "KHR_materials_volume")]
         volume: Factors,
+        #[serde(rename = "KHR_materials_clearcoat")]
+        clearcoat: Factors,
     }
-    // The five extensions above share one type, since each type adds to the build time.
+    // The six extensions above share one type, since each type adds to the build time.
     Factors {
         emissive_strength: Option<f32>,
         ior: Option<f32>,
         specular_factor: Option<f32>,
         specular_color_factor: Option<[f32; 3]>,
+        specular_texture: Option<Box<TextureUse>>,
+        specular_color_texture: Option<Box<TextureUse>>,
         transmission_factor: f32,
-        transmission_texture: Option<IgnoredAny>,
+        transmission_texture: Option<Box<TextureUse>>,
+        clearcoat_factor: f32,
+        clearcoat_texture: Option<Box<TextureUse>>,
+        clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<Box<TextureUse>>,
+        clearcoat_normal_texture: Option<IgnoredAny>,
         thickness_factor: f32,
         attenuation_color: Option<[f32; 3]>,
         attenuation_distance: Option<f64>,
@@ -136,9 +147,9 @@ objects! {
         specular_factor: Option<[f32; 3]>,
         glossiness_factor: Option<f32>,
         #[serde(alias = "specularGlossinessTexture")]
-        metallic_roughness_texture: Option<IgnoredAny>,
+        metallic_roughness_texture: Option<TextureUse>,
     }
-    TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, extensions: TextureExtensions }
+    TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, strength: Option<f32>, extensions: TextureExtensions }
     TextureExtensions {
         #[serde(rename = "KHR_texture_transform")]
         transform: TextureTransform,
@@ -161,8 +172,27 @@ objects! {
     }
     Sparse { count: usize, indices: SparsePart, values: SparsePart }
     SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32 }
-    BufferView { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize> }
-    Buffer { uri: Option<String> }
+    BufferView { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize>, extensions: CompressionExtensions }
+    Buffer { uri: Option<String>, extensions: CompressionExtensions }
+    CompressionExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Box<Compression>>,
+        #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
+        meshopt: Option<Box<Compression>>,
+    }
+    // Draco has the first two fields, and meshopt the rest.
+    Compression {
+        buffer_view: usize,
+        attributes: Attributes,
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: String,
+        fallback: bool,
+    }
 }
 
 /// Looks up an index in one of the root's lists. `noun` names the item in the error.
@@ -177,10 +207,25 @@ impl Material {
         self.extensions.specular_glossiness.as_ref().unwrap_or(&self.pbr_metallic_roughness)
     }
 
-    /// The set of texture coordinates that the most visible texture uses. A mesh keeps only that set.
-    pub fn coordinate_set(&self) -> Option<u32> {
-        let textures = [&self.pbr().base_color_texture, &self.emissive_texture, &self.normal_texture];
-        textures.into_iter().flatten().next().map(TextureUse::coordinate_set)
+    /// The two sets of texture coordinates that the most visible textures use. A mesh keeps only those.
+    pub fn coordinate_sets(&self) -> [Option<u32>; 2] {
+        let MaterialExtensions { unlit, transmission, specular, clearcoat, .. } = &self.extensions;
+        let textures = [
+            self.pbr().base_color_texture.as_ref(),
+            self.emissive_texture.as_ref(),
+            self.normal_texture.as_ref(),
+            self.pbr().metallic_roughness_texture.as_ref(),
+            transmission.transmission_texture.as_deref(),
+            clearcoat.clearcoat_texture.as_deref(),
+            clearcoat.clearcoat_roughness_texture.as_deref(),
+            specular.specular_texture.as_deref(),
+            specular.specular_color_texture.as_deref(),
+            self.occlusion_texture.as_ref(),
+        ];
+        let used = if unlit.is_some() { &textures[..1] } else { &textures };
+        let mut sets = used.iter().flatten().map(|texture| texture.coordinate_set());
+        let first = sets.next();
+        [first, sets.find(|&set| Some(set) != first)]
     }
 }
 

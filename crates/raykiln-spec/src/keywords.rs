@@ -56,7 +56,7 @@ words! {
     /// A procedural solid pattern.
     Grain = scene { Wood, Marble, Noise }
     /// How an image is mapped onto a shape.
-    Mapping = scene { Auto, Planar, Box, Spherical, Cylindrical, Uv }
+    Mapping = scene { Auto, Planar, Box, Spherical, Cylindrical, Uv, SecondUv }
     /// Whether an image is stretched to cover the object once, or is tiled at its own size.
     TextureFit { Stretch, Tile }
     /// The wrap mode beyond an image's edges.

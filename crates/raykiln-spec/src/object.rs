@@ -171,6 +171,11 @@ tables! {
         pub colors: Option<Rows>,
         /// One row of one number for each vertex, which multiplies the alpha of the material's `cutout`.
         pub alphas: Option<Rows>,
+        /// Texture coordinates for the mapping "second-uv": one row of u, v for each vertex.
+        pub second_uvs: Option<Rows>,
+        /// Tangents for normal maps: one row of x, y, z, w for each vertex. The bitangent is the normal crossed with
+        /// the tangent, times the sign of w.
+        pub tangents: Option<Rows>,
     }
 }
 

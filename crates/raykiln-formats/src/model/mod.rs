@@ -25,7 +25,8 @@ use crate::tokens::Result;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Color,
-    Bump,
+    /// Heights, normals or other numbers, which are stored linearly.
+    Data,
     Cutout(Layer),
 }
 
@@ -33,14 +34,15 @@ impl Role {
     fn layer(self) -> Layer {
         match self {
             Self::Color => Layer::Color,
-            Self::Bump => Layer::Stored,
+            Self::Data => Layer::Stored,
             Self::Cutout(layer) => layer,
         }
     }
 }
 
-/// The wrap modes of an image, and whether magnification is bilinear.
+/// The set of texture coordinates of an image, its wrap modes, and whether magnification is bilinear.
 struct Sampler {
+    mapping: Mapping,
     wrap: [Wrap; 2],
     is_smooth: bool,
 }
@@ -94,7 +96,7 @@ impl<'a> Model<'a> {
         &self,
         image: Arc<Image>,
         role: Role,
-        Sampler { wrap, is_smooth }: Sampler,
+        Sampler { mapping, wrap, is_smooth }: Sampler,
         transform: DAffine3,
     ) -> Texture {
         let encoding = if role == Role::Color { self.encoding } else { Encoding::Linear };
@@ -102,7 +104,7 @@ impl<'a> Model<'a> {
             fit: Some(Fit::Tile),
             wrap,
             is_smooth,
-            ..ImageTexture::new(image, encoding, Mapping::Uv)
+            ..ImageTexture::new(image, encoding, mapping)
         };
         // A scale of 0 has no inverse. A tiny scale shows the same single line of the image.
         let [x_axis, y_axis] = [(transform.x_axis, DVec3::X), (transform.y_axis, DVec3::Y)]

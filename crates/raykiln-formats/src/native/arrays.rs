@@ -1,7 +1,7 @@
 //! Reads and writes the shapes that are given as rows of numbers: meshes, and arrays of spheres or cones.
 
-use glam::DVec3;
-use raykiln_scene::{Color, Cone, Mesh, Shape, Sphere, Triangulator, limits};
+use glam::{DVec2, DVec3, Vec2};
+use raykiln_scene::{Color, Cone, ExtraAttributes, Mesh, Shape, Sphere, Triangulator, limits};
 use raykiln_spec::{self as spec, Rows, widen};
 
 use super::file::At;
@@ -34,6 +34,15 @@ const FACES: Columns = Columns { widths: &[], fields: &[], names: "three or more
 const NORMALS: Columns = Columns { fields: &[Field::Normal], ..Columns::POINTS };
 const UVS: Columns =
     Columns { widths: &[2], fields: &[Field::Named(&["u", "s"]), Field::Named(&["v", "t"])], names: "u, v" };
+const SECOND_UVS: Columns = Columns {
+    fields: &[Field::Named(&["u2", "s2", "u", "s"]), Field::Named(&["v2", "t2", "v", "t"])],
+    ..UVS
+};
+const TANGENTS: Columns = Columns {
+    widths: &[4],
+    fields: &[Field::Tangent, Field::Named(&["tw", "w", "sign", "handedness"])],
+    names: "x, y, z, w",
+};
 const COLORS: Columns = Columns { widths: &[3], fields: &[Field::Color], names: "red, green, blue" };
 const ALPHAS: Columns =
     Columns { widths: &[1], fields: &[Field::Named(&["alpha", "opacity", "a"])], names: "one alpha" };
@@ -133,10 +142,20 @@ impl ArrayReader<'_> {
             let normal = |row: &[f64]| Ok(point(row, 0).normalize_or_zero().as_vec3());
             mesh.normals = self.items(rows, &NORMALS, at.key("normals"), normal)?;
         }
+        let uv = |row: &[f64]| Ok(DVec2::from_slice(row).as_vec2());
         if let Some(rows) = &given.uvs {
-            mesh.uvs =
-                self.items(rows, &UVS, at.key("uvs"), |row| Ok(glam::dvec2(row[0], row[1]).as_vec2()))?;
+            mesh.uvs = self.items(rows, &UVS, at.key("uvs"), uv)?;
         }
+        let mut extra = ExtraAttributes::default();
+        if let Some(rows) = &given.second_uvs {
+            extra.second_uvs = self.items(rows, &SECOND_UVS, at.key("second_uvs"), uv)?;
+        }
+        if let Some(rows) = &given.tangents {
+            let tangent =
+                |row: &[f64]| Ok(point(row, 0).normalize_or_zero().extend(row[3].signum()).as_vec4());
+            extra.tangents = self.items(rows, &TANGENTS, at.key("tangents"), tangent)?;
+        }
+        mesh.extra = extra.boxed();
         if let Some(rows) = &given.colors {
             mesh.colors = self.items(rows, &COLORS, at.key("colors"), color)?;
         }
@@ -154,6 +173,8 @@ impl ArrayReader<'_> {
             ("uvs", mesh.uvs.len()),
             ("colors", mesh.colors.len()),
             ("alphas", mesh.alphas.len()),
+            ("second_uvs", mesh.second_uvs().len()),
+            ("tangents", mesh.tangents().len()),
         ];
         at.reject(
             &lengths.map(|(key, length)| (key, length != 0 && length != count)),
@@ -199,14 +220,18 @@ pub fn write_cones(cones: &[Cone], sidecars: &mut Sidecars) -> Rows {
 }
 
 pub fn write_mesh(mesh: &Mesh, sidecars: &mut Sidecars) -> spec::Mesh {
-    let Mesh { vertices, normals, uvs, colors, alphas, triangles } = mesh;
+    let Mesh { vertices, normals, uvs, colors, alphas, extra: _, triangles } = mesh;
+    let (second_uvs, tangents) = (mesh.second_uvs(), mesh.tangents());
+    let uv = |uv: &Vec2| uv.to_array().map(widen);
     let fraction = |value: f32| widen(value.clamp(0.0, 1.0));
     spec::Mesh {
         vertices: Some(sidecars.rows(vertices, DVec3::to_array)),
         normals: (!normals.is_empty()).then(|| sidecars.rows(normals, |normal| normal.to_array().map(widen))),
-        uvs: (!uvs.is_empty()).then(|| sidecars.rows(uvs, |uv| uv.to_array().map(widen))),
+        uvs: (!uvs.is_empty()).then(|| sidecars.rows(uvs, uv)),
         colors: (!colors.is_empty()).then(|| sidecars.rows(colors, |color| color.to_array().map(fraction))),
         alphas: (!alphas.is_empty()).then(|| sidecars.rows(alphas, |&alpha| [fraction(alpha)])),
+        second_uvs: (!second_uvs.is_empty()).then(|| sidecars.rows(second_uvs, uv)),
+        tangents: (!tangents.is_empty()).then(|| sidecars.rows(tangents, |it| it.to_array().map(widen))),
         faces: Some(sidecars.rows(triangles, |corners| corners.map(f64::from))),
     }
 }

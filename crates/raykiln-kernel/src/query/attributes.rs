@@ -3,7 +3,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use crate::id::{PRECISE, kind_and_index, kinds};
 use crate::lanes::{self, Floats, Mask};
@@ -55,6 +55,8 @@ pub struct TriangleHits<S: Simd> {
     pub barycentrics: [Floats<S>; 2],
     /// The world-space gradient of each barycentric coordinate.
     pub gradients: [Vec3; 2],
+    /// The matrix that takes normals from the triangle's geometry, through its instances, to world space.
+    pub normal_matrix: Mat3,
 }
 
 impl<S: Isa> Hits<S> {
@@ -217,7 +219,14 @@ impl<'a> Scope<'a> {
             };
             let (run, item) = primitives.run_and_item(id);
             let gradients = triangle.barycentric_gradients().map(|local| self.space.outer_gradient(local));
-            visit(&TriangleHits { mask, mesh: run.mesh, item, barycentrics: hits.barycentrics, gradients });
+            visit(&TriangleHits {
+                mask,
+                mesh: run.mesh,
+                item,
+                barycentrics: hits.barycentrics,
+                gradients,
+                normal_matrix: self.space.normal_matrix(),
+            });
         }
     }
 }

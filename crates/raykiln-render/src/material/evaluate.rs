@@ -7,7 +7,7 @@ use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Hits, Isa, ObjectFrames, Rays, Vector, Vectors};
 use raykiln_scene::{BumpKind, Color};
 
-use super::vertex::Interpolated;
+use super::vertex::{Interpolated, Tangents};
 use super::{Binding, MaterialGroups};
 use crate::Prepared;
 use crate::interaction::SurfaceInteraction;
@@ -55,6 +55,7 @@ pub struct TexturedHits<'a, S: Simd> {
     /// How many times longer the second axis is than the first.
     anisotropy: Floats<S>,
     vertex_alpha: Floats<S>,
+    vertex_tangents: Option<Tangents<S>>,
     pub context: TextureContext<S>,
 }
 
@@ -88,13 +89,22 @@ impl<'a, S: Simd> TexturedHits<'a, S> {
         let context = TextureContext {
             axes: [frames.vector(axes[0]), frames.vector(axes[1])],
             uv: vertex.uv,
+            second_uv: vertex.second_uv,
             vertex_color: vertex.color,
             is_back: !surface.entering,
             is_flipped: Mask::splat(rays.token(), false),
             is_filtered: is_enabled,
             error: frames.vector(normal).length() * surface.error * 3.0,
         };
-        Self { frames, surface, tangents: [across, away], anisotropy, vertex_alpha: vertex.alpha, context }
+        Self {
+            frames,
+            surface,
+            tangents: [across, away],
+            anisotropy,
+            vertex_alpha: vertex.alpha,
+            vertex_tangents: vertex.tangents,
+            context,
+        }
     }
 
     /// Evaluates each lane's material at a `point`. `tint` multiplies the base color.
@@ -206,7 +216,12 @@ impl<'a, S: Simd> TexturedHits<'a, S> {
                 let v = away * (first.x * self.anisotropy) - across * second.x;
                 let sign =
                     Floats::splat(simd, 1.0).copysign(first.x * second.y - first.y * second.x) * outward;
-                normal.mul_add(signed.z, (u.normalize() * signed.x + v.normalize() * signed.y) * sign)
+                let mut tilt = (u.normalize() * signed.x + v.normalize() * signed.y) * sign;
+                if let Some(tangents) = self.vertex_tangents.as_ref().filter(|_| texture.is_uv_mapped()) {
+                    let ([u, v], is_valid) = tangents.frame(self.surface);
+                    tilt.set_where(is_valid, (u * signed.x + v * signed.y) * outward);
+                }
+                normal.mul_add(signed.z, tilt)
             }
         }
     }

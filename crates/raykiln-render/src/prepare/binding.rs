@@ -80,10 +80,11 @@ impl Binder<'_> {
         };
         self.cache.fits += 1;
         let (image, own) = fitting::fit(image.clone(), *fit, texture.transform, self.object, self.survey);
-        let is_uv = image.mapping == Mapping::Uv;
+        let mapping = image.mapping;
         let root = Arc::new(Node::Leaf(self.color_leaf(&scene::ColorLeaf { image: Some(image), ..*leaf })));
-        if is_uv {
-            let root = Arc::new(Node::Warp(vec![Warp::Uv, Warp::Affine(own.inverse())], root));
+        if mapping.is_uv() {
+            let uv = if mapping == Mapping::Uv { Warp::Uv } else { Warp::SecondUv };
+            let root = Arc::new(Node::Warp(vec![uv, Warp::Affine(own.inverse())], root));
             return Texture { root, transform: Default::default() };
         }
         Texture { root, transform: (outer * own).inverse().as_affine3a() }

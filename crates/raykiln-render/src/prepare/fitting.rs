@@ -16,14 +16,16 @@ pub fn fit(
     survey: &mut Survey,
 ) -> (ImageTexture, DAffine3) {
     let is_leaf = object.shape.members().is_empty() && !matches!(object.shape, Shape::Instances(_));
+    let has_second_uvs = matches!(&object.shape, Shape::Mesh(mesh) if !mesh.second_uvs().is_empty());
     let (mapping, frame) = match image.mapping {
         Mapping::Auto => natural_mapping(&object.shape),
         // The shape may have no texture coordinates.
         Mapping::Uv if is_leaf => natural_mapping(&object.shape),
+        Mapping::SecondUv if is_leaf && !has_second_uvs => natural_mapping(&object.shape),
         chosen => (chosen, DAffine3::IDENTITY),
     };
     image.mapping = mapping;
-    if mapping == Mapping::Uv {
+    if mapping.is_uv() {
         return (image, transform);
     }
     let transform = frame * transform;

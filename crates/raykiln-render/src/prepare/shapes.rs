@@ -46,7 +46,7 @@ pub fn csg_node(shape: &Shape, transform: DAffine3, tags: &Tags) -> CsgNode {
 
 /// The attributes of a mesh, for the triangles that [`add_surfaces`] adds with the same transform.
 pub fn vertex_attributes(mesh: &Mesh, transform: &DAffine3) -> VertexAttributes {
-    VertexAttributes::new(mesh, (0..mesh.triangles.len()).map(winding(mesh, transform)).collect())
+    VertexAttributes::new(mesh, transform, (0..mesh.triangles.len()).map(winding(mesh, transform)).collect())
 }
 
 /// Returns a function that gives the vertex indices of each triangle. Under a reflection their order is reversed, so

@@ -46,6 +46,8 @@ pub struct TexturePoint<S: Simd> {
     pub matrix: Mat3A,
     /// The product of those since the position was replaced by texture coordinates, if it has been.
     pub uv_matrix: Option<Mat3A>,
+    /// Whether those are the second set.
+    pub is_second_uv: bool,
 }
 
 impl<S: Simd> ExtractToken for TexturePoint<S> {
@@ -58,6 +60,12 @@ impl<S: Simd> ExtractToken for TexturePoint<S> {
 }
 
 impl<L> Texture<L> {
+    /// Returns true if the whole graph is laid out in a mesh's texture coordinates.
+    #[inline]
+    pub fn is_uv_mapped(&self) -> bool {
+        matches!(&*self.root, Node::Warp(warps, _) if matches!(warps[..], [Warp::Uv | Warp::SecondUv, ..]))
+    }
+
     /// Calls `visit` for each leaf that has a weight at any active point. `visit` must be inlined.
     #[inline(always)]
     pub fn for_each_leaf<'a, S: Simd>(
@@ -74,7 +82,7 @@ impl<S: Simd> TexturePoint<S> {
     #[inline(always)]
     pub fn new(position: Vectors<S>, active: Mask<S>) -> Self {
         let weight = Floats::splat(active.token(), 1.0);
-        Self { position, active, weight, matrix: Mat3A::IDENTITY, uv_matrix: None }
+        Self { position, active, weight, matrix: Mat3A::IDENTITY, uv_matrix: None, is_second_uv: false }
     }
 
     #[inline(always)]
@@ -91,7 +99,7 @@ impl<S: Simd> TexturePoint<S> {
     #[inline(always)]
     pub fn footprint(&self, context: &TextureContext<S>) -> Footprint<S> {
         let (matrix, [first, second]) = match &self.uv_matrix {
-            Some(matrix) => (matrix, &context.uv.axes),
+            Some(matrix) => (matrix, &context.uv_set(self.is_second_uv).axes),
             None => (&self.matrix, &context.axes),
         };
         Footprint {
@@ -106,7 +114,11 @@ impl<S: Simd> TexturePoint<S> {
         for warp in warps {
             match *warp {
                 Warp::Affine(transform) => *self = self.transformed(&transform.as_affine3a()),
-                Warp::Uv => (self.position, self.uv_matrix) = (context.uv.center, Some(Mat3A::IDENTITY)),
+                Warp::Uv | Warp::SecondUv => {
+                    self.is_second_uv = matches!(warp, Warp::SecondUv);
+                    self.position = context.uv_set(self.is_second_uv).center;
+                    self.uv_matrix = Some(Mat3A::IDENTITY);
+                }
                 Warp::Turbulence(octaves) => {
                     self.position += noise::vector_fbm(simd, self.position, &octaves)
                         * Vector::splat(simd, octaves.amount);

@@ -106,7 +106,7 @@ impl ImageMap {
             repeat.set_where(is_cap, Vector::new(one, one, zero));
         }
         let [center, first, second] = mapped;
-        let center = if self.mapping == Mapping::Uv { center } else { center.relative_to(Vec3::splat(-0.5)) };
+        let center = if self.mapping.is_uv() { center } else { center.relative_to(Vec3::splat(-0.5)) };
         Footprint { center: center * repeat, axes: [first * repeat, second * repeat] }
     }
 }

@@ -38,6 +38,8 @@ pub struct TextureContext<S: Simd> {
     pub axes: [Vectors<S>; 2],
     /// The footprint in a mesh's texture coordinates, as `(u, v, 0)`.
     pub uv: Footprint<S>,
+    /// The same in the second set, if any hit has one.
+    pub second_uv: Option<Footprint<S>>,
     pub vertex_color: Vectors<S>,
     /// The hits on a surface's inward side.
     pub is_back: Mask<S>,
@@ -57,6 +59,7 @@ impl<S: Simd> TextureContext<S> {
         Self {
             axes: uv.axes,
             uv,
+            second_uv: None,
             vertex_color: zero,
             is_back: none,
             is_flipped: none,
@@ -65,12 +68,22 @@ impl<S: Simd> TextureContext<S> {
         }
     }
 
+    /// The footprint in one set of texture coordinates.
+    #[inline(always)]
+    fn uv_set(&self, is_second: bool) -> &Footprint<S> {
+        self.second_uv.as_ref().filter(|_| is_second).unwrap_or(&self.uv)
+    }
+
     /// A point and its context after a step along one side of the footprint.
     #[inline(always)]
     pub fn step_along(&self, axis: usize, point: &TexturePoint<S>) -> (TexturePoint<S>, Self) {
         let position = point.position + point.footprint(self).axes[axis];
-        let uv = Footprint { center: self.uv.center + self.uv.axes[axis], ..self.uv };
-        (TexturePoint { position, ..*point }, Self { uv, ..*self })
+        let mut context = *self;
+        context.uv.center += self.uv.axes[axis];
+        if let Some(uv) = &mut context.second_uv {
+            uv.center += uv.axes[axis];
+        }
+        (TexturePoint { position, ..*point }, context)
     }
 }
 

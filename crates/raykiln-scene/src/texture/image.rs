@@ -57,6 +57,16 @@ pub enum Mapping {
     Cylindrical,
     /// With a [`Fit`]: a mesh's texture coordinates. Without one: `x` and `y`.
     Uv,
+    /// As `Uv`, with a mesh's second set of texture coordinates if it has one.
+    SecondUv,
+}
+
+impl Mapping {
+    /// Returns true for either set of texture coordinates.
+    #[inline]
+    pub fn is_uv(self) -> bool {
+        matches!(self, Self::Uv | Self::SecondUv)
+    }
 }
 
 /// How an image's mapping adapts to an object.

@@ -196,6 +196,8 @@ pub enum Warp {
     Turbulence(Turbulence),
     /// Replaces the point by a mesh's texture coordinates, `(u, v, 0)`.
     Uv,
+    /// The same with a mesh's second set of texture coordinates, if it has one.
+    SecondUv,
     /// Repeats one slab of space.
     Repeat {
         /// The axis across the slab: 0 for x, 1 for y or 2 for z.
@@ -221,7 +223,7 @@ impl Warp {
         let is_valid = match *self {
             Self::Affine(transform) => is_invertible(&transform),
             Self::Turbulence(turbulence) => turbulence.is_valid(),
-            Self::Uv => true,
+            Self::Uv | Self::SecondUv => true,
             Self::Repeat { axis, width, offset, .. } => {
                 axis < 3 && width != 0.0 && are_weights(&[width]) && is_color(offset)
             }

@@ -1,115 +1,39 @@
-//! Approximates glTF's materials with Phong's model.
+//! Converts glTF's materials to principled ones.
 
-use std::sync::Arc;
-
-use glam::{DAffine3, DVec2, DVec3};
-use raykiln_decode::Layer;
 use raykiln_scene::{
-    Absorption, Bump, BumpKind, Color, Cutout, Diffuse, Emission, Grazing, Highlight, Image, Interior,
-    Material, Mesh, Phong, Reflection, Specular, Texture, Transmission, Wrap,
+    Absorption, Bump, BumpKind, Color, Cutout, Emission, Material, Mesh, Parameter, Phong, Principled,
+    Texture,
 };
-use raykiln_spec::gltf::{self as schema, TextureUse, item};
+use raykiln_spec::gltf::{self as schema, Factors, Pbr, TextureUse};
 
 use super::Reader;
-use super::data::Target;
-use crate::Diagnostic;
-use crate::model::{Role, Sampler, blended_cutout};
+use super::images::{Channel, Range};
+use super::texture::{Scalar, Textures};
+use crate::model::{Role, blended_cutout};
 
-const NEAREST: u32 = 9728;
+/// Beyond this, an index of refraction only serves to give a high reflectance.
+const MAX_IOR: f32 = 10.0;
 
-/// The reflectance of a dielectric at normal incidence.
-const DIELECTRIC: f32 = 0.04;
-
-/// A material in the terms of the metallic-roughness model.
-struct MetallicRoughness {
-    color: Color,
-    metallic: f32,
-    roughness: f32,
-    /// The color of highlights, which is white for an ordinary dielectric.
-    specular_tint: Color,
-}
+/// The largest factor of an emission or of a specular color.
+const MAX_STRENGTH: f32 = 1e6;
 
 fn factor(given: Option<f32>) -> f32 {
     given.unwrap_or(1.0).clamp(0.0, 1.0)
 }
 
-fn color_factor(given: Option<[f32; 3]>) -> Color {
-    given.map_or(Color::ONE, Color::from).clamp(Color::ZERO, Color::ONE)
+fn color_factor(given: Option<[f32; 3]>, max: f32) -> Color {
+    given.map_or(Color::ONE, Color::from).clamp(Color::ZERO, Color::splat(max))
 }
 
-/// Converts either workflow to metallic-roughness. `color` is the base color, or the diffuse color.
-fn metallic_roughness(given: &schema::Material, color: Color) -> MetallicRoughness {
-    let pbr = given.pbr();
-    if given.extensions.specular_glossiness.is_none() {
-        let metallic = factor(pbr.metallic_factor);
-        let specular = &given.extensions.specular;
-        let specular_tint = color_factor(specular.specular_color_factor) * factor(specular.specular_factor);
-        return MetallicRoughness {
-            color,
-            metallic,
-            roughness: factor(pbr.roughness_factor),
-            specular_tint: specular_tint.lerp(color, metallic),
-        };
-    }
-    // Metalness is estimated from the ratio of specular to diffuse. Factors that multiply textures do not
-    // reveal that ratio.
-    let specular = color_factor(pbr.specular_factor);
-    let excess = specular.max_element() - DIELECTRIC;
-    let is_plain = pbr.base_color_texture.is_none() && pbr.metallic_roughness_texture.is_none();
-    let metallic = if is_plain && excess > 0.0 { excess / (excess + color.max_element()) } else { 0.0 };
-    MetallicRoughness {
-        color: color.lerp(specular, metallic),
-        metallic,
-        roughness: 1.0 - factor(pbr.glossiness_factor),
-        specular_tint: specular / specular.max_element().max(DIELECTRIC),
-    }
+/// The reflectance of a dielectric at normal incidence.
+fn reflectance(ior: f32) -> f32 {
+    (1.0 - 2.0 / (ior + 1.0)).powi(2)
 }
 
-/// Replaces part of a surface's diffuse light by transmitted light. Only a volume refracts; the rest are thin walls.
-fn with_transmission(given: &schema::Material, mut phong: Phong, opacity: f32) -> Material {
-    let extensions = &given.extensions;
-    let pbr = metallic_roughness(given, phong.color);
-    let has_texture = given.pbr().metallic_roughness_texture.is_some();
-    let (metallic, roughness) = if has_texture { (0.0, 0.0) } else { (pbr.metallic, pbr.roughness) };
-    let fraction = factor(Some(extensions.transmission.transmission_factor)) * (1.0 - metallic);
-    let thin_wall = |phong: Phong| {
-        let mut material = Material::from(phong);
-        material.hidden.from_behind = !given.double_sided;
-        material
-    };
-    if fraction == 0.0 || extensions.unlit.is_some() {
-        return thin_wall(phong);
-    }
-    let is_textured = !phong.textures.is_empty();
-    let transmitted = fraction * opacity;
-    phong.diffuse.weight *= 1.0 - fraction;
-    phong.ambient *= 1.0 - fraction;
-    let transmission = Transmission {
-        color: phong.transmission().color + if is_textured { Color::ZERO } else { phong.color * transmitted },
-        filter: if is_textured { transmitted } else { 0.0 },
-        blur: roughness * roughness / 2.0,
-    };
-    phong.transmission = transmission.boxed();
-    let reflection = *phong.reflection();
-    let volume = &extensions.volume;
-    if volume.thickness_factor <= 0.0 {
-        let grazing =
-            Some(Grazing { color: Color::ONE, power: Some(5.0), metallic: 0.0, conserves_energy: true });
-        phong.reflection =
-            Reflection { color: reflection.color + DIELECTRIC * transmitted, grazing, ..reflection }.boxed();
-        return thin_wall(phong);
-    }
-    phong.reflection = Reflection { fresnel: true, ..reflection }.boxed();
-    let color = color_factor(volume.attenuation_color);
-    let distance = volume
-        .attenuation_distance
-        .filter(|&distance| distance > 0.0 && distance < 1e30 && color != Color::ONE);
-    let interior = Interior {
-        ior: extensions.ior.ior.unwrap_or(1.5).clamp(1.0, 10.0),
-        absorption: distance.map(|distance| Box::new(Absorption { color, distance, power: None })),
-        ..Interior::default()
-    };
-    Material { interior, ..phong.into() }
+fn base_color(given: &schema::Material) -> (Color, f32) {
+    let [red, green, blue, alpha] =
+        given.pbr().base_color_factor.unwrap_or([1.0; 4]).map(|channel| channel.clamp(0.0, 1.0));
+    (Color::new(red, green, blue), alpha)
 }
 
 /// Returns true if a material's alpha hides the whole surface.
@@ -125,143 +49,212 @@ pub fn uses_vertex_alphas(given: &schema::Material, mesh: &Mesh) -> bool {
 }
 
 impl Reader<'_, '_> {
+    /// `has_alphas` is the result of [`uses_vertex_alphas`].
     pub(super) fn material(
         &mut self,
         given: &schema::Material,
         has_alphas: bool,
     ) -> Result<Material, String> {
-        let [red, green, blue, alpha] =
-            given.pbr().base_color_factor.unwrap_or([1.0; 4]).map(|channel| channel.clamp(0.0, 1.0));
-        let opacity = if given.alpha_mode == "BLEND" { alpha } else { 1.0 };
-        let phong = Phong {
-            transmission: Transmission::new(Color::splat(1.0 - opacity)).boxed(),
-            ..self.surface(given, Color::new(red, green, blue), opacity)?
-        };
-        if given.extensions.transmission.transmission_texture.is_some() {
-            self.model.dropped.note("a transmission texture".into());
+        if given.extensions.clearcoat.clearcoat_normal_texture.is_some() {
+            self.model.dropped.note("a clearcoat's normal texture".into());
         }
-        let cutout = match &*given.alpha_mode {
-            "BLEND" => self.alpha(given, has_alphas)?.and_then(|alpha| blended_cutout(alpha, has_alphas)),
-            "MASK" => {
-                let cutoff = given.alpha_cutoff.unwrap_or(0.5).max(0.0) / alpha.max(1e-6);
-                self.alpha(given, has_alphas)?
-                    .map(|texture| Box::new(Cutout { texture, cutoff, blends: false }))
+        let textures = &mut Textures { reader: self, uv_sets: given.coordinate_sets() };
+        let color = base_color(given).0;
+        let texture = textures.rgb(given.pbr().base_color_texture.as_ref(), Role::Color)?;
+        let mut material = match given.extensions.unlit {
+            Some(_) => Phong { emission: emission(color, texture), ..Phong::matte(Color::ZERO) }.into(),
+            None => {
+                let surface = Principled { textures: Vec::from_iter(texture), ..Principled::new(color, 1.0) };
+                Converter { surface, textures }.convert(given)?
             }
-            _ => None,
         };
-        Ok(Material { cutout, ..with_transmission(given, phong, opacity) })
+        // Rays inside a solid must find its far side.
+        let is_solid = material.principled().is_some_and(|it| it.transmission > 0.0 && !it.is_thin);
+        material.hidden.from_behind = !given.double_sided && !is_solid;
+        Ok(Material { cutout: cutout(given, has_alphas, textures)?, ..material })
     }
+}
 
-    /// The alpha of the base color's image, or a constant 1 if only the vertices have alphas.
-    fn alpha(&mut self, given: &schema::Material, has_alphas: bool) -> Result<Option<Texture>, String> {
-        let own = self.texture(given, &given.pbr().base_color_texture, Role::Cutout(Layer::Alpha))?;
-        Ok(own.or_else(|| has_alphas.then(|| Color::ONE.into())))
-    }
+fn emission(color: Color, texture: Option<Texture>) -> Option<Box<Emission>> {
+    (color != Color::ZERO).then(|| Box::new(Emission { color, texture }))
+}
 
-    fn surface(&mut self, given: &schema::Material, color: Color, opacity: f32) -> Result<Phong, String> {
-        let emission = |color, texture| match texture {
-            None => Emission::boxed(color),
-            texture => Some(Box::new(Emission { color, texture })),
-        };
-        let texture = self.texture(given, &given.pbr().base_color_texture, Role::Color)?;
-        if given.extensions.unlit.is_some() {
-            return Ok(Phong { emission: emission(color * opacity, texture), ..Phong::matte(Color::ZERO) });
+fn cutout(
+    given: &schema::Material,
+    has_alphas: bool,
+    textures: &mut Textures,
+) -> Result<Option<Box<Cutout>>, String> {
+    let (texture, factor) = (given.pbr().base_color_texture.as_ref(), base_color(given).1);
+    Ok(match &*given.alpha_mode {
+        "BLEND" => match textures.scalar(texture, Channel::Alpha, Range(0.0, factor))? {
+            Scalar::Constant(1.0) if !has_alphas => None,
+            Scalar::Constant(alpha) => {
+                let texture = Color::splat(alpha).into();
+                Some(Box::new(Cutout { texture, cutoff: Cutout::BLEND_CUTOFF, blends: true }))
+            }
+            Scalar::Map(texture) => blended_cutout(texture, has_alphas),
+        },
+        "MASK" => {
+            let cutoff = given.alpha_cutoff.unwrap_or(0.5).max(0.0) / factor.max(1e-6);
+            let texture = match textures.scalar(texture, Channel::Alpha, Range::UNIT)? {
+                Scalar::Constant(alpha) => (has_alphas || alpha < cutoff).then(|| Color::splat(alpha).into()),
+                Scalar::Map(texture) => Some(texture),
+            };
+            texture.map(|texture| Box::new(Cutout { texture, cutoff, blends: false }))
         }
-        let MetallicRoughness { color, metallic, roughness, specular_tint } =
-            metallic_roughness(given, color);
-        // A rough metal would reflect only a blur of the sky, which its diffuse color approximates.
-        let polish = (1.0 - roughness).powi(2);
-        let mirror = if texture.is_none() && roughness < 0.3 { 0.7 * metallic * polish } else { 0.0 };
-        let normals =
-            self.texture(given, &given.normal_texture, Role::Bump)?.zip(given.normal_texture.as_ref());
-        let emissive_texture = self.texture(given, &given.emissive_texture, Role::Color)?;
-        let is_emission_missing = emissive_texture.is_none() && given.emissive_texture.is_some();
-        let strength = given.extensions.emissive.emissive_strength.unwrap_or(1.0).clamp(0.0, 1e6);
-        let emitted = Color::from(given.emissive_factor) * strength * opacity;
-        let shininess = (2.0 / roughness.powi(4).max(1e-3)).max(8.0);
-        Ok(Phong {
-            color,
-            textures: Vec::from_iter(texture),
-            bump: normals.map(|(texture, info)| {
-                Box::new(Bump::Map { texture, kind: BumpKind::Normal, strength: info.scale.unwrap_or(1.0) })
-            }),
-            ambient: Color::splat(opacity * (1.0 - mirror)),
-            diffuse: Diffuse::new(opacity * (1.0 - mirror)),
-            specular: Specular {
-                highlight: Highlight::Blinn,
-                ..Specular::new(specular_tint * (0.05 + 0.75 * polish) * opacity, shininess)
-            },
-            emission: emission(emitted, emissive_texture).filter(|_| !is_emission_missing),
-            reflection: Reflection::new(color * (mirror * opacity)).boxed(),
-            transmission: None,
+        _ => None,
+    })
+}
+
+/// Sets the parameters of a surface that has its base color.
+struct Converter<'t, 'r, 'a, 'b> {
+    surface: Principled,
+    textures: &'t mut Textures<'r, 'a, 'b>,
+}
+
+impl Converter<'_, '_, '_, '_> {
+    fn convert(mut self, given: &schema::Material) -> Result<Material, String> {
+        let extensions = &given.extensions;
+        let mut ior = Principled::IOR;
+        if let Some(pbr) = &extensions.specular_glossiness {
+            self.specular_glossiness(pbr)?;
+        } else {
+            self.metallic_roughness(given.pbr())?;
+            self.specular(&extensions.specular)?;
+            match extensions.ior.ior {
+                // The specification lets 0 stand for infinity, and the formula gives both a reflectance of 1.
+                Some(large @ (0.0 | MAX_IOR..)) => {
+                    self.surface.specular_color *= reflectance(large) / reflectance(ior)
+                }
+                Some(given) => ior = given.max(1.0),
+                None => {}
+            }
+        }
+        self.clearcoat(&extensions.clearcoat)?;
+        let absorption = self.transmission(&extensions.transmission, &extensions.volume)?;
+        self.emission(given)?;
+        self.bump(given.normal_texture.as_ref())?;
+        self.occlusion(given.occlusion_texture.as_ref())?;
+        let mut material = Material::from(self.surface);
+        (material.interior.ior, material.interior.absorption) = (ior, absorption);
+        Ok(material)
+    }
+
+    /// Returns the value of a parameter, which is a factor times a channel. A channel that varies is added as a map.
+    fn parameter(
+        &mut self,
+        parameter: Parameter,
+        given: Option<f32>,
+        texture: Option<&TextureUse>,
+        channel: Channel,
+    ) -> Result<f32, String> {
+        let factor = factor(given);
+        Ok(factor * self.map(parameter, texture.filter(|_| factor > 0.0), channel, Range::UNIT)?)
+    }
+
+    /// Returns the value of a uniform channel. Otherwise adds the channel as a map, and returns 1.
+    fn map(
+        &mut self,
+        parameter: Parameter,
+        texture: Option<&TextureUse>,
+        channel: Channel,
+        range: Range,
+    ) -> Result<f32, String> {
+        Ok(match self.textures.scalar(texture, channel, range)? {
+            Scalar::Constant(value) => value.clamp(0.0, 1.0),
+            Scalar::Map(texture) => {
+                self.surface.maps.push((parameter, texture));
+                1.0
+            }
         })
     }
 
-    fn texture(
-        &mut self,
-        material: &schema::Material,
-        given: &Option<TextureUse>,
-        role: Role,
-    ) -> Result<Option<Texture>, String> {
-        let Some(given) = given else { return Ok(None) };
-        if Some(given.coordinate_set()) != material.coordinate_set() {
-            self.warn(format!(
-                "texture {} is ignored, because its material uses more than one set of texture coordinates",
-                given.index
-            ));
-            return Ok(None);
-        }
-        let texture = item(&self.root.textures, given.index, "texture")?;
-        let sampler = texture.sampler.map(|index| item(&self.root.samplers, index, "sampler")).transpose()?;
-        let wrap =
-            sampler.map_or([0; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]).map(|code| match code {
-                33071 => Wrap::Clamp,
-                33648 => Wrap::Mirror,
-                _ => Wrap::Tile,
-            });
-        let is_smooth = sampler.is_none_or(|sampler| sampler.mag_filter != NEAREST);
-        // The specification says to ignore the gamma in an image file.
-        let layer = if role == Role::Color { Layer::Stored } else { role.layer() };
-        let source = texture.source.or(texture.extensions.webp.as_ref().and_then(|webp| webp.source));
-        let Some(image) = source.map(|index| self.image(index, layer)).transpose()?.flatten() else {
-            return Ok(None);
-        };
-
-        // In glTF, v increases down the image. In raykiln it increases upward, so the transform is applied
-        // between two flips.
-        let flip = DAffine3::from_translation(DVec3::Y) * DAffine3::from_scale(DVec3::new(1.0, -1.0, 1.0));
-        let schema::TextureTransform { offset, rotation, scale, .. } = given.extensions.transform;
-        let offset = DVec2::from(offset).extend(0.0);
-        let scale = scale.map_or(DVec2::ONE, DVec2::from).extend(1.0);
-        let transform = DAffine3::from_translation(offset)
-            * DAffine3::from_rotation_z(-rotation)
-            * DAffine3::from_scale(scale);
-        Ok(Some(self.model.uv_texture(image, role, Sampler { wrap, is_smooth }, flip * transform * flip)))
+    fn specular_color(&mut self, color: Color, texture: Option<&TextureUse>) -> Result<(), String> {
+        self.surface.specular_color = color;
+        let texture = self.textures.rgb(texture, Role::Color)?;
+        self.surface.maps.extend(texture.map(|texture| (Parameter::SpecularColor, texture)));
+        Ok(())
     }
 
-    /// Decodes an image. If it cannot be read, warns and returns `None`.
-    fn image(&mut self, index: usize, layer: Layer) -> Result<Option<Arc<Image>>, String> {
-        let given = item(&self.root.images, index, "image")?;
-        if !self.images.contains_key(&(index, layer)) {
-            let embedded = |bytes: &[u8]| {
-                raykiln_decode::texture(bytes, "".as_ref(), layer)
-                    .map(Arc::new)
-                    .map_err(|cause| format!("cannot read image {index}: {cause}"))
-            };
-            let image = match (&given.uri, given.buffer_view) {
-                (_, Some(view)) => embedded(self.data.view(view)?.0),
-                (uri, None) => match Target::of(uri.as_deref().unwrap_or_default(), self.path)? {
-                    Target::Embedded(bytes) => embedded(&bytes),
-                    Target::File(path) => self.model.journal.image(&path, layer, |_| None),
-                },
-            };
-            let image = image.map_err(|cause| self.warn(cause)).ok();
-            self.images.insert((index, layer), image);
-        }
-        Ok(self.images[&(index, layer)].clone())
+    fn metallic_roughness(&mut self, given: &Pbr) -> Result<(), String> {
+        let texture = given.metallic_roughness_texture.as_ref();
+        self.surface.metallic =
+            self.parameter(Parameter::Metallic, given.metallic_factor, texture, Channel::Blue)?;
+        self.surface.roughness =
+            self.parameter(Parameter::Roughness, given.roughness_factor, texture, Channel::Green)?;
+        Ok(())
     }
 
-    fn warn(&mut self, cause: String) {
-        self.model.journal.warnings.push(Diagnostic::new(self.path, cause).into_warning());
+    /// This model is a dielectric with any reflectance at normal incidence, so it needs no guess at metalness.
+    fn specular_glossiness(&mut self, given: &Pbr) -> Result<(), String> {
+        let texture = given.metallic_roughness_texture.as_ref();
+        let range = Range(1.0, 1.0 - factor(given.glossiness_factor));
+        self.surface.roughness = self.map(Parameter::Roughness, texture, Channel::Alpha, range)?;
+        self.specular_color(color_factor(given.specular_factor, 1.0) / reflectance(Principled::IOR), texture)
+    }
+
+    fn specular(&mut self, given: &Factors) -> Result<(), String> {
+        let texture = given.specular_texture.as_deref();
+        self.surface.specular =
+            self.parameter(Parameter::Specular, given.specular_factor, texture, Channel::Alpha)?;
+        let color = color_factor(given.specular_color_factor, MAX_STRENGTH);
+        self.specular_color(color, given.specular_color_texture.as_deref())
+    }
+
+    fn clearcoat(&mut self, given: &Factors) -> Result<(), String> {
+        let (factor, texture) = (Some(given.clearcoat_factor), given.clearcoat_texture.as_deref());
+        self.surface.clearcoat = self.parameter(Parameter::Clearcoat, factor, texture, Channel::Red)?;
+        if self.surface.clearcoat > 0.0 {
+            let (factor, texture) =
+                (Some(given.clearcoat_roughness_factor), given.clearcoat_roughness_texture.as_deref());
+            self.surface.clearcoat_roughness =
+                self.parameter(Parameter::ClearcoatRoughness, factor, texture, Channel::Green)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the absorption inside the surface. Rays measure the thickness, so only its presence matters.
+    fn transmission(&mut self, given: &Factors, volume: &Factors) -> Result<Option<Box<Absorption>>, String> {
+        let (factor, texture) = (Some(given.transmission_factor), given.transmission_texture.as_deref());
+        self.surface.transmission = self.parameter(Parameter::Transmission, factor, texture, Channel::Red)?;
+        if self.surface.transmission == 0.0 {
+            return Ok(None);
+        }
+        self.surface.is_thin = volume.thickness_factor <= 0.0;
+        let color = color_factor(volume.attenuation_color, 1.0);
+        let absorbs = !self.surface.is_thin && color != Color::ONE;
+        let distance =
+            volume.attenuation_distance.filter(|&distance| absorbs && distance > 0.0 && distance < 1e30);
+        Ok(distance.map(|distance| Box::new(Absorption { color, distance, power: None })))
+    }
+
+    fn emission(&mut self, given: &schema::Material) -> Result<(), String> {
+        let strength = given.extensions.emissive.emissive_strength.unwrap_or(1.0).clamp(0.0, MAX_STRENGTH);
+        let color = Color::from(given.emissive_factor) * strength;
+        let named = given.emissive_texture.as_ref().filter(|_| color != Color::ZERO);
+        let texture = self.textures.rgb(named, Role::Color)?;
+        // Such a texture is mostly black, so without it the surface is better left dark.
+        if texture.is_some() == named.is_some() {
+            self.surface.emission = emission(color, texture);
+        }
+        Ok(())
+    }
+
+    fn bump(&mut self, given: Option<&TextureUse>) -> Result<(), String> {
+        let strength = given.and_then(|given| given.scale).unwrap_or(1.0);
+        let texture = self.textures.rgb(given, Role::Data)?;
+        self.surface.bump =
+            texture.map(|texture| Box::new(Bump::Map { texture, kind: BumpKind::Normal, strength }));
+        Ok(())
+    }
+
+    fn occlusion(&mut self, given: Option<&TextureUse>) -> Result<(), String> {
+        let range = Range(1.0 - factor(given.and_then(|given| given.strength)), 1.0);
+        let uniform = self.map(Parameter::Occlusion, given, Channel::Red, range)?;
+        // Occlusion has no factor that could hold a uniform value.
+        if uniform < 1.0 {
+            self.surface.maps.push((Parameter::Occlusion, Color::splat(uniform).into()));
+        }
+        Ok(())
     }
 }

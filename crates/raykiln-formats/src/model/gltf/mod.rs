@@ -2,31 +2,39 @@
 
 mod accessor;
 mod data;
+mod draco;
+mod images;
 mod lights;
 mod material;
+mod meshopt;
 mod nodes;
 mod primitive;
+mod texture;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use raykiln_decode::Layer;
-use raykiln_scene::{Image, Instances, MaterialId, Mesh, Object, Shape, limits};
+use raykiln_scene::{Instances, MaterialId, Mesh, Object, Shape, limits};
 use raykiln_spec::gltf::{self as schema, Root, item};
 
 use self::data::Data;
+use self::images::Images;
 use self::nodes::{Posed, Tree};
-use self::primitive::Pose;
+use self::primitive::{Needs, Pose};
 use super::Model;
+use crate::Diagnostic;
 use crate::input::Bytes;
 use crate::parse_error::json_error;
 use crate::text::Text;
 
-const SUPPORTED: [&str; 12] = [
+const SUPPORTED: [&str; 16] = [
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
@@ -35,6 +43,7 @@ const SUPPORTED: [&str; 12] = [
     "KHR_materials_unlit",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_texture_transform",
 ];
 
@@ -64,7 +73,7 @@ struct Reader<'a, 'b> {
     model: &'a mut Model<'b>,
     /// By the material's index, and by whether it uses vertex alphas.
     materials: HashMap<(usize, bool), MaterialId>,
-    images: HashMap<(usize, Layer), Option<Arc<Image>>>,
+    images: Images,
 }
 
 pub fn read(bytes: &Bytes, model: &mut Model) -> crate::tokens::Result<Vec<Object>> {
@@ -99,7 +108,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> crate::tokens::Result<Vec<Objec
             data,
             model,
             materials: HashMap::new(),
-            images: HashMap::new(),
+            images: Images::default(),
         }
         .objects()
     };
@@ -145,10 +154,7 @@ impl Reader<'_, '_> {
     fn check_size<'p>(&self, meshes: impl Iterator<Item = &'p Posed>) -> Result<(), String> {
         let mut triangles = 0_usize;
         for given in meshes.flat_map(|posed| &self.root.meshes[posed.mesh].primitives) {
-            let accessor = given.indices.or(given.attributes.get("POSITION").copied());
-            let corners = accessor
-                .map_or(Ok(0), |accessor| self.data.accessor(accessor, 1).map(|accessor| accessor.count))?;
-            triangles += 1 + if given.mode.unwrap_or(4) == 4 { corners / 3 } else { corners };
+            triangles = self.data.triangle_count(given)?.saturating_add(triangles + 1);
             if triangles > limits::SHAPES {
                 return Err(format!("the model has more triangles than the limit of {}", limits::SHAPES));
             }
@@ -158,14 +164,17 @@ impl Reader<'_, '_> {
 
     fn primitive(&mut self, given: &schema::Primitive, pose: &Pose) -> Result<Object, String> {
         let Some(index) = given.material else {
-            let mesh = primitive::mesh(given, &self.data, pose, Some(0), self.model)?;
+            let needs = Needs { uv_sets: [Some(0), None], tangents: false };
+            let mesh = primitive::mesh(given, &self.data, pose, needs, self.model)?;
             return Ok(self.model.with_default_material(Mesh { alphas: Vec::new(), ..mesh }));
         };
         let material = item(&self.root.materials, index, "material")?;
         if material::is_invisible(material) {
             return Ok(Object::new(Mesh::default()));
         }
-        let mut mesh = primitive::mesh(given, &self.data, pose, material.coordinate_set(), self.model)?;
+        let needs =
+            Needs { uv_sets: material.coordinate_sets(), tangents: material.normal_texture.is_some() };
+        let mut mesh = primitive::mesh(given, &self.data, pose, needs, self.model)?;
         let has_alphas = material::uses_vertex_alphas(material, &mesh);
         if !has_alphas {
             mesh.alphas = Vec::new();
@@ -175,5 +184,9 @@ impl Reader<'_, '_> {
             self.materials.insert((index, has_alphas), self.model.add_material(material));
         }
         Ok(Object::new(mesh).with_material(self.materials[&(index, has_alphas)]))
+    }
+
+    fn warn(&mut self, cause: String) {
+        self.model.journal.warnings.push(Diagnostic::new(self.path, cause).into_warning());
     }
 }

@@ -3,11 +3,12 @@
 use glam::{DAffine3, DMat3, DVec3, Vec2};
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexSet;
-use raykiln_scene::{Mesh, limits};
+use raykiln_scene::{ExtraAttributes, Mesh, limits};
 use raykiln_spec::gltf::{self as schema, Attributes};
 
 use super::accessor::Accessor;
 use super::data::Data;
+use super::draco::Decoded;
 use crate::model::Model;
 
 /// The maximum number of sets of four joints for a vertex.
@@ -20,41 +21,61 @@ pub struct Pose<'a> {
     pub joints: &'a [DAffine3],
 }
 
-/// `uv_set` is the index of the set of texture coordinates to keep, if any.
+/// The attributes that a primitive's material uses. The others are not read.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// The indices of the sets of texture coordinates that become the mesh's first and second.
+    pub uv_sets: [Option<u32>; 2],
+    pub tangents: bool,
+}
+
 pub fn mesh(
     given: &schema::Primitive,
     data: &Data,
     pose: &Pose,
-    uv_set: Option<u32>,
+    needs: Needs,
     model: &mut Model,
 ) -> Result<Mesh, String> {
     let Some(&position) = given.attributes.get("POSITION") else { return Ok(Mesh::default()) };
-    let count = data.accessor(position, 3)?.count;
-    let mut indices: Vec<u32> = match given.indices.map(|index| data.accessor(index, 1)).transpose()? {
-        Some(indices) => (0..indices.count).map(|at| indices.get::<1>(at)[0] as u32).collect(),
-        None => (0..count as u32).collect(),
+    let mut decoded = Decoded::of(given, data)?;
+    let (count, mode, mut indices) = match &mut decoded {
+        Some(decoded) => (decoded.count, 4, std::mem::take(&mut decoded.indices)),
+        None => {
+            let count = data.accessor(position, 3)?.count;
+            let indices = match given.indices.map(|index| data.accessor(index, 1)).transpose()? {
+                Some(indices) => (0..indices.count).map(|at| indices.get::<1>(at)[0] as u32).collect(),
+                None => (0..count as u32).collect(),
+            };
+            (count, given.mode.unwrap_or(4), indices)
+        }
     };
     if let Some(invalid) = indices.iter().find(|&&index| index as usize >= count) {
         return Err(format!("there is no vertex {invalid}: there are {count}, counted from 0"));
     }
-    let vertices = Vertices { given, data, pose, count, used: renumber(&mut indices, count) };
+    let vertices = Vertices { given, data, decoded, pose, count, used: renumber(&mut indices, count) };
     let finite_or_zero = |number: f64| if number.abs() < 1e9 { number as f32 } else { 0.0 };
     let fraction = |number: f64| finite_or_zero(number).clamp(0.0, 1.0);
-    let mut mesh = Mesh::new(
-        vertices.values("POSITION", DVec3::from)?,
-        triangles(given.mode.unwrap_or(4), &indices, model)?,
-    );
+    let mut mesh = Mesh::new(vertices.values("POSITION", DVec3::from)?, triangles(mode, &indices, model)?);
     // The specification requires flat shading when there are no normals, so none are generated.
-    mesh.normals = vertices.values("NORMAL", |xyz| DVec3::from(xyz).normalize_or_zero().as_vec3())?;
+    let unit = |xyz| DVec3::from(xyz).normalize_or_zero().as_vec3();
+    mesh.normals = vertices.values("NORMAL", unit)?;
     mesh.colors = vertices.values("COLOR_0", |rgb| rgb.map(fraction).into())?;
-    if vertices.accessor(&given.attributes, "COLOR_0", 3)?.is_some_and(|colors| colors.width == 4) {
+    if vertices.attribute("COLOR_0", 3)?.is_some_and(|colors| colors.width == 4) {
         mesh.alphas = vertices.values("COLOR_0", |[_, _, _, alpha]| fraction(alpha))?;
     }
-    if let Some(set) = uv_set {
-        mesh.uvs = vertices.values(&format!("TEXCOORD_{set}"), |[u, v]| {
-            Vec2::new(finite_or_zero(u), 1.0 - finite_or_zero(v))
-        })?;
+    let uv = |[u, v]: [f64; 2]| Vec2::new(finite_or_zero(u), 1.0 - finite_or_zero(v));
+    let uvs =
+        |set: Option<u32>| set.map_or(Ok(Vec::new()), |set| vertices.values(&format!("TEXCOORD_{set}"), uv));
+    mesh.uvs = uvs(needs.uv_sets[0])?;
+    let mut extra = ExtraAttributes { second_uvs: uvs(needs.uv_sets[1])?, tangents: Vec::new() };
+    // The specification says to ignore the tangents of a mesh without normals.
+    if needs.tangents && !mesh.normals.is_empty() {
+        // Morph targets change only the directions.
+        let signs = vertices.values("TANGENT", |[_, _, _, w]| if w < 0.0 { -1.0 } else { 1.0 })?;
+        let directions = vertices.values("TANGENT", unit)?;
+        extra.tangents = directions.iter().zip(signs).map(|(xyz, sign)| xyz.extend(sign)).collect();
     }
+    mesh.extra = extra.boxed();
     vertices.skin(&mut mesh)?;
     if !mesh.vertices.iter().all(limits::is_point) {
         return Err(format!("a position is not a finite number, or exceeds {:e}", limits::COORDINATE));
@@ -76,6 +97,7 @@ fn renumber(indices: &mut [u32], count: usize) -> Vec<u32> {
 struct Vertices<'a> {
     given: &'a schema::Primitive,
     data: &'a Data<'a>,
+    decoded: Option<Decoded<'a>>,
     pose: &'a Pose<'a>,
     /// The number of elements in each accessor, and the indices of those to read.
     count: usize,
@@ -83,6 +105,14 @@ struct Vertices<'a> {
 }
 
 impl Vertices<'_> {
+    /// One of the primitive's own attributes, which may be compressed.
+    fn attribute(&self, name: &str, width: usize) -> Result<Option<Accessor<'_>>, String> {
+        match self.decoded.as_ref().and_then(|decoded| decoded.accessor(name, width)) {
+            Some(accessor) => accessor.map(Some),
+            None => self.accessor(&self.given.attributes, name, width),
+        }
+    }
+
     fn accessor(
         &self,
         attributes: &Attributes,
@@ -103,11 +133,11 @@ impl Vertices<'_> {
         name: &str,
         convert: impl Fn([f64; N]) -> T,
     ) -> Result<Vec<T>, String> {
-        let Some(base) = self.accessor(&self.given.attributes, name, N)? else { return Ok(Vec::new()) };
+        let Some(base) = self.attribute(name, N)? else { return Ok(Vec::new()) };
         let mut morphs = Vec::new();
         for &(target, weight) in self.pose.morphs {
             let Some(target) = self.given.targets.get(target) else { continue };
-            // A morph target's colors may lack alpha.
+            // A morph target's colors may lack alpha, and its tangents lack a sign.
             let changes = self.accessor(target, name, N.min(3))?.filter(|accessor| accessor.width >= N);
             morphs.extend(changes.map(|accessor| (accessor, f64::from_bits(weight))));
         }
@@ -122,11 +152,10 @@ impl Vertices<'_> {
 
     fn skin(&self, mesh: &mut Mesh) -> Result<(), String> {
         let joints = self.pose.joints;
-        let attributes = &self.given.attributes;
         let mut sets = Vec::new();
         for set in (0..JOINT_SETS).filter(|_| !joints.is_empty()) {
             let [indices, weights] =
-                ["JOINTS", "WEIGHTS"].map(|name| self.accessor(attributes, &format!("{name}_{set}"), 4));
+                ["JOINTS", "WEIGHTS"].map(|name| self.attribute(&format!("{name}_{set}"), 4));
             sets.extend(indices?.zip(weights?));
         }
         if sets.is_empty() {
@@ -151,6 +180,11 @@ impl Vertices<'_> {
                 mesh.vertices[vertex] = (matrix * mesh.vertices[vertex] + translation) / total;
                 if let Some((normal, inverse)) = mesh.normals.get_mut(vertex).zip(matrix.try_inverse()) {
                     *normal = (inverse.transpose() * normal.as_dvec3()).normalize_or_zero().as_vec3();
+                }
+                if let Some(tangent) = mesh.extra.as_mut().and_then(|extra| extra.tangents.get_mut(vertex)) {
+                    let direction = (matrix * tangent.truncate().as_dvec3()).normalize_or_zero().as_vec3();
+                    *tangent =
+                        direction.extend(if matrix.determinant() < 0.0 { -tangent.w } else { tangent.w });
                 }
             }
         }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
 use raykiln_decode::Layer;
-use raykiln_scene::{Bump, BumpKind, Color, Emission, Highlight, Material, MaterialId, Phong, Texture, Wrap};
+use raykiln_scene::{
+    Bump, BumpKind, Color, Emission, Highlight, Mapping, Material, MaterialId, Phong, Texture, Wrap,
+};
 
 use super::illumination::Illumination;
 use crate::Diagnostic;
@@ -134,7 +136,7 @@ fn read_material(tokens: &mut Tokens, file: &Path, model: &mut Model) -> Result<
                 alpha = read_map(tokens, line, Role::Cutout(Layer::Mask), file, model)?.map(|map| map.0)
             }
             ("bump" | "map_bump" | "norm", _) => {
-                phong.bump = read_map(tokens, line, Role::Bump, file, model)?.map(bump).map(Box::new)
+                phong.bump = read_map(tokens, line, Role::Data, file, model)?.map(bump).map(Box::new)
             }
             // The file of an unused map is recorded, so that output never overwrites it.
             (keyword, _) if keyword.starts_with("map_") || ["decal", "disp", "refl"].contains(&keyword) => {
@@ -217,7 +219,12 @@ fn read_map(
     let Map { path, transform, wrap, strength } = Map::read(tokens, line, file)?;
     match model.journal.image(&path, role.layer(), |_| None) {
         Ok(image) => Ok(Some((
-            model.uv_texture(image, role, Sampler { wrap: [wrap; 2], is_smooth: true }, transform),
+            model.uv_texture(
+                image,
+                role,
+                Sampler { mapping: Mapping::Uv, wrap: [wrap; 2], is_smooth: true },
+                transform,
+            ),
             strength,
         ))),
         Err(cause) => {

@@ -4,7 +4,7 @@ mod records;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 use raykiln_decode::Layer;
-use raykiln_scene::{Color, Mesh, Object, Phong, Triangulator, Wrap, limits};
+use raykiln_scene::{Color, Mapping, Mesh, Object, Phong, Triangulator, Wrap, limits};
 
 use self::records::{Body, Element, Header, Property, Record, SYNTAX, read_header};
 use super::dropped::Dropped;
@@ -76,7 +76,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     let texture = model.uv_texture(
         image,
         Role::Color,
-        Sampler { wrap: [Wrap::Tile; 2], is_smooth: true },
+        Sampler { mapping: Mapping::Uv, wrap: [Wrap::Tile; 2], is_smooth: true },
         DAffine3::IDENTITY,
     );
     let material = model.add_material(Phong { textures: vec![texture], ..Phong::matte(Color::ONE) }.into());

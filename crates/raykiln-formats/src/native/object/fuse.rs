@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
-use raykiln_scene::{Color, Instances, MaterialId, Mesh, Object, PerItem, Shape};
+use glam::{Vec2, Vec3, Vec4};
+use raykiln_scene::{Color, ExtraAttributes, Instances, MaterialId, Mesh, Object, PerItem, Shape};
 
 /// Joins each run of open meshes that have the same transform. If only some have a material, the rest get `plain`.
 pub fn fused(objects: Vec<Object>, plain: MaterialId) -> Vec<Object> {
@@ -32,6 +32,8 @@ fn joined(parts: &[Object], plain: MaterialId) -> Object {
     let has_uvs = meshes().any(|mesh| !mesh.uvs.is_empty());
     let has_colors = meshes().any(|mesh| !mesh.colors.is_empty());
     let has_alphas = meshes().any(|mesh| !mesh.alphas.is_empty());
+    let has_second_uvs = meshes().any(|mesh| !mesh.second_uvs().is_empty());
+    let has_tangents = meshes().any(|mesh| !mesh.tangents().is_empty());
     let padded = |part: &Mesh| {
         let length_if = |is_needed: bool| if is_needed { part.vertices.len() } else { 0 };
         let mut mesh = part.clone();
@@ -40,7 +42,13 @@ fn joined(parts: &[Object], plain: MaterialId) -> Object {
         mesh.uvs.resize(length_if(has_uvs), Vec2::ZERO);
         mesh.colors.resize(length_if(has_colors), Color::ONE);
         mesh.alphas.resize(length_if(has_alphas), 1.0);
-        mesh
+        // A part without a second set of texture coordinates uses its first.
+        let mut second_uvs =
+            if part.second_uvs().is_empty() { &part.uvs } else { part.second_uvs() }.to_vec();
+        second_uvs.resize(length_if(has_second_uvs), Vec2::ZERO);
+        let mut tangents = part.tangents().to_vec();
+        tangents.resize(length_if(has_tangents), Vec4::ZERO);
+        Mesh { extra: ExtraAttributes { second_uvs, tangents }.boxed(), ..mesh }
     };
     let ids = parts
         .iter()

@@ -40,6 +40,7 @@ const POSITION_WORDS: &[&str] = &[
 pub enum Field {
     Point,
     Normal,
+    Tangent,
     Angles,
     Color,
     Radius,
@@ -56,6 +57,7 @@ impl Field {
         match self {
             Self::Point => "position",
             Self::Normal => "normal",
+            Self::Tangent => "tangent",
             Self::Angles => "rotation",
             Self::Color => "color",
             Self::Radius => "radius",
@@ -240,6 +242,9 @@ impl Heading {
             Field::Point => triples(&self.vectors, &|triple| Some((!is_position(triple)).into())),
             Field::Normal => triples(&self.vectors, &|triple| {
                 Some((!triple.has_any(&["n", "norm", "normal", "normals"])).into())
+            }),
+            Field::Tangent => triples(&self.vectors, &|triple| {
+                Some((!triple.has_any(&["t", "tangent", "tangents"])).into())
             }),
             Field::Angles => triples(&self.vectors, &|triple| {
                 triple
