@@ -1,5 +1,9 @@
 //! glTF import, tested against the specification.
 
+mod compression;
+mod materials;
+mod tangents;
+
 use std::fs;
 
 use image::{Rgba, RgbaImage};
@@ -42,8 +46,8 @@ fn a_gltf_may_have_escaped_names_and_an_empty_scene() {
 
 #[test]
 fn a_gltf_that_requires_an_extension_is_rejected_by_its_name() {
-    let fault = gltf(|root| root["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])).unwrap_err();
-    assert!(fault.message().contains("KHR_draco_mesh_compression"), "{fault}");
+    let fault = gltf(|root| root["extensionsRequired"] = json!(["KHR_texture_basisu"])).unwrap_err();
+    assert!(fault.message().contains("KHR_texture_basisu"), "{fault}");
 }
 
 #[test]
@@ -91,17 +95,12 @@ fn a_gltf_follows_its_rules_for_alpha_unlit_colors_and_coordinate_sets() {
     );
 }
 
-#[test]
-fn a_gltfs_glossiness_sharpens_its_highlight() {
-    let [dull, glossy] = [0, 1].map(|it| {
-        let factors = json!({ "glossinessFactor": it, "specularFactor": [it, it, it] });
-        let scene = gltf(|root| {
-            root["materials"] = json!([{ "extensions": { "KHR_materials_pbrSpecularGlossiness": factors } }]);
-            root["meshes"][0]["primitives"][0]["material"] = 0.into();
-        });
-        scene.unwrap().scene.materials[0].phong().unwrap().specular
-    });
-    assert!(dull.color == Color::ZERO && glossy.color.x > 0.5 && glossy.shininess > 100.0 * dull.shininess);
+/// A white material with no specular reflection.
+fn lambertian() -> Value {
+    json!({
+        "pbrMetallicRoughness": { "metallicFactor": 0 },
+        "extensions": { "KHR_materials_specular": { "specularFactor": 0 } },
+    })
 }
 
 /// A glTF builder. It starts with an unlit white square from -1 to 1 in the plane z = 0.
@@ -122,6 +121,7 @@ impl Model {
             "samplers": [{}],
             "images": [{ "uri": "a.png" }],
             "accessors": [],
+            "bufferViews": [{}],
             "buffers": [{ "uri": "a.bin" }],
         });
         let mut model = Self { root, floats: Vec::new(), folder: Folder::with(&[]) };
@@ -149,17 +149,22 @@ impl Model {
         self.primitive()["attributes"][name] = self.accessor(elements).into();
     }
 
-    /// Textures the square with a one-row image.
-    fn paint(&mut self, pixels: &[[u8; 4]]) {
+    /// Covers the square with a one-row image, which is texture 0.
+    fn image(&mut self, pixels: &[[u8; 4]]) {
         RgbaImage::from_fn(pixels.len() as u32, 1, |x, _| Rgba(pixels[x as usize]))
             .save(self.folder.path("a.png"))
             .unwrap();
-        self.root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
         self.attribute("TEXCOORD_0", &[[0., 1.], [1., 1.], [0., 0.], [1., 0.]]);
     }
 
+    /// Makes such an image the base color.
+    fn paint(&mut self, pixels: &[[u8; 4]]) {
+        self.image(pixels);
+        self.root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    }
+
     fn load(&mut self) -> Result<Loaded, Diagnostic> {
-        self.root["bufferViews"] = json!([{ "buffer": 0, "byteLength": 4 * self.floats.len() }]);
+        self.root["bufferViews"][0] = json!({ "buffer": 0, "byteLength": 4 * self.floats.len() });
         fs::write(
             self.folder.path("a.bin"),
             Vec::from_iter(self.floats.iter().flat_map(|it| it.to_le_bytes())),
@@ -176,6 +181,15 @@ impl Model {
         scene.camera = Camera::look_at(dvec3(x, 0.3, z), dvec3(x, 0.3, 0.0), DVec3::Y, 1.0);
         (scene.settings.size, scene.settings.antialias) = (Size::new(9, 9), Antialias::Uniform(1));
         scene.world = World::plain(Color::Z, Color::ZERO);
+        self.agreed_middle(scene)
+    }
+
+    /// As [`Model::seen_from`] the front, with white ambient light and no other.
+    fn in_ambient_light(&mut self, x: f64) -> Color {
+        let mut scene = self.load().unwrap().scene;
+        scene.camera = Camera::look_at(dvec3(x, 0.3, 5.0), dvec3(x, 0.3, 0.0), DVec3::Y, 1.0);
+        (scene.settings.size, scene.settings.antialias) = (Size::new(9, 9), Antialias::Uniform(1));
+        (scene.world, scene.lights) = (World::plain(Color::Z, Color::ONE), Vec::new());
         self.agreed_middle(scene)
     }
 
@@ -313,7 +327,8 @@ fn a_room_is_seen_and_lit_through_its_near_walls() {
     model.attribute("POSITION", &Vec::from_iter(corners));
     let strip = [7, 6, 3, 2, 0, 6, 4, 7, 5, 3, 1, 0, 5, 4].map(|at: u8| [f32::from(at)]);
     model.primitive()["indices"] = model.accessor(&strip).into();
-    model.root["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 1] } });
+    model.root["materials"][0] = lambertian();
+    model.root["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([1, 0, 0, 1]);
     let mut scene = model.load().unwrap().scene;
     (scene.camera, scene.settings) =
         (Camera::default(), Settings { size: Size::new(9, 9), ..scene.settings });
@@ -374,14 +389,13 @@ fn a_transmissive_wall_tints_what_is_behind_it() {
 #[test]
 fn a_point_light_follows_the_inverse_square_law_at_any_intensity() {
     let mut model = Model::new();
-    model.root["materials"][0] = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } });
+    model.root["materials"][0] = lambertian();
     model.root["extensions"] =
         json!({ "KHR_lights_punctual": { "lights": [{ "type": "point", "intensity": 54_000 }] } });
     let light = json!({ "translation": [0, 0, 2], "extensions": { "KHR_lights_punctual": { "light": 0 } } });
     model.root["nodes"] = json!([{ "mesh": 0 }, light]);
     let mut scene = model.load().unwrap().scene;
-    (scene.world, scene.settings, scene.materials[0].phong_mut().unwrap().specular.color) =
-        (World::default(), stage().settings, Color::ZERO);
+    (scene.world, scene.settings) = (World::default(), stage().settings);
     for x in [0.0, 0.9] {
         scene.camera = Camera::look_at(dvec3(x, 0.0, 5.0), dvec3(x, 0.0, 0.0), DVec3::Y, 1.0);
         assert_near(middle(&scene), Color::splat((2.0 / x.hypot(2.0)).powi(3) as f32));
