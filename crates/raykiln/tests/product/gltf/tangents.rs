@@ -66,7 +66,7 @@ fn tangents_are_mirrored_and_stretched_by_nodes_instances_and_skins() {
         let mut model = normal_mapped(Some([0.5_f32.sqrt(), 0.5_f32.sqrt(), 0., 1.]));
         // Enough triangles that instances stay shared.
         model.primitive()["indices"] = model
-            .accessor(&Vec::from_iter([0., 1., 2., 3.].into_iter().chain([3.; 500]).map(|at| [at])))
+            .accessor(&Vec::from_iter([0., 1., 2., 3.].into_iter().chain([3.; 50]).map(|at| [at])))
             .into();
         model.attribute("JOINTS_0", &[[0.; 4]; 4]);
         model.attribute("WEIGHTS_0", &[[1., 0., 0., 0.]; 4]);
