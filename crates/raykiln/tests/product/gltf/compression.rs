@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// Positions with 14 bits, and colors as bytes: green, red, blue and yellow.
+/// Positions with 14 bits, and colors as bytes: green on the left, and yellow on the right.
 const DRACO: &str = "RFJBQ08CAgEBAAAABAIBAgAAAR//ARH/AREC/wAAAAAAAQAJAwAAAgECAgMAAQEBAQEAAwMBMAEQAwAkgkoEAAAAAP8/AAAAAIC/\
                      AACAvwAAAAAAAABADgEBAQACAwFAAQAKAAAAAAD/AAAA";
 
@@ -54,8 +54,7 @@ fn meshopt(extension: &str, data: &str) -> Model {
 fn draco_gives_triangles_and_their_attributes() {
     let mut model = draco(DRACO);
     assert_eq!(model.bounds(), SQUARE);
-    // The point (-0.5, 0.3) is 0.1 of the green corner, 0.25 of the red one and 0.65 of the blue one.
-    assert_near(model.seen_from(-0.5, 5.0), Color::new(0.25, 0.1, 0.65));
+    assert_near(model.seen_from(-0.5, 5.0), Color::new(0.25, 1.0, 0.0));
 }
 
 #[test]
