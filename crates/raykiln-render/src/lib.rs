@@ -10,6 +10,7 @@ mod bsdf;
 mod camera;
 #[cfg(test)]
 mod chi_square;
+mod denoise;
 mod explain;
 mod film;
 mod integrator;
@@ -18,6 +19,7 @@ mod light;
 mod material;
 mod medium;
 mod options;
+mod output;
 mod pass;
 mod prepare;
 mod probe;

@@ -1,7 +1,7 @@
 //! The options and the errors of a render.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::DVec3;
 use raykiln_scene::{Invalid, Light, Shard, Size, limits};
@@ -15,6 +15,8 @@ pub struct Options<'a> {
     pub simd: SimdLevel,
     /// Whether to return [`Pixels::Floats`](raykiln_scene::Pixels::Floats) and not bytes.
     pub floats: bool,
+    /// Whether to return [`Pixels::Shorts`](raykiln_scene::Pixels::Shorts) and not bytes. `floats` takes precedence.
+    pub shorts: bool,
     /// Lights in place of the scene's own.
     pub lights: Option<&'a [Light]>,
     /// Which way is up for the sky's gradient, in place of the scene's own axis.
@@ -25,6 +27,13 @@ pub struct Options<'a> {
     pub stop: Option<&'a AtomicBool>,
     /// Called from the rendering threads after each tile. `Break` cancels the render.
     pub on_progress: Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>,
+}
+
+impl Options<'_> {
+    /// Fails if another thread has cancelled the render.
+    pub(crate) fn check_stop(&self) -> Result<(), RenderError> {
+        if self.stop.is_some_and(|stop| stop.load(Relaxed)) { Err(RenderError::Cancelled) } else { Ok(()) }
+    }
 }
 
 /// The progress of a render.
