@@ -91,6 +91,9 @@ fn extract(Channels { colors, alphas }: &Channels, channel: Channel, levels: &[u
         Pixels::Bytes(bytes) => {
             &Vec::from_iter(bytes.as_chunks::<3>().0.iter().map(|rgb| rgb[channel as usize]))
         }
+        Pixels::Shorts(shorts) => {
+            &Vec::from_iter(shorts.as_chunks::<3>().0.iter().map(|rgb| (rgb[channel as usize] >> 8) as u8))
+        }
         Pixels::Floats(floats) => {
             &Vec::from_iter(floats.as_chunks::<3>().0.iter().map(|rgb| to_byte(rgb[channel as usize])))
         }
