@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 /// The title of each section of the gallery, and its files in `examples`.
 const SECTIONS: [(&str, &[&str]); 6] = [
-    ("Showpiece", &["showpiece.toml"]),
+    ("Showpieces", &["lotus.toml", "showpiece.toml"]),
     (
         "Clipping",
         &[

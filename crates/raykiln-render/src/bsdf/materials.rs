@@ -26,11 +26,12 @@ impl<S: Simd> PhysicalBsdf<S> {
         layer: &Layer<S>,
         parameters: Option<&Parameters<S>>,
         view: Vectors<S>,
+        unbumped_normal: Vectors<S>,
         eta: Floats<S>,
     ) -> Self {
         let frame = Frame::new(layer.inputs.normal, view);
         match parameters {
-            Some(parameters) => Self::principled(eta, frame, groups, layer, parameters),
+            Some(parameters) => Self::principled(eta, frame, unbumped_normal, groups, layer, parameters),
             None => Self::phong(eta, frame, groups, layer),
         }
     }
@@ -41,6 +42,7 @@ impl<S: Simd> PhysicalBsdf<S> {
     fn principled(
         eta: Floats<S>,
         frame: Frame<S>,
+        unbumped_normal: Vectors<S>,
         groups: &MaterialGroups<S>,
         layer: &Layer<S>,
         parameters: &Parameters<S>,
@@ -49,6 +51,7 @@ impl<S: Simd> PhysicalBsdf<S> {
             *parameters;
         let (white, color) = (Vector::one(eta.token()), unit(layer.inputs.color));
         let mut weight = layer.weight * layer.inputs.coverage;
+        let coat_frame = Frame::new(unbumped_normal, frame.view);
         let mut coat = None;
         if clearcoat.simd_gt(0.0).any_true() {
             let ggx = Ggx::from_roughness(parameters.clearcoat_roughness);
@@ -56,7 +59,7 @@ impl<S: Simd> PhysicalBsdf<S> {
                 white * Floats::splat(eta.token(), CLEARCOAT_F0),
                 white,
                 ggx,
-                &frame,
+                &coat_frame,
             ));
             lobe.scale(weight * clearcoat);
             weight = weight - lobe.albedo;
@@ -73,7 +76,11 @@ impl<S: Simd> PhysicalBsdf<S> {
             metal.scale(weight * metallic);
             base.add(&metal);
         }
-        let mut bsdf = Self { specular: [Some(base), coat], ..Self::lambertian(frame, diffuse) };
+        let mut bsdf = Self {
+            specular: [Some(base), coat],
+            coat_normal: coat_frame.normal,
+            ..Self::lambertian(frame, diffuse)
+        };
         if groups.any(|it| it.is_transparent) {
             let reflected = weight * parameters.transmitted();
             let is_thin = !groups.mask(|it| it.bounds_medium);
@@ -81,7 +88,7 @@ impl<S: Simd> PhysicalBsdf<S> {
             let glass = Glass {
                 ggx,
                 reflected,
-                transmitted: reflected * color,
+                transmitted: reflected * transmission_tint(color, is_thin),
                 eta,
                 specular,
                 is_thin,
@@ -197,6 +204,13 @@ impl<S: Simd> PhysicalBsdf<S> {
         self.glass = self.glass_albedo.max_abs().simd_gt(0.0).any_true().then_some(glass);
         self.passes = passes.max_abs().simd_gt(0.0).any_true().then_some(passes);
     }
+}
+
+/// What one surface of principled glass transmits. Light crosses two to pass through a solid, and should gain the `color` once.
+#[inline(always)]
+pub fn transmission_tint<S: Simd>(color: Vectors<S>, is_thin: Mask<S>) -> Vectors<S> {
+    let Vector { x, y, z } = unit(color);
+    Vector::select(is_thin, Vector::new(x, y, z), Vector::new(x.sqrt(), y.sqrt(), z.sqrt()))
 }
 
 /// The reflectance of a Phong material at grazing angles.

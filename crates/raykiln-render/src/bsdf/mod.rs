@@ -19,6 +19,7 @@ use raykiln_kernel::{Vector, Vectors};
 use raykiln_scene::Transport;
 
 pub use self::ggx::MIN_ALPHA;
+pub use self::materials::transmission_tint;
 pub use self::phong::{PhongBsdf, has_extra_terms};
 pub use self::physical::PhysicalBsdf;
 pub use self::preview::{PreviewBsdf, TRACED_ROUGHNESS};

@@ -20,6 +20,8 @@ pub struct PhysicalBsdf<S: Simd> {
     pub diffuse: Vectors<S>,
     /// The reflection of the base, and that of a clearcoat or a Phong highlight.
     pub specular: [Option<Specular<S>>; 2],
+    /// The shading normal of the second of those. A clearcoat is smooth over a bumpy base.
+    pub coat_normal: Vectors<S>,
     pub glass: Option<Glass<S>>,
     /// An estimate of the glass lobe's albedo.
     pub glass_albedo: Vectors<S>,
@@ -43,12 +45,26 @@ impl<S: Simd> PhysicalBsdf<S> {
     #[inline(always)]
     pub fn lambertian(frame: Frame<S>, diffuse: Vectors<S>) -> Self {
         let glass_albedo = Vector::zero(diffuse.token());
-        Self { frame, diffuse, specular: [None; 2], glass: None, glass_albedo, passes: None }
+        Self {
+            frame,
+            diffuse,
+            specular: [None; 2],
+            coat_normal: frame.normal,
+            glass: None,
+            glass_albedo,
+            passes: None,
+        }
     }
 
     #[inline(always)]
     fn is_lambertian(&self) -> bool {
         self.specular.iter().all(Option::is_none) && self.glass.is_none() && self.passes.is_none()
+    }
+
+    /// The frame of one of the specular lobes.
+    #[inline(always)]
+    fn frame_of(&self, lobe: usize) -> Frame<S> {
+        if lobe == 0 { self.frame } else { Frame::new(self.coat_normal, self.frame.view) }
     }
 
     /// The fraction of light that all the lobes scatter.
@@ -125,9 +141,9 @@ impl<S: Simd> PhysicalBsdf<S> {
         let mut value = Vector::zero(self.token());
         let mut pdf = self.frame.normal.dot(direction).max(0.0) * FRAC_1_PI * probabilities[4];
         let is_needed = |ggx: Ggx<S>| min_alpha > 0.0 || ggx.are_rough().any_true();
-        for (lobe, probability) in self.specular.iter().zip(probabilities) {
+        for (index, (lobe, probability)) in self.specular.iter().zip(probabilities).enumerate() {
             if let Some(lobe) = lobe.as_ref().filter(|lobe| is_needed(lobe.ggx)) {
-                let own = lobe.evaluate(direction, &self.frame, min_alpha);
+                let own = lobe.evaluate(direction, &self.frame_of(index), min_alpha);
                 (value, pdf) = (value + own.value, own.pdf.mul_add(probability, pdf));
             }
         }
@@ -169,11 +185,9 @@ impl<S: Simd> PhysicalBsdf<S> {
         if let Some(glass) = &self.glass {
             ggx.alpha = is_glass.select(glass.ggx.alpha, ggx.alpha);
         }
-        let half = if ggx.are_rough().any_true() {
-            ggx.sample(frame.normal, frame.view, (choice, turn))
-        } else {
-            frame.normal
-        };
+        let normal = Vector::select(coat, self.coat_normal, frame.normal);
+        let half =
+            if ggx.are_rough().any_true() { ggx.sample(normal, frame.view, (choice, turn)) } else { normal };
         let mut direction = Vector::select(passes, -frame.view, (-frame.view).reflect(half));
         let mut transmits = passes;
         if let Some(glass) = self.glass.as_ref().filter(|_| is_glass.any_true()) {
@@ -191,7 +205,7 @@ impl<S: Simd> PhysicalBsdf<S> {
         // Any rough lobe could have given the direction, so they all count.
         let (lobes, pdf) = self.evaluate_with_pdf(direction);
         let is_rough = is_diffuse | ggx.are_rough();
-        let is_valid = pdf.simd_gt(0.0) & (transmits ^ frame.normal.dot(direction).simd_gt(0.0));
+        let is_valid = pdf.simd_gt(0.0) & (transmits ^ normal.dot(direction).simd_gt(0.0));
         weight.set_where(is_rough, (lobes.sum() * (pdf * PI).recip()).masked(is_valid));
         PhysicalSample { direction, weight, pdf: lanes::masked(is_rough, pdf), transmits, passes }
     }

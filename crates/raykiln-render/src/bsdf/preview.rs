@@ -19,9 +19,12 @@ use crate::sampler::{self, Dimension, Sampler};
 /// Highlights are at least this wide, so that a polished surface shows point lights.
 const MIN_HIGHLIGHT_ALPHA: f32 = 0.02;
 
-/// The roughnesses at which a dielectric and a white metal stop tracing reflections, and the range over which those fade.
+/// The roughnesses at which a dielectric and a metal stop tracing reflections, and the range over which those fade.
 pub const TRACED_ROUGHNESS: [f32; 2] = [0.4, 0.8];
 const FADE: f32 = 0.2;
+
+/// A `specular_color` this far above 1 gives a reflectance of about 0.5.
+const BRIGHT_SPECULAR: f32 = 12.0;
 
 pub struct PreviewBsdf<S: Simd> {
     physical: PhysicalBsdf<S>,
@@ -36,10 +39,11 @@ impl<S: Simd> PreviewBsdf<S> {
     #[inline(never)]
     pub fn new(physical: PhysicalBsdf<S>, parameters: &Parameters<S>) -> Box<Self> {
         let [dielectric, metal] = TRACED_ROUGHNESS;
-        let limits = [
-            parameters.metallic.mul_add(metal - dielectric, dielectric),
-            Floats::splat(physical.token(), dielectric),
-        ];
+        // A dielectric that reflects as much as a metal is treated as one.
+        let metallic = lanes::saturate((parameters.specular_color.max_abs() - 1.0) * BRIGHT_SPECULAR.recip())
+            .max(parameters.metallic);
+        let limits =
+            [metallic.mul_add(metal - dielectric, dielectric), Floats::splat(physical.token(), dielectric)];
         let (mut ambient, mut traced) = (physical.diffuse, [Vector::zero(physical.token()); 2]);
         for ((lobe, traced), limit) in physical.specular.iter().zip(&mut traced).zip(limits) {
             if let Some(Specular { ggx, albedo, .. }) = *lobe {
@@ -107,7 +111,8 @@ impl<S: Simd> Bsdf<S> for PreviewBsdf<S> {
             [base.max_abs() / total, coat.max_abs() / total, mirrored.max_abs() / total],
         );
         let ggx = Ggx { alpha: chosen[0].select(alphas[0], chosen[1].select(alphas[1], alphas[2])) };
-        let direction = (-frame.view).reflect(ggx.sample(frame.normal, frame.view, (choice, turn)));
+        let normal = Vector::select(chosen[1], self.physical.coat_normal, frame.normal);
+        let direction = (-frame.view).reflect(ggx.sample(normal, frame.view, (choice, turn)));
         (BsdfSample { direction, weight: base + coat + mirrored }, refracted)
     }
 }

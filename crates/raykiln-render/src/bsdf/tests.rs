@@ -26,6 +26,7 @@ fn bsdf<S: Simd>(simd: S, material: &Material, cosine: f32) -> PhysicalBsdf<S> {
         &Layer::plain(&groups, Vector::splat(simd, Vec3::Z)),
         parameters.as_ref(),
         view,
+        Vector::splat(simd, Vec3::Z),
         eta,
     )
 }

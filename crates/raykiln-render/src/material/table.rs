@@ -99,7 +99,8 @@ impl MaterialTable {
         self.has_blur |= reflection.blur != 0.0 || transmission.blur != 0.0;
         if let Some(principled) = &material.principled {
             let [dielectric, metal] = TRACED_ROUGHNESS;
-            let is_traced = principled.roughness < dielectric + (metal - dielectric) * principled.metallic;
+            let is_traced = principled.roughness < dielectric + (metal - dielectric) * principled.metallic
+                || principled.specular_color.max_element() > 1.0;
             let has_maps =
                 bindings.iter().any(|it| matches!(it, Binding::Parameter(Parameter::Roughness, _)));
             self.has_blur |=

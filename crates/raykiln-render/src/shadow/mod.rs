@@ -9,7 +9,7 @@ use raykiln_kernel::{BUNDLE, FAR, Hits, Isa, Rays, Stack, Vector, Vectors};
 
 use self::filters::FilterProduct;
 use crate::Prepared;
-use crate::bsdf::{PhysicalBsdf, clamp_weight, fresnel};
+use crate::bsdf::{PhysicalBsdf, clamp_weight, fresnel, transmission_tint};
 use crate::interaction::SurfaceInteraction;
 use crate::material::{MaterialGroups, TextureFilter, for_each_layer, skip_holes};
 use crate::medium::{AIR, Crossing, Media};
@@ -229,7 +229,8 @@ fn straight_transmission<S: Isa>(
                 #[inline(always)]
                 || {
                     if let Some(passes) =
-                        PhysicalBsdf::new(&groups, layer, parameters, -rays.direction, eta).passes
+                        PhysicalBsdf::new(&groups, layer, parameters, -rays.direction, surface.normal, eta)
+                            .passes
                     {
                         passed += passes.masked(layer.active);
                     }
@@ -262,16 +263,15 @@ fn varying_transmission<S: Isa>(
             &surface,
             TextureFilter::none(&surface),
             scene,
-            &mut |_, layer, parameters| {
+            &mut |groups, layer, parameters| {
                 simd.vectorize(
                     #[inline(always)]
                     || {
                         let mut own = layer.inputs.transmission;
                         if let Some(parameters) = parameters {
-                            own = layer
-                                .inputs
-                                .color
-                                .mul_add(layer.inputs.coverage * parameters.transmitted(), own);
+                            let tint =
+                                transmission_tint(layer.inputs.color, !groups.mask(|it| it.bounds_medium));
+                            own = tint.mul_add(layer.inputs.coverage * parameters.transmitted(), own);
                         }
                         passed.set_where(layer.active, passed + own * layer.weight);
                         normal.set_where(layer.active, layer.inputs.normal);

@@ -157,7 +157,14 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
                 let parameters = is_principled.then(|| Parameters::new(simd, groups));
                 shade(
                     self,
-                    &PhysicalBsdf::new(groups, layer, parameters.as_ref(), -rays.direction, crossing.eta),
+                    &PhysicalBsdf::new(
+                        groups,
+                        layer,
+                        parameters.as_ref(),
+                        -rays.direction,
+                        surface.normal,
+                        crossing.eta,
+                    ),
                     layer.active,
                     None,
                 );
@@ -231,7 +238,14 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
                         color.set_where(layer.active, layer.inputs.color);
                         layers.push((
                             layer.active,
-                            PhysicalBsdf::new(&groups, layer, parameters, -rays.direction, crossing.eta),
+                            PhysicalBsdf::new(
+                                &groups,
+                                layer,
+                                parameters,
+                                -rays.direction,
+                                surface.normal,
+                                crossing.eta,
+                            ),
                         ));
                     },
                 );

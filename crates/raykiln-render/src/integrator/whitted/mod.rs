@@ -215,6 +215,7 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
             simd.vectorize(
                 #[inline(always)]
                 || {
+                    let unbumped_normal = surface.normal;
                     let surface = surface.with_normal(layer.active, layer.inputs.normal);
                     let added = points.push_mut(ShadingPoints::new(
                         points.len(),
@@ -225,8 +226,14 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
                     ));
                     if let Some(parameters) = parameters {
                         let eta = added.bsdf.eta_in_air(&surface);
-                        let physical =
-                            PhysicalBsdf::new(&groups, layer, Some(parameters), -surface.incoming, eta);
+                        let physical = PhysicalBsdf::new(
+                            &groups,
+                            layer,
+                            Some(parameters),
+                            -surface.incoming,
+                            unbumped_normal,
+                            eta,
+                        );
                         added.principled = Some(PreviewBsdf::new(physical, parameters));
                     }
                 },
