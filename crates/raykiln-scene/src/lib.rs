@@ -31,7 +31,7 @@ pub use camera::{Camera, Framing, Projection};
 pub use environment::{Daylight, Environment, Lighting, Surroundings};
 pub use light::{Emitter, Falloff, Light, Shadow, Spot};
 pub use material::*;
-pub use mesh::{Mesh, Triangulator};
+pub use mesh::{ExtraAttributes, Mesh, Triangulator};
 pub use object::{Census, Clip, Object, PerItem, Source};
 pub use pass::{Layers, Pass};
 pub use picture::{Picture, Pixels};
