@@ -216,7 +216,6 @@ impl Request {
         let engine = named(&Engine::ALL, Engine::name, "the engine 'trace' or 'raster'");
         let layer = named(&Pass::BUFFERS, Pass::name, "the layer 'albedo', 'depth', 'normal' or 'id'");
         Ok(Overrides {
-            integrator: None,
             size: self.size.map(|(width, height)| Size::new(width, height)),
             integrator: self.integrator.as_deref().map(integrator).transpose()?,
             samples: self.samples,
