@@ -146,3 +146,11 @@ fn without_a_display_the_error_suggests_the_output_option() {
         outcome.assert_refused(1, advice);
     }
 }
+
+#[test]
+fn the_viewer_refines_a_path_traced_image_to_that_of_render() {
+    let folder = Folder::with(&[("a.toml", SCENE), ("thing.toml", THING)]);
+    let options = "a.toml --integrator path --samples 16 --denoise --exposure -1";
+    let Some(desktop) = open(&folder, &format!("view {options}"), "1") else { return };
+    shows(&desktop, "the picture of `render`", &rendered(&folder, &format!("render {options}")));
+}
