@@ -98,13 +98,7 @@ class SceneGenerator:
         return self.write("model.stl", struct.pack("<80xI", len(faces)), records.tobytes())
 
     def ply(self) -> Path:
-        vertices, faces = self.terrain()
-        records = np.zeros(len(faces), [("count", "u1"), ("corners", "<u4", 3)])
-        records["count"], records["corners"] = 3, faces
-        head = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
-        head += "".join(f"property float {axis}\n" for axis in "xyz")
-        head += f"element face {len(faces)}\nproperty list uchar uint vertex_indices\nend_header\n"
-        return self.write("model.ply", head, vertices.tobytes(), records.tobytes())
+        return self.write("model.ply", binary_ply(*self.terrain()))
 
     def gltf(self) -> Path:
         vertices, faces = self.terrain()
@@ -130,6 +124,15 @@ class SceneGenerator:
 
 def lines(form: str, rows: Array) -> str:
     return ((form + "\n") * len(rows)) % tuple(rows.ravel().tolist())
+
+
+def binary_ply(vertices: Array, faces: Array) -> bytes:
+    records = np.zeros(len(faces), [("count", "u1"), ("corners", "<u4", 3)])
+    records["count"], records["corners"] = 3, faces
+    head = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
+    head += "".join(f"property float {axis}\n" for axis in "xyz")
+    head += f"element face {len(faces)}\nproperty list uchar uint vertex_indices\nend_header\n"
+    return head.encode() + vertices.astype("<f4").tobytes() + records.tobytes()
 
 
 @dataclass
