@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
-use raykiln_scene::{Antialias, Camera, Engine, Integrator, Light, Pass, Settings, Shadow, limits};
+use raykiln_scene::{Antialias, Camera, Engine, Integrator, Light, Pass, Settings, limits};
 
 use crate::antialias::ThinTiles;
 use crate::camera::CompiledCamera;
@@ -37,15 +37,11 @@ impl<'a> View<'a> {
         settings.validate()?;
         options.lights.into_iter().flatten().try_for_each(Light::validate)?;
         let is_path_traced = settings.integrator == Integrator::Path && settings.pass == Pass::Color;
-        let shadow = |light: &Light| match light.shadow {
-            Shadow::Probed(_) if is_path_traced => Shadow::Sampled,
-            shadow => shadow,
-        };
         let lights = options
             .lights
             .unwrap_or(&scene.lights)
             .iter()
-            .map(|light| CompiledLight::new(&Light { shadow: shadow(light), ..*light }, &scene.space))
+            .map(|light| CompiledLight::new(light, &scene.space))
             .collect();
         let (mut camera, mut settings) = (*camera, *settings);
         pass::adapt_view(&mut camera, &mut settings);

@@ -21,7 +21,7 @@ use raykiln_scene::Transport;
 pub use self::ggx::MIN_ALPHA;
 pub use self::materials::transmission_tint;
 pub use self::phong::{PhongBsdf, has_extra_terms};
-pub use self::physical::PhysicalBsdf;
+pub use self::physical::{PhysicalBsdf, PhysicalSample};
 pub use self::preview::{PreviewBsdf, TRACED_ROUGHNESS};
 use crate::interaction::{SurfaceInteraction, refracted_cosine_squared};
 use crate::sampler::Sampler;

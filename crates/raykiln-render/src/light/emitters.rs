@@ -158,6 +158,8 @@ impl Emitters {
             pdf = is_sphere.select(pdf, triangles(origin, &chosen).pdf(active & !is_sphere, offsets));
         }
         let exactness = Floats::from_fn(simd, |lane| chosen[lane].radiance[3]);
+        // Samples lie on the near side of a sphere, but a path may pass through to the far side.
+        let active = active & !(is_sphere & exactness.simd_ne(0.0) & hits.normal.dot(offsets).simd_gt(0.0));
         (lanes::masked(active, (pdf * probability).min(f32::MAX)), exactness.simd_eq(0.0))
     }
 

@@ -1,6 +1,7 @@
 //! Light sources in working space, and light sampling.
 //!
-//! An area light acts as the mean of point lights over its shape, so a sample needs no division by its pdf.
+//! An area light acts as the mean of point lights over its shape, so a sample needs no division by its pdf. The pdf
+//! serves multiple importance sampling, and gives the light's radiance.
 
 mod emitters;
 mod environment;

@@ -11,20 +11,22 @@ use crate::Prepared;
 use crate::interaction::SurfaceInteraction;
 use crate::wavefront::Paths;
 
-/// Replaces each such hit by the next one along its ray. Rays without `paths` are shadow rays. Unless `culls_all`,
-/// back faces are culled only for the rays that continue camera rays, so that indirect light cannot leak through them.
+/// Replaces each such hit by the next one along its ray. Rays without `paths` are shadow rays.
+///
+/// With `is_physical`, shadow rays see just what scattered rays see, as multiple importance sampling requires. Both then see
+/// back faces, so that light cannot leak through them.
 #[simd]
 pub fn skip_holes<S: Isa>(
     simd: S,
     scene: &Prepared,
     bundle: &[Rays<Floats<S>>],
     paths: Option<&[Paths<S>]>,
-    culls_all: bool,
+    is_physical: bool,
     hits: &mut [Hits<S>],
     stack: &mut Stack<S>,
 ) {
     let find = |packet: usize, rays: &Rays<Floats<S>>, hits: &Hits<S>| {
-        find_holes(rays, hits, paths.map(|paths| &paths[packet]), culls_all, scene)
+        find_holes(rays, hits, paths.map(|paths| &paths[packet]), is_physical, scene)
     };
     let mut holes = [Mask::splat(simd, false); BUNDLE];
     let mut any_holes = false;
@@ -57,22 +59,20 @@ fn find_holes<S: Isa>(
     rays: &Rays<Floats<S>>,
     hits: &Hits<S>,
     paths: Option<&Paths<S>>,
-    culls_all: bool,
+    is_physical: bool,
     scene: &Prepared,
 ) -> Mask<S> {
-    let (groups, culls_all) =
-        (MaterialGroups::new(&scene.materials, hits), Mask::splat(rays.token(), culls_all));
+    let groups = MaterialGroups::new(&scene.materials, hits);
     let mut holes = match paths {
         Some(paths) => {
-            let are_unreflected = paths.are_unreflected();
-            are_unreflected & groups.mask(|it| it.hidden.from_camera)
-                | !are_unreflected & groups.mask(|it| it.hidden.from_reflections)
-                | hits.are_backs(rays) & (are_unreflected | culls_all)
+            let are_direct = paths.are_unreflected() & !paths.are_diffused();
+            are_direct & groups.mask(|it| it.hidden.from_camera)
+                | !are_direct & groups.mask(|it| it.hidden.from_reflections)
+                | hits.are_backs(rays) & (are_direct | Mask::splat(rays.token(), !is_physical))
         }
+        None if is_physical => groups.mask(|it| it.hidden.from_reflections),
         // Light travels against a shadow ray, so it sees the other side.
-        None => {
-            groups.mask(|it| it.hidden.from_lights) | hits.are_one_sided() & !hits.are_backs(rays) & culls_all
-        }
+        None => groups.mask(|it| it.hidden.from_lights) | hits.are_one_sided() & !hits.are_backs(rays),
     };
     if groups.any(|it| matches!(it.bindings.first(), Some(Binding::Cutout { .. }))) {
         let surface = SurfaceInteraction::new(&scene.geometry, rays, hits);

@@ -50,7 +50,7 @@ pub struct CompiledMaterial {
     pub has_varying_transmission: bool,
     /// Whether it stops every shadow ray that hits it.
     pub is_occluder: bool,
-    /// Whether it stops or bends every ray that hits it, from either side.
+    /// Whether it stops or bends every scattered ray that hits it, from either side.
     pub blocks_straight_rays: bool,
     /// Whether some rays pass through it without any interaction.
     pub has_holes: bool,
@@ -173,7 +173,7 @@ impl CompiledMaterial {
             has_varying_transmission,
             is_occluder: !is_transparent && !passes_shadows,
             has_holes: cutout.is_some() || *hidden != Hidden::default(),
-            blocks_straight_rays: (!is_transparent || bends) && cutout.is_none() && !hidden.from_lights,
+            blocks_straight_rays: (!is_transparent || bends) && cutout.is_none() && !hidden.from_reflections,
             is_reflective: is_reflective || principled.is_some(),
             is_lambertian,
             has_schlick: reflection.fresnel && !is_transparent,

@@ -2,26 +2,22 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec3, Vec4};
-use raykiln_kernel::lanes::{self, Floats, Mask};
-use raykiln_kernel::{Rays, Vector};
+use glam::Vec3;
+use raykiln_kernel::lanes::{self, Floats};
+use raykiln_kernel::{Rays, Vector, Vectors};
 use raykiln_scene::{Color, Ground, Turbulence};
 
 use crate::Prepared;
 use crate::prepare::WorkingSpace;
 use crate::texture::{fbm, transform_points};
-use crate::wavefront::Paths;
 
-/// Accumulates the light of the fog along the active rays up to `end`, and attenuates their paths.
+/// The radiance that the fog adds along some rays up to `end`, and its transmittance.
 #[simd]
-pub fn integrate<S: Simd>(
+pub fn along<S: Simd>(
     rays: &Rays<Floats<S>>,
     end: Floats<S>,
-    active: Mask<S>,
     Prepared { world, space, .. }: &Prepared,
-    paths: &mut Paths<S>,
-    pixels: &mut [Vec4],
-) {
+) -> (Vectors<S>, Vectors<S>) {
     let simd = rays.token();
     let length = end.min(1e9) - rays.start;
     let mut radiance = Vector::zero(simd);
@@ -44,8 +40,7 @@ pub fn integrate<S: Simd>(
         radiance = Vector::splat(simd, fog.color).mul_add(1.0 - own, radiance);
         transmittance = transmittance * Vector::splat(simd, Color::ONE.lerp(fog.color, fog.filter)) * own;
     }
-    paths.accumulate(active, radiance, pixels);
-    paths.throughput.set_where(active, paths.throughput * transmittance);
+    (radiance, transmittance)
 }
 
 /// The mean density of a ground fog along the first `length` of some rays.

@@ -1,6 +1,6 @@
 //! Participating media: the nested dielectrics that rays travel through, their absorption, and fog.
 
-mod fog;
+pub mod fog;
 
 use std::collections::HashMap;
 
@@ -70,12 +70,21 @@ pub fn attenuate<S: Simd>(
         }
     }
     if !scene.world.fogs.is_empty() {
-        let in_fog = match media {
-            Some(media) => media.in_fog(paths.medium, rays.active),
-            None => rays.active,
-        };
-        fog::integrate(rays, end, in_fog, scene, paths, pixels);
+        let in_fog = in_fog(media, paths.medium, rays.active);
+        let (radiance, transmittance) = fog::along(rays, end, scene);
+        paths.accumulate(in_fog, radiance, pixels);
+        paths.throughput.set_where(in_fog, paths.throughput * transmittance);
     }
+}
+
+/// The active rays whose medium holds fog.
+#[inline(always)]
+pub fn in_fog<S: Simd>(media: Option<&Media>, medium: Words<S>, active: Mask<S>) -> Mask<S> {
+    let Some(media) = media else { return active };
+    let excluded = lanes::each(active & medium.simd_ne(AIR))
+        .filter(|&lane| !media.all[medium[lane] as usize].has_fog)
+        .fold(0, |bits, lane| bits | 1 << lane);
+    active & !Mask::from_bitmask(active.token(), excluded)
 }
 
 impl<'a> Media<'a> {
@@ -126,15 +135,6 @@ impl<'a> Media<'a> {
             transmittance = Some(Vector::select(same, own, transmittance.unwrap_or(white)));
         }
         transmittance
-    }
-
-    /// The active rays whose medium holds fog.
-    #[inline(always)]
-    pub fn in_fog<S: Simd>(&self, medium: Words<S>, active: Mask<S>) -> Mask<S> {
-        let excluded = lanes::each(active & medium.simd_ne(AIR))
-            .filter(|&lane| !self.all[medium[lane] as usize].has_fog)
-            .fold(0, |bits, lane| bits | 1 << lane);
-        active & !Mask::from_bitmask(active.token(), excluded)
     }
 
     /// Takes the active rays through surfaces with these `tags`.
@@ -219,7 +219,9 @@ impl<'a> Media<'a> {
         for _ in 0..MAX_SURFACES {
             let mut hits = Hits::none(simd);
             simd.intersect(&self.scene.geometry, &[rays], std::slice::from_mut(&mut hits), stack);
-            let counts = |&lane: &usize| self.includes_opaque || materials.is_transparent(hits.tag[lane]);
+            let counts = |&lane: &usize| {
+                self.includes_opaque || self.material(materials.index(hits.tag[lane])).bounds_medium
+            };
             for lane in lanes::each(hits.mask).filter(counts) {
                 match entered[lane].checked_sub(1) {
                     _ if hits.normal.dot(rays.direction)[lane] < 0.0 => entered[lane] += 1,

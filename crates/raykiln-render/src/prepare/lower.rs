@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use raykiln_kernel::{Builder, CUTTER, CsgFilter, CsgNode, Geometry, INHERIT, Placement, Skipped, Tag};
 use raykiln_scene::{
-    Instances, MaterialId, Object, Operation, PerItem, Scene, Shape, Source, Sphere, Survey,
+    Instances, MaterialId, Object, Operation, PerItem, Scene, Shape, Similarity, Source, Sphere, Survey,
 };
 
 use super::binding::{Binder, TextureCache};
@@ -154,7 +154,9 @@ impl<'s> Lowering<'s> {
                 return;
             }
             Shape::Instances(Instances { object: shared, placements })
-                if self.cache.used_once.contains(&address(shared)) && filter.keeps_all() =>
+                if self.cache.used_once.contains(&address(shared)) && filter.keeps_all()
+ // Stretched spheres and cones would each need a transform of their own.
+ && Similarity::new(transform * placements[0]).is_some() =>
             {
                 self.label(builder, object);
                 let outer = std::mem::replace(&mut self.is_in_place, true);

@@ -23,13 +23,13 @@ pub const MIN_TRANSMITTANCE: f32 = 1e-4;
 pub enum Passage {
     /// All that the surfaces transmit, as if none of them refracted. This stands in for caustics.
     Transmitted,
-    /// Only what passes straight through. Paths find the light that is refracted.
+    /// Only what a scattered path would carry straight through. Paths find the light that is refracted.
     Straight,
 }
 
 /// A bundle of shadow rays.
 pub struct ShadowRays<S: Simd> {
-    pub passage: Passage,
+    passage: Passage,
     pub rays: [Rays<Floats<S>>; BUNDLE],
     /// The medium that each ray starts in.
     pub media: [Words<S>; BUNDLE],
@@ -158,7 +158,7 @@ impl<S: Isa> ShadowRays<S> {
         while std::mem::take(&mut any_left) {
             simd.intersect(&scene.geometry, rest, hits, stack);
             if scene.materials.has_holes {
-                skip_holes(simd, scene, rest, None, *passage == Passage::Transmitted, hits, stack);
+                skip_holes(simd, scene, rest, None, *passage == Passage::Straight, hits, stack);
             }
             for (packet, (rest, hits)) in rest.iter_mut().zip(&*hits).enumerate() {
                 let arrived = rest.active & !hits.mask;

@@ -310,7 +310,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
                 scene,
                 rays,
                 Some(&paths[..]),
-                self.view.settings.integrator == raykiln_scene::Integrator::Whitted,
+                self.view.settings.integrator == raykiln_scene::Integrator::Path,
                 hits,
                 stack,
             );

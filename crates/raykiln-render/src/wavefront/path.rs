@@ -98,11 +98,11 @@ impl<S: Simd> Paths<S> {
         (self.state & DIFFUSED).simd_ne(0)
     }
 
-    /// Counts a bounce of the paths that are `scattered`. Those that are `diffused` count as reflected too.
+    /// Counts a bounce of the paths that are `scattered`. `diffused` says that the lobe was not perfectly specular.
     #[inline(always)]
     pub fn add_bounce(&mut self, scattered: Mask<S>, reflected: Mask<S>, diffused: Mask<S>) {
         self.state = scattered.select(self.state + SLOTS, self.state);
-        self.state = (reflected | diffused).select(self.state & !UNREFLECTED, self.state);
+        self.state = reflected.select(self.state & !UNREFLECTED, self.state);
         self.state = diffused.select(self.state | DIFFUSED, self.state);
     }
 

@@ -30,6 +30,8 @@ fn the_terms_sum_to_the_rendered_pixel_in_every_example() {
     assert!(scenes.len() > 20);
     for Loaded { mut scene, files, .. } in scenes {
         (scene.settings.size, scene.settings.gamma) = (Size::new(48, 36), 1.0);
+        // The terms are those of the radiance, before the film changes it.
+        (scene.settings.exposure, scene.settings.denoise) = (0.0, false);
         let (prepared, picture, bytes) =
             (Prepared::new(&scene).unwrap(), draw(&scene).picture, render(&scene).unwrap());
         for _ in 0..6 {

@@ -139,16 +139,20 @@ fn a_glowing_enclosure_sums_a_geometric_series_up_to_the_depth() {
 #[test]
 fn lights_are_as_bright_as_under_the_whitted_integrator() {
     let glass = "{ box = { center = [0, 1, 0], size = [9, 0.1, 9] }, material = { color = [1, 0.5, 0.2], transmit = 1, fresnel = false, specular = 0 } }";
+    let shadowless = "{ plane = { point = [0, 1, 0] }, material = { hidden = ['lights'] } }";
+    let water =
+        "{ sphere = { radius = 50 }, material = { transmit = 1, ior = 1, tint = 0.5, tint_distance = 2 } }";
     let lights = [
         "{ position = [1, 2, 0] }",
         "{ position = [1, 2, 0], radius = 0.8, falloff = [0, 0, 1] }",
         "{ position = [1, 2, 0], edges = [[3, 0, 0], [0, 0.5, 2]] }",
         "{ direction = [1, -2, 0], spread = 20 }",
         "{ position = [1, 2, 0], at = [0.3, 0, 0], angle = 10, softness = 1 }",
+        "{ position = [0, 2, 0], at = [0, 0, 0], angle = 10, edges = [[4, 0, 0], [0, 0, 4]], shadow_rays = 16 }",
         "{ position = [0, 2, 1], fill = true }",
     ];
     for light in lights.into_iter().chain([&*lights.join(",")]) {
-        for objects in ["", glass] {
+        for objects in ["", glass, shadowless, water] {
             let mut scene = floor(objects, &format!("light = [{light}]\nworld = {{ sky = 0, ambient = 0 }}"));
             scene.settings.depth = 0;
             let expected = mean(&Scene {
@@ -172,6 +176,47 @@ fn a_mirror_makes_a_caustic_of_the_mirrored_emitter() {
     let lamp = format!("{{ sphere = {{ center = [0, 2, 0], radius = 0.5 }}, {LAMP} }}");
     let mirror = "{ plane = { point = [1, 0, 0], normal = [-1, 0, 0] }, material = { color = 0, specular = 0, reflect = 1 } }";
     assert_mean(&floor(&format!("{lamp}, {mirror}"), ""), 2.5 * (0.25 + 2.0 / 8.0_f32.powf(1.5)), 0.02);
+}
+
+#[test]
+fn a_light_behind_rough_glass_is_counted_once() {
+    let slab = |roughness: f32| {
+        let slab = format!(
+            "{{ box = {{ min = [-30, 1, -30], max = [30, 1.1, 30] }}, material = {{ preset = 'glass', roughness = {roughness} }} }}"
+        );
+        floor(&slab, "light = [{ direction = [0, -1, 0], spread = 10 }]")
+    };
+    // The slab also reflects about a sixth of the floor's own light back to it.
+    let (smooth, rough) = (mean(&slab(0.0)), mean(&slab(0.15)));
+    assert!((0.9..1.15).contains(&smooth) && (rough / smooth - 1.0).abs() < 0.1, "{smooth} {rough}");
+}
+
+#[test]
+fn emitters_keep_their_power_when_transparent_shadowless_or_in_fog() {
+    let lamp = |keys: &str| {
+        format!(
+            "{{ sphere = {{ center = [0, 2, 0], radius = 0.2 }}, material = {{ color = 0, specular = 0, emission = 10, {keys} }} }}"
+        )
+    };
+    assert_mean(&floor(&lamp("transmit = [1, 1, 1], ior = 1"), ""), 0.2, 0.1);
+    assert_mean(
+        &floor(&lamp("hidden = ['lights'], glow = { pattern = 'noise', colors = [1, 1] }"), ""),
+        0.1,
+        0.01,
+    );
+    // The light travels 1.87 on average to the floor, and 0.07 from there to the camera.
+    let foggy = floor(&lamp("reflect = 0"), "world = { sky = 0, fog = [{ color = 0, distance = 1 }] }");
+    assert_mean(&foggy, 0.1 * (-1.935_f32).exp(), 0.02);
+}
+
+#[test]
+fn a_transparent_background_shows_through_rough_glass() {
+    let mut scene = traced(
+        "world.environment = 'studio'\ncamera.fov = 10\nobject = [{ sphere = {}, material = { preset = 'glass', roughness = 0.2 } }]",
+    );
+    scene.settings.transparent = true;
+    let alpha = draw(&scene).picture.alpha(4, 4).unwrap();
+    assert!(alpha < 0.3, "{alpha}");
 }
 
 const STILL_LIFE: &str = "render = { size = [70, 40], samples = 8 }

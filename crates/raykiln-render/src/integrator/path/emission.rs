@@ -1,20 +1,22 @@
 //! The light that a path's ray finds, weighted against the chance that light sampling found it too.
 
-use std::f32::consts::PI;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Hits, Isa, Rays, Vector, Vectors};
 
 use super::{PathIntegrator, Sink};
-use crate::Terms;
 use crate::light::{Receivers, accumulate_environment, surroundings};
 use crate::sampler::power_heuristic;
-use crate::texture::lane_of;
 use crate::wavefront::{GUIDE_STRIDE, LastVertex, Paths};
 
 impl<S: Isa> PathIntegrator<'_, S> {
+    /// The paths that would show a transparent background. They must find the environment themselves, to give the right alpha.
+    #[inline(always)]
+    pub(super) fn see_through(&self, paths: &Paths<S>) -> Mask<S> {
+        paths.are_unreflected() & Mask::splat(self.simd, self.view.settings.transparent)
+    }
+
     /// Ends the paths whose rays `missed` everything.
     #[simd]
     #[inline(never)]
@@ -28,7 +30,8 @@ impl<S: Isa> PathIntegrator<'_, S> {
     ) {
         let mut weighted = *paths;
         if let Some(distribution) = &self.lights.environment {
-            let light_pdf = distribution.pdf(missed & last.pdf.simd_gt(0.0), rays.direction);
+            let are_sampled = missed & last.pdf.simd_gt(0.0) & !self.see_through(paths);
+            let light_pdf = distribution.pdf(are_sampled, rays.direction);
             weighted.throughput = paths.throughput * power_heuristic(last.pdf, light_pdf);
         }
         accumulate_environment(self.view, &weighted, rays.direction, missed, sink.pixels);
@@ -84,44 +87,6 @@ impl<S: Isa> PathIntegrator<'_, S> {
             );
         }
         (radiance * paths.throughput).masked(active)
-    }
-
-    /// Adds the scene's area lights that some rays pass through.
-    ///
-    /// Shadow rays carry these lights through glass, so they make no caustics: a path that has been diffused sees them only
-    /// from its last vertex, with nothing in between.
-    #[simd]
-    #[inline(never)]
-    pub(super) fn add_lights_along(
-        &self,
-        rays: &Rays<Floats<S>>,
-        hits: &Hits<S>,
-        paths: &Paths<S>,
-        last: &LastVertex<S>,
-        sink: &mut Sink<S>,
-    ) {
-        let is_direct = last.pdf.simd_gt(0.0) & last.distance.simd_eq(0.0);
-        let is_mirrored = !paths.are_diffused() & !paths.bounces_below(1);
-        // Without shadows, light sampling already finds all of the light.
-        let active =
-            rays.active & (is_direct & Mask::splat(self.simd, self.view.settings.shadows) | is_mirrored);
-        let rays = Rays { end: hits.mask.select(hits.distance, rays.end), active, ..*rays };
-        for light in self.view.lights.iter().filter(|light| light.is_stochastic()) {
-            let reached = light.intersect(&rays);
-            if !reached.active.any_true() {
-                continue;
-            }
-            let pdf = light.pdf(&reached);
-            let radiance = light.incident(&reached) * (pdf * PI * power_heuristic(last.pdf, pdf));
-            let active = reached.active & pdf.simd_lt(1e12);
-            paths.accumulate(active, radiance, sink.pixels);
-            if let Some(observer) = sink.context.recorder() {
-                for lane in lanes::each(active) {
-                    let emission = lane_of(&(radiance * paths.throughput), lane);
-                    observer.add_terms(paths.slot()[lane], &Terms { emission, ..Terms::default() });
-                }
-            }
-        }
     }
 }
 

@@ -111,9 +111,6 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
             bundle.last_vertices[packet] = LastVertex::camera(simd);
         }
         let (rays, hits, paths) = (&bundle.rays[packet], &bundle.hits[packet], &mut bundle.paths[packet]);
-        if !is_first && !self.view.lights.is_empty() {
-            self.add_lights_along(rays, hits, paths, &bundle.last_vertices[packet], sink);
-        }
         medium::attenuate(scene, self.media.as_ref(), rays, hits, paths, sink.pixels);
         paths.sampler = paths.sampler.advanced();
         let (paths, last) = (&bundle.paths[packet], &bundle.last_vertices[packet]);
@@ -189,7 +186,7 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
             self.add_guides(simd, vertex, sink);
         }
         self.sample_lights(vertex, sink);
-        self.scatter(vertex, sink.context);
+        self.scatter(vertex, sink);
     }
 
     /// The index of refraction and the medium beyond each hit.

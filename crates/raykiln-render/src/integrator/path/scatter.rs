@@ -22,14 +22,14 @@ const LONG_PATH: (u32, f32) = (32, 0.95);
 
 impl<S: Isa> PathIntegrator<'_, S> {
     #[inline(always)]
-    pub(super) fn scatter(&self, vertex: &Vertex<S>, context: &mut Context<S>) {
+    pub(super) fn scatter(&mut self, vertex: &Vertex<S>, sink: &mut Sink<S>) {
         let Vertex { surface, bsdf, last, .. } = *vertex;
         let mut paths = vertex.paths;
         let one = Floats::splat(self.simd, 1.0);
 
         // Roulette comes first and shares the direction's random number, so that the paths that survive are still stratified.
         let (random, turn) = paths.sampler.square(Dimension::Scatter);
-        let expected = (paths.throughput * bsdf.albedo()).max_abs() / context.sample_weight;
+        let expected = (paths.throughput * bsdf.albedo()).max_abs() / sink.context.sample_weight;
         let survival = (expected * if vertex.is_first { 1.0 / FIRST_THRESHOLD } else { 1.0 / THRESHOLD })
             .min(paths.bounces_below(LONG_PATH.0).select(one, one * LONG_PATH.1));
         let mut active = vertex.active & random.simd_lt(survival);
@@ -43,6 +43,9 @@ impl<S: Isa> PathIntegrator<'_, S> {
         active &= (paths.bounces_below(self.view.settings.depth + 1) | sample.passes)
             & sample.weight.max_abs().simd_gt(0.0);
         paths.throughput = clamp_weight(paths.throughput * sample.weight * survival.recip());
+        if !self.view.lights.is_empty() {
+            self.add_lights_along(active, &sample, paths.throughput, vertex, sink);
+        }
         paths.medium = sample.transmits.select(vertex.crossing.medium, paths.medium);
         paths.add_bounce(!sample.passes, !sample.transmits, sample.pdf.simd_gt(0.0));
         let mut next = LastVertex { pdf: sample.pdf, normal: vertex.receivers().normal, distance: one * 0.0 };
@@ -52,10 +55,10 @@ impl<S: Isa> PathIntegrator<'_, S> {
             next.distance = lanes::masked(sample.passes, vertex.distance.max(f32::MIN_POSITIVE));
         }
         let rays = surface.spawn(sample.direction, sample.transmits, active);
-        if context.observer.is_some() {
-            record_rays(&rays, sample.transmits, &mut paths, context);
+        if sink.context.observer.is_some() {
+            record_rays(&rays, sample.transmits, &mut paths, sink.context);
         }
-        context.queues.push_scattered(&rays, &paths, &next);
+        sink.context.queues.push_scattered(&rays, &paths, &next);
     }
 
     /// Adds the albedo and the normal of the lobes that are the first on their path not to be perfectly specular.

@@ -18,8 +18,8 @@ pub struct Connection<S: Simd> {
     pub radiance: Vectors<S>,
     /// The part of `radiance` that the diffuse lobe reflects.
     pub diffuse: Vectors<S>,
-    /// The MIS weight.
-    pub weight: Floats<S>,
+    /// The cosine between the shading normal and the light, which is negative for light from behind.
+    pub cosine: Floats<S>,
 }
 
 impl<S: Simd> Connection<S> {
@@ -29,7 +29,7 @@ impl<S: Simd> Connection<S> {
         self.rays.end = mask.select(other.rays.end, self.rays.end);
         self.radiance.set_where(mask, other.radiance);
         self.diffuse.set_where(mask, other.diffuse);
-        self.weight = mask.select(other.weight, self.weight);
+        self.cosine = mask.select(other.cosine, self.cosine);
     }
 }
 
@@ -43,7 +43,6 @@ struct Pending<S: Simd> {
     paths: Paths<S>,
     radiance: Vectors<S>,
     diffuse: Vectors<S>,
-    weight: Floats<S>,
 }
 
 impl<S: Isa> ShadowQueue<S> {
@@ -61,14 +60,13 @@ impl<S: Isa> PathIntegrator<'_, S> {
         vertex: &Vertex<S>,
         sink: &mut Sink<S>,
     ) {
-        let Connection { mut rays, radiance, diffuse, weight } = *connection;
+        let Connection { mut rays, radiance, diffuse, cosine } = *connection;
         let Vertex { surface, paths, .. } = *vertex;
         let strength = radiance.max_abs();
         rays.active &= strength.simd_gt(0.0) & strength.simd_lt(f32::MAX);
         if !rays.active.any_true() {
             return;
         }
-        let cosine = vertex.bsdf.frame.normal.dot(rays.direction);
         let is_behind = rays.active & cosine.simd_lt(0.0);
         let mut origin = surface.shadow_origin(cosine);
         if is_behind.any_true() {
@@ -83,7 +81,7 @@ impl<S: Isa> PathIntegrator<'_, S> {
         let ShadowQueue { rays: bundle, packets } = &mut self.shadows[queue];
         bundle.rays[packets.len() % BUNDLE] = rays;
         bundle.media[packets.len() % BUNDLE] = is_behind.select(vertex.crossing.medium, paths.medium);
-        packets.push(Pending { paths, radiance, diffuse, weight });
+        packets.push(Pending { paths, radiance, diffuse });
     }
 
     /// Empties a queue, and adds the light that is not occluded.
@@ -93,20 +91,9 @@ impl<S: Isa> PathIntegrator<'_, S> {
         let ShadowQueue { rays: bundle, packets } = &mut self.shadows[queue];
         let has_transmittance =
             bundle.trace(simd, packets.len(), self.view.scene, self.media.as_mut(), sink.context);
-        for (index, Pending { paths, radiance, diffuse, weight }) in packets.iter().enumerate() {
-            let mut factor = Vectors::uniform(*weight);
-            if has_transmittance {
-                let transmittance = bundle.transmittance[index];
-                factor = transmittance * *weight;
-                if bundle.passage == Passage::Transmitted {
-                    // The BSDF's samples do not see these lights through any surface.
-                    factor.set_where(
-                        (transmittance - Vectors::one(simd)).max_abs().simd_gt(0.0),
-                        transmittance,
-                    );
-                }
-            }
-            sink.add_direct(paths, bundle.rays[index].active, *radiance * factor, *diffuse * factor);
+        for (index, Pending { paths, radiance, diffuse }) in packets.iter().enumerate() {
+            let passed = if has_transmittance { bundle.transmittance[index] } else { Vectors::one(simd) };
+            sink.add_direct(paths, bundle.rays[index].active, *radiance * passed, *diffuse * passed);
         }
         packets.clear();
     }
