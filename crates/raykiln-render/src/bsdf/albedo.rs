@@ -25,13 +25,12 @@ const MAX_CONTRAST: f32 = 0.48;
 
 /// The albedo for a white conductor, and for Schlick's weight of the grazing reflectance.
 static REFLECTION: LazyLock<[Table; 2]> =
-    LazyLock::new(|| [Quantity::White, Quantity::Grazing].map(Table::new));
+    LazyLock::new(|| [Table::new(Quantity::White), Table::new(Quantity::Grazing)]);
 
-static GLASS: LazyLock<[Table; CONTRASTS]> = LazyLock::new(|| {
-    std::array::from_fn(|step| {
-        let contrast = MAX_CONTRAST * (2.0 * step as f32 / (CONTRASTS - 1) as f32 - 1.0);
-        Table::new(Quantity::Glass((1.0 + contrast) / (1.0 - contrast)))
-    })
+static GLASS: LazyLock<Vec<Table>> = LazyLock::new(|| {
+    let contrasts =
+        (0..CONTRASTS).map(|step| MAX_CONTRAST * (2.0 * step as f32 / (CONTRASTS - 1) as f32 - 1.0));
+    contrasts.map(|contrast| Table::new(Quantity::Glass((1.0 + contrast) / (1.0 - contrast)))).collect()
 });
 
 #[derive(Clone, Copy)]
@@ -43,23 +42,24 @@ enum Quantity {
 }
 
 /// The values at the four corners of each cell, so that a lane needs one load.
-struct Table([[f32; 4]; SIDE * SIDE]);
+struct Table(Vec<[f32; 4]>);
 
 impl Table {
+    #[inline(never)]
     fn new(quantity: Quantity) -> Self {
-        let rows: [[f32; SIDE]; SIDE] = std::array::from_fn(
-            |row| dispatch!(SimdLevel::default(), simd => integrate(simd, quantity, row as f32 / (SIDE - 1) as f32).to_array()),
-        );
+        let row = |row| dispatch!(SimdLevel::default(), simd => integrate(simd, quantity, row as f32 / (SIDE - 1) as f32).to_array());
+        let rows = Vec::from_iter((0..SIDE).map(row));
         let at = |row: usize, column: usize| rows[row.min(SIDE - 1)][column.min(SIDE - 1)];
-        Self(std::array::from_fn(|cell| {
-            let (row, column) = (cell / SIDE, cell % SIDE);
+        let corners = |(row, column)| {
             [at(row, column), at(row, column + 1), at(row + 1, column), at(row + 1, column + 1)]
-        }))
+        };
+        Self((0..SIDE * SIDE).map(|cell| corners((cell / SIDE, cell % SIDE))).collect())
     }
 }
 
 /// One row of a table, with a cosine in each lane.
 #[simd]
+#[inline(never)]
 fn integrate<S: Simd>(simd: S, quantity: Quantity, roughness: f32) -> Floats<S> {
     const SAMPLES: usize = 256;
     let zero = Floats::splat(simd, 0.0);

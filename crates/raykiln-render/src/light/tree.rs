@@ -274,14 +274,18 @@ impl LightTree {
         weights: &'w mut [Floats<S>; LANES],
     ) -> (&'w [Floats<S>], Floats<S>) {
         let simd = active.token();
-        let mut count = LANES;
+        let mut count = 1;
         if (active & nodes.simd_ne(0)).any_true() {
             // Each lane is at a node of its own, so it weighs that node's children in one step.
             let mut rows = [[0.0; LANES]; LANES];
             for lane in lanes::each(active) {
-                rows[lane] = self.nodes[nodes[lane] as usize].weights(simd, receivers, lane).to_array();
+                let node = &self.nodes[nodes[lane] as usize];
+                rows[lane] = node.weights(simd, receivers, lane).to_array();
+                count = count.max(node.count).min(LANES);
             }
-            for (quarter, weights) in weights.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            for (quarter, weights) in
+                weights.as_chunks_mut::<4>().0.iter_mut().enumerate().take(count.div_ceil(4))
+            {
                 *weights = Floats::columns(simd, |lane| rows[lane].as_chunks().0[quarter]);
             }
         } else {
