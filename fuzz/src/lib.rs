@@ -4,7 +4,9 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use raykiln::{Antialias, Engine, Format, LoadOptions, Loaded, Options, Pixels, Prepared, Settings, Size};
+use raykiln::{
+    Antialias, Engine, Format, Integrator, LoadOptions, Loaded, Options, Pixels, Prepared, Settings, Size,
+};
 use tempfile::TempDir;
 
 /// Separates the scene from a second file, to which the scene may refer.
@@ -42,15 +44,18 @@ pub fn try_scene(bytes: &[u8], format: Format, names: [&str; 2]) {
     }
 }
 
-/// Renders a small image with each engine, and asserts that no pixel is NaN.
+/// Renders a small image with each engine and integrator, and asserts that no pixel is NaN.
 pub fn render(Loaded { scene, warnings, animation, .. }: &Loaded) {
     warnings.iter().for_each(|warning| assert!(!warning.styled().is_empty()));
     animation.iter().for_each(|animation| drop(animation.pose(2)));
     let Ok(prepared) = Prepared::new(scene) else { return };
-    for (engine, antialias) in
-        [(Engine::Trace, Antialias::Adaptive(2)), (Engine::Raster, Antialias::Uniform(1))]
-    {
-        let settings = Settings { size: SIZE, engine, antialias, ..scene.settings };
+    for (integrator, engine, antialias) in [
+        (Integrator::Whitted, Engine::Trace, Antialias::Adaptive(2)),
+        (Integrator::Whitted, Engine::Raster, Antialias::Uniform(1)),
+        (Integrator::Path, Engine::Trace, Antialias::Uniform(1)),
+    ] {
+        let denoise = scene.settings.denoise && integrator == Integrator::Path;
+        let settings = Settings { size: SIZE, integrator, engine, antialias, denoise, ..scene.settings };
         let rendered =
             prepared.render(&scene.camera, &settings, &Options { floats: true, ..Options::default() });
         if let Ok(Pixels::Floats(floats)) = rendered.map(|rendered| rendered.picture.pixels) {
