@@ -233,9 +233,8 @@ impl<'a, S: Isa> Wavefront<'a, S> {
     #[inline(never)]
     fn trace_scattered(&mut self, simd: S, min_count: usize, pixels: &mut [Vec4]) {
         while self.context.queues.scattered_count() >= min_count {
-            let (bundle, Context { queues, counts, stack, .. }) = (&mut *self.bundle, &mut self.context);
+            let (bundle, Context { queues, stack, .. }) = (&mut *self.bundle, &mut self.context);
             bundle.len = queues.scattered_count().div_ceil(LANES).min(BUNDLE);
-            counts.reflect += queues.scattered_count().min(BUNDLE * LANES) as u64;
             for packet in 0..bundle.len {
                 (bundle.rays[packet], bundle.paths[packet], bundle.last_vertices[packet]) =
                     queues.pop_scattered(simd);

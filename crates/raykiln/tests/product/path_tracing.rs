@@ -141,7 +141,7 @@ fn lights_are_as_bright_as_under_the_whitted_integrator() {
     let glass = "{ box = { center = [0, 1, 0], size = [9, 0.1, 9] }, material = { color = [1, 0.5, 0.2], transmit = 1, fresnel = false, specular = 0 } }";
     let shadowless = "{ plane = { point = [0, 1, 0] }, material = { hidden = ['lights'] } }";
     let water =
-        "{ sphere = { radius = 50 }, material = { transmit = 1, ior = 1, tint = 0.5, tint_distance = 2 } }";
+        "{ sphere = { radius = 50 }, material = { transmit = 1, ior = 1, tint = 0.5, tint_distance = 20 } }";
     let lights = [
         "{ position = [1, 2, 0] }",
         "{ position = [1, 2, 0], radius = 0.8, falloff = [0, 0, 1] }",

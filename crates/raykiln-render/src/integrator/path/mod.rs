@@ -152,19 +152,9 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
                 let Some(groups) = &groups else { continue };
                 let layer = &Layer::plain(groups, surface.normal);
                 let parameters = is_principled.then(|| Parameters::new(simd, groups));
-                shade(
-                    self,
-                    &PhysicalBsdf::new(
-                        groups,
-                        layer,
-                        parameters.as_ref(),
-                        -rays.direction,
-                        surface.normal,
-                        crossing.eta,
-                    ),
-                    layer.active,
-                    None,
-                );
+                let (view, parameters) = (-rays.direction, parameters.as_ref());
+                let bsdf = PhysicalBsdf::new(groups, layer, parameters, view, surface.normal, crossing.eta);
+                shade(self, &bsdf, layer.active, None);
                 color.set_where(layer.active, layer.inputs.color);
             }
             if groups.any(|it| it.phong.emission.is_some()) {

@@ -58,6 +58,8 @@ impl<S: Isa> PathIntegrator<'_, S> {
         if sink.context.observer.is_some() {
             record_rays(&rays, sample.transmits, &mut paths, sink.context);
         }
+        sink.context.counts.reflect += lanes::count(active & !sample.transmits) as u64;
+        sink.context.counts.refract += lanes::count(active & sample.transmits) as u64;
         sink.context.queues.push_scattered(&rays, &paths, &next);
     }
 
