@@ -1,5 +1,6 @@
 //! The arrays that store a geometry's primitives, and the dispatch from a primitive id to its intersection test.
 
+use std::ops::Range;
 use std::slice;
 
 use fearless_simd::prelude::*;
@@ -285,19 +286,22 @@ impl Primitives {
 
     /// Returns true if there are many primitives and nearly all are of streamed kinds.
     pub fn prefers_streams(&self) -> bool {
-        let others = (STREAMED..PRECISE).map(|kind| self.count(kind)).sum::<usize>()
-            + self.precise.len()
-            + self.instances.len()
-            + self.filtered.len();
-        (0..STREAMED).map(|kind| self.count(kind)).sum::<usize>() > LANES + 8 * others
+        let (streamed, others) = self.shape_counts();
+        streamed > LANES + 8 * (others + self.instances.len() + self.filtered.len())
     }
 
     /// Returns true if even incoherent rays are best tested packet by packet.
     #[inline]
     pub fn is_tiny(&self) -> bool {
-        let streamed: usize = (0..STREAMED).map(|kind| self.count(kind)).sum();
-        let others = (STREAMED..PRECISE).map(|kind| self.count(kind)).sum::<usize>() + self.precise.len();
+        let (streamed, others) = self.shape_counts();
         self.instances.is_empty() && streamed + others / 4 < LANES / 2
+    }
+
+    /// The number of shapes of the streamed kinds, and of all other kinds.
+    #[inline]
+    fn shape_counts(&self) -> (usize, usize) {
+        let total = |kinds: Range<u32>| kinds.map(|kind| self.count(kind)).sum::<usize>();
+        (total(0..STREAMED), total(STREAMED..PRECISE) + self.precise.len())
     }
 
     #[inline(always)]

@@ -235,9 +235,7 @@ impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
         if transparent.any_true() {
             let mut transmittance = match &self.layer {
                 Some(layer) => layer.inputs.transmission * layer.weight,
-                None => groups.color(|it| {
-                    it.phong.transmission().color + it.phong.color * it.phong.transmission().filter
-                }),
+                None => groups.color(|it| it.plain_transmission()),
             };
             let conserves = groups.mask(CompiledMaterial::conserves_energy);
             if conserves.any_true() {

@@ -55,8 +55,7 @@ impl<S: Simd> BsdfInputs<S> {
             emission = groups.color(|it| it.phong.emitted());
         }
         if groups.any(|it| it.is_transparent) {
-            transmission = groups
-                .color(|it| it.phong.transmission().color + it.phong.color * it.phong.transmission().filter);
+            transmission = groups.color(|it| it.plain_transmission());
         }
         Self { color, coverage: one, alpha: one, emission, transmission, normal }
     }

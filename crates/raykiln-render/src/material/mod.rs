@@ -108,7 +108,7 @@ impl CompiledMaterial {
         let bounds_medium =
             is_transparent && principled.is_none_or(|it| it.transmission > 0.0 && !it.is_thin);
         let surface_ior = interior.ior / scene.world.ior;
-        let interior = &match principled {
+        let interior = match principled {
             Some(_) if !bounds_medium => Interior::new(scene.world.ior),
             _ => interior.clone(),
         };
@@ -144,6 +144,10 @@ impl CompiledMaterial {
             }
             None => relative_ior != 1.0 && !is_compound,
         };
+        let is_filter = is_transparent
+            && !(has_varying_transmission || passes_shadows)
+            && interior.caustics == 0.0
+            && absorption == Vec3::ZERO;
         Self {
             phong,
             principled: principled.map(|it| {
@@ -155,7 +159,7 @@ impl CompiledMaterial {
                     ..*it
                 })
             }),
-            interior: interior.clone(),
+            interior,
             hidden: *hidden,
             bindings: Box::default(),
             absorption,
@@ -178,10 +182,7 @@ impl CompiledMaterial {
             is_lambertian,
             has_schlick: reflection.fresnel && !is_transparent,
             has_extra_terms,
-            is_filter: is_transparent
-                && !(has_varying_transmission || passes_shadows)
-                && interior.caustics == 0.0
-                && absorption == Vec3::ZERO,
+            is_filter,
         }
     }
 
@@ -195,6 +196,13 @@ impl CompiledMaterial {
     #[inline]
     pub fn is_uniform_filter(&self, are_all_air: bool) -> bool {
         self.is_filter && (are_all_air || !self.phong.reflection().fresnel)
+    }
+
+    /// The light that a Phong surface transmits where it has no textures.
+    #[inline]
+    pub fn plain_transmission(&self) -> Color {
+        let transmission = self.phong.transmission();
+        transmission.color + self.phong.color * transmission.filter
     }
 
     /// Returns true if transmission loses the fraction that is reflected.

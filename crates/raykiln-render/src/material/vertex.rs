@@ -107,7 +107,7 @@ impl VertexAttributes {
             values.alpha = hits.mask.select(alpha, values.alpha);
         }
         if !self.second_uvs.is_empty() || !self.tangents.is_empty() || values.second_uv.is_some() {
-            self.interpolate_extra(simd, hits, axes, values);
+            self.interpolate_extra(simd, vertices, hits, axes, values);
         }
     }
 
@@ -116,11 +116,11 @@ impl VertexAttributes {
     fn interpolate_extra<S: Simd>(
         &self,
         simd: S,
+        vertices: [usize; 3],
         hits: &TriangleHits<S>,
         axes: &[Vectors<S>; 2],
         values: &mut Interpolated<S>,
     ) {
-        let vertices = self.triangles[hits.item].map(|index| index as usize);
         if !self.second_uvs.is_empty() {
             values.second_uv.get_or_insert(values.uv);
         }

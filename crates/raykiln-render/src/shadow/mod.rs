@@ -206,6 +206,18 @@ impl<S: Isa> ShadowRays<S> {
     }
 }
 
+/// The interactions of the rays that continue through their hits.
+#[inline(always)]
+fn crossed_surface<S: Isa>(
+    rays: &Rays<Floats<S>>,
+    hits: &Hits<S>,
+    scene: &Prepared,
+) -> SurfaceInteraction<S> {
+    let mut surface = SurfaceInteraction::new(&scene.geometry, rays, hits);
+    surface.active = rays.active;
+    surface
+}
+
 /// What surfaces pass without scattering it.
 #[simd]
 #[inline(never)]
@@ -215,8 +227,7 @@ fn straight_transmission<S: Isa>(
     eta: Floats<S>,
     scene: &Prepared,
 ) -> Vectors<S> {
-    let mut surface = SurfaceInteraction::new(&scene.geometry, rays, hits);
-    surface.active = rays.active;
+    let surface = crossed_surface(rays, hits, scene);
     let mut passed = Vector::zero(rays.token());
     for_each_layer(
         rays,
@@ -251,8 +262,7 @@ fn varying_transmission<S: Isa>(
     scene: &Prepared,
 ) -> Vectors<S> {
     let simd = rays.token();
-    let mut surface = SurfaceInteraction::new(&scene.geometry, rays, hits);
-    surface.active = rays.active;
+    let mut surface = crossed_surface(rays, hits, scene);
     let mut passed = groups.color(|it| it.phong.transmission().color);
     if groups.any(|it| it.has_varying_transmission) {
         let mut normal = surface.normal;

@@ -8,7 +8,7 @@ use std::f32::consts::{FRAC_1_PI, PI};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use raykiln_kernel::lanes::{self, Floats, Mask};
-use raykiln_kernel::{END_GAP, FAR, Hits, Isa, Rays, Vector, Vectors};
+use raykiln_kernel::{END_GAP, Hits, Isa, Rays, Vector, Vectors};
 use raykiln_scene::Shadow;
 
 use super::shadows::Connection;
@@ -156,13 +156,11 @@ impl<S: Isa> PathIntegrator<'_, S> {
     ) {
         let (direction, pdf) =
             distribution.sample(active, vertex.paths.sampler.square(Dimension::Environment));
-        let receivers = vertex.receivers();
         let is_behind = vertex.bsdf.frame.normal.dot(direction).simd_lt(0.0);
         let active = pdf.simd_gt(0.0)
             & (!is_behind | vertex.bsdf.are_translucent() & !self.see_through(&vertex.paths));
         let radiance = surroundings(self.view.scene, self.view.sky_up, direction, active).radiance;
-        let rays =
-            Rays { end: Floats::splat(self.simd, FAR), ..Rays::new(receivers.point, direction, active) };
+        let rays = Rays::new(vertex.surface.near_point, direction, active);
         let radiance = self.through_fog(radiance, &rays, vertex);
         self.queue_shadows(
             ENVIRONMENT,
