@@ -37,14 +37,15 @@ pub struct Journal {
     pub warnings: Vec<Diagnostic>,
     /// Whether the file has no camera, so that the default camera frames its objects.
     pub is_framed: bool,
-    /// Whether the file has no lights, so that the default studio lights are used.
-    pub is_in_studio: bool,
+    /// The default lights, if the file has none.
+    pub camera_lights: Option<crate::CameraLights>,
     /// The text that the scene asked to print.
     pub printed: String,
     /// Whether the scene read the animation's clock or frame number.
     pub reads_clock: bool,
     /// The display gamma that the image is meant for, if it is not sRGB.
     pub gamma: Option<f32>,
+    pub(crate) floor_level: Option<f64>,
     pub(crate) animation: Option<crate::Animation>,
     pub(crate) auto_camera: Option<crate::AutoCamera>,
     pub(crate) arrays: Vec<Array>,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use raykiln_scene::{Color, Encoding, Object, Phong, Scene, Shape, Size, World};
+use raykiln_scene::{Camera, Color, Encoding, Light, Object, Phong, Scene, Shape, Size, World};
 
 use crate::access::FOLDERS;
 use crate::classic::{cs510, gems, keller, nff};
@@ -13,10 +13,13 @@ use crate::journal::Journal;
 use crate::model::{self, Model};
 use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
-use crate::{Animation, Array, AutoCamera, Diagnostic, Format, Frame, native};
+use crate::{Animation, Array, AutoCamera, Diagnostic, Format, Frame, Stage, native};
 
 /// The default color of a model. Gray would not stand out against the sky.
 const CLAY: Color = Color::new(0.72, 0.42, 0.22);
+
+/// Places lights relative to a camera.
+pub type CameraLights = fn(&Camera) -> Vec<Light>;
 
 /// A scene, and information about its files.
 #[derive(Clone, Debug)]
@@ -35,8 +38,10 @@ pub struct Loaded {
     pub is_framed: bool,
     /// The keys of the camera, if its position is chosen automatically to frame the objects.
     pub auto_camera: Option<AutoCamera>,
-    /// Whether the lights are those of [`Light::studio`](raykiln_scene::Light::studio), which follow the camera.
-    pub is_in_studio: bool,
+    /// The default lights, if the scene uses them. They follow the camera.
+    pub camera_lights: Option<CameraLights>,
+    /// The height of the floor along the up direction, if one was added.
+    pub floor_level: Option<f64>,
     /// The text that the scene asked to print.
     pub printed: String,
     /// The animation, if the file has keyframes. `scene` is frame 1.
@@ -84,6 +89,8 @@ pub struct LoadOptions<'a> {
     pub format: Option<Format>,
     /// An image size that replaces the scene's. An automatic camera frames the objects for this size.
     pub size: Option<Size>,
+    /// Options that present the scene, such as the view and the background.
+    pub stage: Option<&'a Stage>,
     /// Additional folders that the scene may read, which are also searched for POV-Ray includes.
     pub library: &'a [PathBuf],
     /// Whether to reject any file outside `library`, the scene's folder and the current folder. Symbolic links
@@ -123,19 +130,22 @@ pub fn load(
             twin,
             format_args!("unexpected second input; a scene in the {format} format is one file"),
         )),
-        (Format::Native, None) => native::read(input.into_bytes()?.decode(), options.size, &mut journal),
+        (Format::Native, None) => native::read(input.into_bytes()?.decode(), options.size, options.stage, &mut journal),
         (Format::Pov, None) => read_pov(&input.into_bytes()?.decode(), &mut journal),
         (Format::Gems, None) => gems::read(&input.into_bytes()?.decode(), &mut journal.warnings),
         (Format::Keller, None) => keller::read(&input.into_bytes()?.decode(), &mut journal),
         (Format::Nff, None) => nff::read(input, &mut journal.warnings),
         (Format::Obj | Format::Stl | Format::Ply | Format::Gltf, None) => {
-            read_model(input, format, options.size, &mut journal)
+            read_model(input, format, options, &mut journal)
         }
     };
     let mut scene = scene.map_err(|error| journal.redacted(error))?;
+    scene.settings.size = options.size.unwrap_or(scene.settings.size);
+    if let Some(stage) = options.stage.filter(|_| format != Format::Native && !format.is_model()) {
+        native::stage_scene(&mut scene, stage, &mut journal).map_err(|error| journal.redacted(error))?;
+    }
     let warnings =
         std::mem::take(&mut journal.warnings).into_iter().map(|warning| journal.redacted(warning)).collect();
-    scene.settings.size = options.size.unwrap_or(scene.settings.size);
     Ok(Loaded {
         scene,
         format,
@@ -144,7 +154,8 @@ pub fn load(
         warnings,
         auto_camera: journal.auto_camera,
         is_framed: journal.is_framed,
-        is_in_studio: journal.is_in_studio,
+        camera_lights: journal.camera_lights,
+        floor_level: journal.floor_level,
         printed: journal.printed,
         animation: journal.animation,
         reads_clock: journal.reads_clock,
@@ -166,19 +177,16 @@ fn non_empty(input: Input) -> Result<Input> {
     if is_empty { Err(input.start.error("the file is empty")) } else { Ok(input) }
 }
 
-fn read_model(input: Input, format: Format, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
-    let mut materials = Vec::new();
-    let mut model = Model::new(&mut materials, journal, Encoding::Srgb);
+fn read_model(input: Input, format: Format, options: &LoadOptions, journal: &mut Journal) -> Result<Scene> {
+    let mut scene = Scene::default();
+    let mut model = Model::new(&mut scene.materials, journal, Encoding::Srgb);
     let group = Object::new(Shape::Group(model.read(input, format)?));
     let clay = model.add_material(Phong { color: CLAY, ..Phong::default() }.into());
     let Model { camera, lights, .. } = model;
-    (journal.is_framed, journal.is_in_studio) = (camera.is_none(), lights.is_empty());
-    journal.auto_camera = camera.is_none().then(|| AutoCamera::with_up(model::up(format)));
-    let mut staged = native::stage(vec![group.with_material(clay)], camera, model::up(format), size);
-    if !lights.is_empty() {
-        staged.lights = lights;
-    }
-    Ok(Scene { materials, ..staged })
+    (scene.objects, scene.lights) = (vec![group.with_material(clay)], lights);
+    scene.settings.size = options.size.unwrap_or(scene.settings.size);
+    native::stage_model(&mut scene, camera, model::up(format), options.stage, journal)?;
+    Ok(scene)
 }
 
 fn read_cs510(file: &Text, twin: Option<&Path>, journal: &mut Journal) -> Result<Scene> {

@@ -44,6 +44,8 @@ pub struct CompiledCamera {
     /// Where they end.
     end: f32,
     center: Vec2,
+    /// The unit directions of the right and the top of the image.
+    image_axes: [Vec3; 2],
     lens: Option<Lens>,
     /// From a point to its homogeneous pixel coordinates, measured from the image's center.
     projection: Affine3A,
@@ -100,6 +102,7 @@ impl CompiledCamera {
                 .min(FAR.into()) as f32,
             end: (camera.far / space.unit - lead) as f32,
             center: center.as_vec2(),
+            image_axes: [right, up].map(|axis| axis.normalize().as_vec3()),
             lens: (camera.lens_radius > 0.0)
                 .then_some(Lens { radii, power: (space.unit / focus).min(1e6) as f32 }),
         }
@@ -113,6 +116,16 @@ impl CompiledCamera {
             let left = (self.end + self.lead - self.depth(rays.origin)).max(0.0) / pace;
             rays.end = (chosen & pace.simd_gt(0.0)).select(left.min(rays.end), rays.end);
         }
+    }
+
+    /// The unit direction of the view.
+    pub fn axis(&self) -> Vec3 {
+        self.direction.center
+    }
+
+    /// Converts an offset in the image to one in space, of the same length.
+    pub fn across(&self, offset: Vec2) -> Vec3 {
+        self.image_axes[0] * offset.x + self.image_axes[1] * offset.y
     }
 
     pub fn has_lens(&self) -> bool {

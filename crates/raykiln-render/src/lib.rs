@@ -11,6 +11,7 @@ mod camera;
 #[cfg(test)]
 mod chi_square;
 mod denoise;
+mod effects;
 mod explain;
 mod film;
 mod integrator;
@@ -29,6 +30,7 @@ mod sampler;
 mod shadow;
 mod texture;
 mod view;
+mod visibility;
 mod wavefront;
 
 pub use bands::TakeRows;
@@ -38,4 +40,5 @@ pub use prepare::{Degenerate, Prepared, Rig};
 pub use probe::Probe;
 pub use raykiln_kernel::SimdLevel;
 pub use render::Rendered;
+pub use visibility::Projected;
 pub use wavefront::RayCounts;

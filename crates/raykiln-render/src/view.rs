@@ -2,14 +2,17 @@
 
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
+use raykiln_kernel::lanes::Floats;
+use raykiln_kernel::{Hits, Isa, Rays, Stack};
 use raykiln_scene::{Antialias, Camera, Engine, Integrator, Light, Pass, Settings, limits};
 
 use crate::antialias::ThinTiles;
 use crate::camera::CompiledCamera;
 use crate::interaction::SurfaceInteraction;
 use crate::light::CompiledLight;
-use crate::material::TextureFilter;
+use crate::material::{TextureFilter, skip_holes};
 use crate::raster::Bins;
+use crate::wavefront::Paths;
 use crate::{Options, Prepared, RenderError, pass};
 
 /// What all the threads of a render share.
@@ -65,6 +68,15 @@ impl<'a> View<'a> {
         Ok(Self { scene, camera, lights, bins, thin_tiles, settings, sky_up, wants_guides })
     }
 
+    /// Replaces each hit that its path passes through, such as a hole in a cutout, by the next one along its ray.
+    #[inline(always)]
+    pub fn skip_holes<S: Isa>(&self, simd: S, rays: &[Rays<Floats<S>>], paths: &[Paths<S>], hits: &mut [Hits<S>], stack: &mut Stack<S>) {
+        if self.scene.materials.has_holes {
+            let is_physical = self.settings.integrator == Integrator::Path;
+            skip_holes(simd, self.scene, rays, Some(paths), is_physical, hits, stack);
+        }
+    }
+
     /// The texture filter at some hits.
     #[inline(always)]
     pub fn texture_filter<S: Simd>(&self, surface: &SurfaceInteraction<S>) -> TextureFilter<S> {
@@ -96,7 +108,7 @@ impl Prepared {
         let has_bounces =
             self.materials.has_transparency || (self.materials.has_reflection && settings.depth > 0);
         let is_shaded_by_rays = settings.pass == Pass::Color
-            && (settings.integrator == Integrator::Path || has_shadows || has_bounces);
+            && (settings.integrator == Integrator::Path || has_shadows || has_bounces || settings.outline.is_some());
         settings.engine == Engine::Trace
             || is_shaded_by_rays
             || (camera.lens_radius > 0.0 && pass::is_antialiased(settings))

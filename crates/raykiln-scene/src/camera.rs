@@ -1,6 +1,6 @@
 //! The camera, and how its frame fits an image.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use crate::Size;
 
@@ -84,6 +84,12 @@ impl Camera {
         Self { position: motion.transform_point3(self.position), forward, right, up, ..self }
     }
 
+    /// The same camera with its image magnified by a `factor`.
+    #[must_use]
+    pub fn zoomed(self, factor: f64) -> Self {
+        Self { right: self.right / factor, up: self.up / factor, ..self }
+    }
+
     /// Returns true if `up` is a usable up vector for a view along `forward`.
     pub fn is_usable_up(forward: DVec3, up: DVec3) -> bool {
         forward.normalize_or_zero().cross(up.normalize_or_zero()).length() > 1e-9
@@ -96,6 +102,33 @@ impl Camera {
         let forward = forward.normalize_or_zero();
         let right = forward.cross(usable.unwrap_or(DVec3::NEG_Z)).normalize_or_zero();
         [right, right.cross(forward)]
+    }
+
+    /// Returns true if the image is left-handed, as POV-Ray's usually is.
+    pub fn is_mirrored(&self) -> bool {
+        self.forward.cross(self.up).dot(self.right) < 0.0
+    }
+
+    /// A guess at the scene's up direction. That is usually a coordinate axis, perpendicular to the right vector of a
+    /// level camera.
+    pub fn pole(&self) -> DVec3 {
+        let (right, up) = (self.right.normalize(), self.up.normalize());
+        let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let level = axes.filter(|axis| axis.dot(right).abs() < 0.01);
+        level.max_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).unwrap_or(up)
+    }
+
+    /// Returns a function that gives a point's position in an image, in pixels from the top left corner. It gives
+    /// `None` for a point that is not in front of the camera.
+    pub fn projector(&self, size: Size) -> impl Fn(DVec3) -> Option<DVec2> + Sync + use<> {
+        let (Self { position, forward, projection, .. }, [right, up]) = (*self, self.frame(size));
+        let inverse = DMat3::from_cols(right, -up, forward).inverse();
+        let center = DVec2::new(size.width.into(), size.height.into()) / 2.0;
+        move |point| {
+            let local = inverse * (point - position);
+            let divisor = if projection == Projection::Perspective { local.z } else { 1.0 };
+            (local.z > 0.0).then(|| (local.truncate() / divisor + 1.0) * center)
+        }
     }
 
     /// The vectors from the center of an image of this size to its right and top edges.

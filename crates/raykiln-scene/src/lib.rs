@@ -17,6 +17,7 @@ mod settings;
 mod shape;
 mod shard;
 mod smooth;
+mod support;
 mod survey;
 mod texture;
 mod tone_map;
@@ -35,16 +36,17 @@ pub use mesh::{ExtraAttributes, Mesh, Triangulator};
 pub use object::{Census, Clip, Object, PerItem, Source};
 pub use pass::{Layers, Pass};
 pub use picture::{Picture, Pixels};
-pub use settings::{Antialias, Encoding, Engine, Integrator, Settings, Size};
+pub use settings::{Antialias, Encoding, Engine, Integrator, Outline, Settings, Size};
 pub use shape::*;
 pub use shard::Shard;
+pub use support::support;
 pub use survey::Survey;
 pub use texture::*;
 pub use tone_map::ToneMap;
 pub use transform::{Similarity, rotation};
 pub use transport::Transport;
 pub use validate::{Invalid, limits};
-pub use world::{Fog, Ground, Sky, World};
+pub use world::{DepthCue, Fog, Ground, Sky, World};
 
 /// Linear RGB, where 1 is full brightness.
 pub type Color = glam::Vec3;

@@ -38,17 +38,30 @@ impl Light {
         Self { emitter, color, falloff: Falloff::NONE, spot: None, shadow: Shadow::Sampled }
     }
 
-    /// A warm, soft key light over the viewer's left shoulder, and a faint, cool fill light from the camera.
+    /// A warm key light over the viewer's left shoulder, and a faint, cool fill light from the camera. They suit dim
+    /// ambient light.
+    pub fn key_and_fill(camera: &Camera) -> Vec<Self> {
+        vec![
+            Self::beside(camera, dvec3(0.75, -0.8, 0.7), 5.0, Color::new(0.95, 0.9, 0.82)),
+            Self::beside(camera, dvec3(-0.12, 0.0, 1.0), 0.0, Color::new(0.13, 0.15, 0.18)),
+        ]
+    }
+
+    /// The lights of [`World::studio`](crate::World::studio): a large, white key light above the viewer's left shoulder,
+    /// and a fill light from the right.
     pub fn studio(camera: &Camera) -> Vec<Self> {
+        let fill = Self::beside(camera, dvec3(-0.6, 0.1, 1.0), 0.0, Color::splat(0.16));
+        vec![
+            Self::beside(camera, dvec3(0.5, -0.8, 0.62), 16.0, Color::splat(0.66)),
+            Self { shadow: Shadow::Fill, ..fill },
+        ]
+    }
+
+    /// A distant light whose `direction` is given along the camera's right, up and forward axes.
+    fn beside(camera: &Camera, direction: DVec3, spread: f64, color: Color) -> Self {
         let axes =
             DMat3::from_cols(camera.right.normalize(), camera.up.normalize(), camera.forward.normalize());
-        let sun = |direction, spread, color| {
-            Self::new(Emitter::Distant { direction: axes * direction, spread }, color)
-        };
-        vec![
-            sun(dvec3(0.75, -0.8, 0.7), 5.0, Color::new(0.95, 0.9, 0.82)),
-            sun(dvec3(-0.12, 0.0, 1.0), 0.0, Color::new(0.13, 0.15, 0.18)),
-        ]
+        Self::new(Emitter::Distant { direction: axes * direction, spread }, color)
     }
 
     /// The same light after a rigid transform.

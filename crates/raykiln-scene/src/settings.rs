@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Layers, Pass, ToneMap, Transport, limits};
+use crate::{Color, Layers, Pass, ToneMap, Transport, limits};
 
 /// How a scene is rendered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,8 @@ pub struct Settings {
     pub gamma: f32,
     /// Whether the image has an alpha channel, and is transparent where the sky would show.
     pub transparent: bool,
+    /// Lines along silhouettes and creases.
+    pub outline: Option<Outline>,
     /// The seed of the random numbers.
     pub seed: u32,
     /// How primary visibility is found.
@@ -99,6 +101,7 @@ impl Settings {
             encoding,
             gamma: 1.0,
             transparent: false,
+            outline: None,
             seed: 0,
             engine: Engine::Trace,
             pass: Pass::Color,
@@ -111,6 +114,30 @@ impl Default for Settings {
     fn default() -> Self {
         let (antialias, transport, encoding) = (Antialias::Adaptive(64), Transport::FULL, Encoding::Srgb);
         Self { antialias, transport, encoding, ..Self::classic(Size::new(800, 600), limits::DEPTH) }
+    }
+}
+
+/// Lines along silhouettes and creases. A silhouette's line lies on the nearer surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline {
+    /// The width in pixels. By default it grows with the image, so that a preview looks like the print.
+    pub width: Option<f32>,
+    /// The color.
+    pub color: Color,
+    /// An edge is a crease if the normal turns by more than this many degrees.
+    pub crease: f32,
+}
+
+impl Outline {
+    /// The width in pixels, in an image of this size.
+    pub fn width_at(&self, size: Size) -> f32 {
+        self.width.unwrap_or((size.width.min(size.height) as f32 / 500.0).max(1.0))
+    }
+}
+
+impl Default for Outline {
+    fn default() -> Self {
+        Self { width: None, color: Color::splat(0.01), crease: 40.0 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::{Color, Texture, Turbulence};
+use crate::{Bounds, Color, Texture, Turbulence};
 
 /// The environment around the objects.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,11 @@ pub struct World {
     pub sky: Sky,
     /// Environment maps in front of the sky, with the nearest last. Each is looked up on the unit sphere.
     pub dome: Vec<Texture>,
+    /// A color that the camera sees in place of the sky and the maps, also through glass. Those still light the scene
+    /// and show in reflections.
+    pub background: Option<Color>,
+    /// Fades distant surfaces toward what lies behind them.
+    pub depth_cue: Option<DepthCue>,
     /// The fogs in the air. Each adds its own light, whatever the others hide.
     pub fogs: Vec<Fog>,
     /// The ambient light.
@@ -27,11 +32,30 @@ impl World {
         Self {
             sky: Sky::plain(background),
             dome: Vec::new(),
+            background: None,
+            depth_cue: None,
             fogs: Vec::new(),
             ambient,
             occlusion: 0.0,
             ior: 1.0,
         }
+    }
+
+    /// Neutral surroundings for the objects within some `bounds`, to go with [`Light::studio`](crate::Light::studio).
+    /// The sky gives the path tracer about as much light as Whitted's integrator gets from the ambient term.
+    pub fn studio(up: DVec3, bounds: Bounds) -> Self {
+        let [zenith, horizon, ground] = [0.62, 0.3, 0.16].map(Color::splat);
+        Self {
+            sky: Sky { zenith, horizon, ground, up, opacity: 0.0 },
+            background: Some(Color::splat(0.87)),
+            occlusion: Self::occlusion_for(bounds),
+            ..Self::plain(Color::ZERO, Color::splat(0.42))
+        }
+    }
+
+    /// A range of ambient occlusion that shows the shape of the objects within some `bounds`.
+    pub fn occlusion_for(bounds: Bounds) -> f64 {
+        if bounds.is_empty() { 0.0 } else { (0.5 * bounds.reach().length()).min(crate::limits::COORDINATE) }
     }
 }
 
@@ -40,6 +64,15 @@ impl Default for World {
     fn default() -> Self {
         Self::plain(Color::ZERO, Color::ZERO)
     }
+}
+
+/// Depth cueing: surfaces fade into the background, linearly with their distance along the view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DepthCue {
+    /// The fade begins at the front of the ellipsoid in this box, and ends at its back.
+    pub bounds: Bounds,
+    /// How far the farthest surfaces fade, from 0 to 1.
+    pub strength: f32,
 }
 
 /// A gradient sky, which is interpolated by the sine of its angle above or below the horizon.

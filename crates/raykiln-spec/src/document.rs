@@ -38,8 +38,12 @@ tables! {
         pub from: Option<Vector>,
         /// The point at the center of the image. By default, the center of the objects.
         pub at: Option<Vector>,
-        /// The up direction. [0, 1, 0] by default.
-        pub up: Option<Vector>,
+        /// The side from which the objects are seen, instead of `from`. The camera frames them tightly.
+        pub view: Option<View>,
+        /// The up direction. "y" by default.
+        pub up: Option<Direction>,
+        /// The magnification of the view. 1 by default.
+        pub zoom: Option<Positive>,
         /// The vertical field of view in degrees. 40 by default.
         pub fov: Option<Angle>,
         /// The height of the view at `at`, instead of `fov`.
@@ -89,6 +93,8 @@ tables! {
         pub shadows: Option<bool>,
         /// Whether the image has an alpha channel in which the sky is transparent. False by default.
         pub transparent: Option<bool>,
+        /// Lines along silhouettes and creases. None by default.
+        pub outline: Option<OutlineChoice>,
         /// The exposure in stops: each one doubles the light. 0 by default.
         pub exposure: Option<Weight>,
         /// The tone map of every format but EXR. "none" by default.
@@ -110,7 +116,13 @@ tables! {
         /// Surroundings that light the scene, in place of `sky` and the default lights. The integrator is then "path"
         /// by default.
         pub environment: Option<EnvironmentChoice>,
-        /// The background: a color or a gradient.
+        /// A color that the camera sees in place of the sky or the environment, which still light the scene.
+        pub background: Option<Paint>,
+        /// A floor at the base of the objects. None by default.
+        pub floor: Option<FloorChoice>,
+        /// Fades distant surfaces into the background. Off by default.
+        pub depth_cue: Option<DepthCue>,
+        /// What rays see when they hit nothing: a color or a gradient.
         pub sky: Option<Sky>,
         /// The opacity of the sky in a transparent image. 0 by default.
         pub sky_opacity: Option<Fraction>,

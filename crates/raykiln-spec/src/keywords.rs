@@ -37,6 +37,8 @@ words! {
     /// at the scene's own aspect ratio. "pixel-centers" puts the centers of the outer pixels on the frame's
     /// edges at any size.
     Fit { Height, Stretch, PixelCenters }
+    /// A side from which the camera looks. "iso" is halfway between the front and the right, and above them.
+    ViewName { Front, Back, Left, Right, Top, Bottom, Iso }
     /// A transfer function: the sRGB curve, or linear.
     Encoding = scene { Srgb, Linear }
     /// The rules of light transport. "classic" has no nested glass, no absorption and no tinted shadows, and

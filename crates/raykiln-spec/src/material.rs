@@ -32,6 +32,8 @@ tables! {
         pub fade: Option<bool>,
         /// Back-face culling: whether rays pass through the surface from its inward side. False by default.
         pub one_sided: Option<bool>,
+        /// Whether the camera sees only the shadows on the surface, over the background. False by default.
+        pub shadow_catcher: Option<bool>,
         /// The weight of diffuse light. By default, 1 minus `reflect` and `transmit`.
         pub diffuse: Option<Weight>,
         /// The weight of ambient light. By default, the same as `diffuse`.

@@ -203,6 +203,7 @@ macro_rules! either {
             }
         }
     };
+    (@flag $variant:path) => { either!(@plain visit_bool, bool, $variant); };
     (@text $variant:path) => { either!(@plain visit_str, &str, $variant); };
     (@number $variant:path) => {
         either!(@plain visit_f64, f64, $variant);

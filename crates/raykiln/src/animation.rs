@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use glam::{DQuat, DVec3};
 
 use crate::{
-    Animation, AutoCamera, Bounds, Camera, Destination, Diagnostic, Frame, Light, Loaded, Object, Options,
-    Orbit, Prepared, Projection, RenderError, Rendered, RenderedFile, Rig, SaveError, Scene, Settings, Size,
+    Animation, AutoCamera, Bounds, Camera, CameraLights, Destination, Diagnostic, Frame, Light, Loaded, Object, Options,
+    Orbit, PlacedCamera, Prepared, Projection, RenderError, Rendered, RenderedFile, Rig, SaveError, Scene, Settings, Size,
     Survey, render_to_file,
 };
 
@@ -20,12 +20,12 @@ pub struct AnimatedScene {
     still: SceneFrame,
     motion: Motion,
     bounds: Bounds,
-    /// The camera keys and the objects, kept only for an automatically framed camera so that it can be
-    /// reframed.
-    auto_framing: Option<(AutoCamera, Vec<Object>)>,
+    /// The objects, for framing them from another side.
+    objects: Vec<Object>,
+    auto_camera: Option<AutoCamera>,
     orbit: OnceLock<Orbit>,
     is_framed: bool,
-    is_in_studio: bool,
+    camera_lights: Option<CameraLights>,
 }
 
 enum Motion {
@@ -103,7 +103,7 @@ impl AnimatedScene {
             reads_clock,
             frame,
             is_framed,
-            is_in_studio,
+            camera_lights,
             ..
         } = loaded;
         let path = files.into_iter().next().unwrap_or_default();
@@ -118,7 +118,7 @@ impl AnimatedScene {
             rig.as_ref().map_or_else(|| Prepared::new(&scene), |rig| rig.pose(&[])).map_err(in_file)?;
         let bounds = Survey::default().bounds_of_all(&scene.objects);
         let still = SceneFrame::of(&scene, Arc::new(prepared));
-        let auto_framing = auto_camera.map(|keys| (keys, std::mem::take(&mut scene.objects)));
+        let objects = if reads_clock { scene.objects.clone() } else { std::mem::take(&mut scene.objects) };
         let motion = match animation {
             Some(animation) => Motion::Keyframed(animation, rig),
             None if reads_clock => {
@@ -132,16 +132,22 @@ impl AnimatedScene {
             still,
             motion,
             bounds,
-            auto_framing,
+            objects,
+            auto_camera,
             orbit: OnceLock::new(),
             is_framed,
-            is_in_studio,
+            camera_lights,
         })
     }
 
     /// The scene as it was loaded.
     pub fn still(&self) -> &SceneFrame {
         &self.still
+    }
+
+    /// A box around the objects, apart from planes and other shapes without bounds.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
     }
 
     /// Evaluates the scene at one frame.
@@ -175,11 +181,11 @@ impl AnimatedScene {
         }
     }
 
-    /// Replaces a frame's camera. The default studio lights, if the scene uses them, follow the camera.
+    /// Replaces a frame's camera. The default lights, if the scene uses them, follow the camera.
     pub fn through(&self, state: SceneFrame, camera: Camera) -> SceneFrame {
         SceneFrame {
             camera,
-            lights: if self.is_in_studio { Light::studio(&camera) } else { state.lights },
+            lights: self.camera_lights.map_or(state.lights, |lights| lights(&camera)),
             ..state
         }
     }
@@ -188,8 +194,8 @@ impl AnimatedScene {
     /// camera has a `from`, the objects are framed automatically, as if the table were in the scene file.
     pub fn with_camera(&self, state: SceneFrame, json: &str) -> Result<SceneFrame, Diagnostic> {
         let size = state.settings.size;
-        if let Some((keys, objects)) = &self.auto_framing
-            && let Some((camera, up)) = keys.reframe(json, objects, size)?
+        if let Some(keys) = &self.auto_camera
+            && let Some((camera, up)) = keys.reframe(json, &self.objects, size)?
         {
             // If the sky's up axis came from the old camera, take it from the new camera.
             let sky_up = state.scene.sky_up().abs_diff_eq(keys.up(), 1e-9).then_some(up);
@@ -201,20 +207,16 @@ impl AnimatedScene {
     /// Parses a native `camera` table given as JSON. Missing keys take the values of the scene's camera.
     pub fn camera(&self, json: &str, size: Size) -> Result<Camera, Diagnostic> {
         let Orbit { camera, pivot, pole } = self.orbit();
-        raykiln_formats::read_camera(json, camera, [*pivot, *pole], size)
+        PlacedCamera { camera, target: *pivot, up: *pole, objects: &self.objects }.overridden(json, size)
     }
 
     /// Rotates the scene by `turns` revolutions about the vertical axis through the camera's target. The
     /// lights stay fixed relative to the camera.
     pub fn turned(&self, mut state: SceneFrame, turns: f64) -> SceneFrame {
-        let orbit = self.orbit();
-        let camera = &mut state.camera;
-        if self.is_framed && camera.projection == Projection::Perspective && !self.bounds.is_empty() {
-            // Move an automatically framed camera back until the objects fit from every side.
-            let [right, up] = camera.frame(state.settings.size);
-            let sine = right.length().min(up.length()).atan2(camera.forward.length()).sin();
-            let retreat = self.bounds.reach().length() / sine - camera.position.distance(orbit.pivot);
-            camera.position -= camera.forward.normalize() * retreat.max(0.0);
+        let mut orbit = *self.orbit();
+        if self.is_framed && !self.bounds.is_empty() {
+            orbit.pivot = self.bounds.center();
+            state.camera = showing_sphere(state.camera, orbit.pivot, self.bounds.reach().length(), state.settings.size);
         }
         let motion = orbit.about_pivot(DQuat::from_axis_angle(orbit.pole, -turns * std::f64::consts::TAU));
         SceneFrame {
@@ -242,5 +244,21 @@ impl AnimatedScene {
             );
             self.orbit.get_or_init(|| orbit)
         })
+    }
+}
+
+/// Aims a camera at the center of a sphere without turning it, and widens the view until the sphere fits.
+fn showing_sphere(camera: Camera, center: DVec3, radius: f64, size: Size) -> Camera {
+    let ([right, up], axis) = (camera.frame(size), camera.forward.normalize());
+    let (half_side, distance) = (right.length().min(up.length()), (center - camera.position).dot(axis));
+    match camera.projection {
+        Projection::Perspective => {
+            let sine = half_side.atan2(camera.forward.length()).sin();
+            Camera { position: center - axis * distance.max(radius / sine), ..camera }
+        }
+        Projection::Orthographic => Camera {
+            position: center - axis * distance.max(radius),
+            ..camera.zoomed((half_side / radius).min(1.0))
+        },
     }
 }

@@ -49,8 +49,8 @@ pub use load::{load, load_pov, load_with};
 pub use orbit::Orbit;
 pub use overrides::Overrides;
 pub use raykiln_formats::{
-    Animation, Array, AutoCamera, Comparison, Diagnostic, Format, Frame, ImageFormat, Label, LoadOptions,
-    Loaded, Metadata, MovieFormat, NativeFiles, Notation, Output, Pose, Severity, Staged, Writer,
+    Animation, Array, AutoCamera, CameraLights, Comparison, Diagnostic, Format, Frame, ImageFormat, Label, LoadOptions,
+    Loaded, Metadata, MovieFormat, NativeFiles, Notation, Output, PlacedCamera, Pose, Severity, Stage, Staged, Writer,
     camera_table, load_picture, merge, save, save_new, save_scene, schema,
 };
 pub use raykiln_pov::{Gamma, Job as PovJob, PovOptions};

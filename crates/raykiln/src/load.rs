@@ -26,15 +26,15 @@ pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded, Diagnosti
         ..defaults
     };
     let mut loaded = read(path, options, &pov)?;
-    let may_be_indoors = loaded.is_in_studio && loaded.auto_camera.is_none() && loaded.animation.is_none();
+    let may_be_indoors = loaded.camera_lights.is_some() && loaded.auto_camera.is_none() && loaded.animation.is_none();
     if let Some(lights) = may_be_indoors.then(|| interior_lights::for_scene(&loaded.scene)).flatten() {
-        (loaded.scene.lights, loaded.is_in_studio) = (lights, false);
+        (loaded.scene.lights, loaded.camera_lights) = (lights, None);
     }
     let camera = &mut loaded.scene.camera;
     let size = &mut loaded.scene.settings.size;
     let aspect = camera.right.length() / camera.up.length();
     // POV-Ray and glTF cameras have their own aspect ratio, which the default size would stretch or crop.
-    let has_own_aspect = matches!(loaded.format, Format::Pov | Format::Gltf) && !loaded.is_framed;
+    let has_own_aspect = matches!(loaded.format, Format::Pov | Format::Gltf) && loaded.auto_camera.is_none();
     if has_own_aspect && options.size.is_none() && (aspect / size.aspect() - 1.0).abs() > 0.01 {
         let longer = f64::from(size.width);
         *size = Size::new((longer * aspect.min(1.0)).ceil() as u32, (longer / aspect.max(1.0)).ceil() as u32);

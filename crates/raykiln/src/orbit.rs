@@ -44,15 +44,7 @@ impl Orbit {
     pub fn new(camera: Camera, depth: Option<f64>) -> Self {
         let given = camera.forward.length();
         let distance = depth.filter(|depth| !(0.5..2.0).contains(&(given / depth))).unwrap_or(given);
-        // A scene's up direction is usually a coordinate axis, perpendicular to the right vector of a level
-        // camera.
-        let (right, up) = (camera.right.normalize(), camera.up.normalize());
-        let axes = DVec3::AXES
-            .into_iter()
-            .flat_map(|axis| [axis, -axis])
-            .filter(|axis| axis.dot(right).abs() < 0.01);
-        let pole = axes.max_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).unwrap_or(up);
-        Self { camera, pivot: camera.position + camera.forward * (distance / given), pole }
+        Self { camera, pivot: camera.position + camera.forward * (distance / given), pole: camera.pole() }
     }
 
     /// Orbits the pivot so that the scene follows the pointer. `drag` is measured in window heights.

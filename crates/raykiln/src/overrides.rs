@@ -1,6 +1,6 @@
 //! Replacing some of a scene's render settings.
 
-use crate::{Engine, Integrator, Layers, Pass, Settings, Size, ToneMap};
+use crate::{Engine, Integrator, Layers, Outline, Pass, Settings, Size, ToneMap};
 
 /// Settings that take precedence over a scene's own, such as command-line options or Python keyword
 /// arguments. A field that is `None` keeps the scene's value.
@@ -28,6 +28,8 @@ pub struct Overrides {
     pub shadows: Option<bool>,
     /// Whether the background is transparent, in an alpha channel.
     pub transparent: Option<bool>,
+    /// The outlines. `Some(None)` removes them.
+    pub outline: Option<Option<Outline>>,
     /// How the first hit of each camera ray is found.
     pub engine: Option<Engine>,
     /// The render pass: color, albedo, depth, normal or ID.
@@ -50,6 +52,7 @@ impl Overrides {
             depth: self.depth.unwrap_or(scene.depth),
             shadows: self.shadows.unwrap_or(scene.shadows),
             transparent: self.transparent.unwrap_or(scene.transparent),
+            outline: self.outline.unwrap_or(scene.outline),
             engine: self.engine.unwrap_or(scene.engine),
             pass: self.pass.unwrap_or(scene.pass),
             layers: self.layers.unwrap_or(scene.layers),

@@ -24,7 +24,8 @@ pub struct MovingObject {
 pub struct Animation {
     files: Arc<[File]>,
     settings: Settings,
-    sun: Option<Box<Light>>,
+    /// The suns of environments.
+    suns: Vec<Light>,
     movers: Vec<MovingObject>,
     ends: [u32; 2],
 }
@@ -65,7 +66,11 @@ impl Animation {
             .min()
             .zip(frames.iter().max())
             .map(|(&first, &last)| [first.min(FIRST_FRAME), last]);
-        Ok(ends.map(|ends| Self { files: files.into(), settings, sun: sun.map(Box::new), movers, ends }))
+        Ok(ends.map(|ends| Self { files: files.into(), settings, suns: Vec::from_iter(sun), movers, ends }))
+    }
+
+    pub(super) fn add_suns(&mut self, suns: &[Light]) {
+        self.suns.extend(suns);
     }
 
     /// The first frame, and the frame of the last keyframe.
@@ -87,7 +92,7 @@ impl Animation {
             moves.then(|| camera::read(&self.files, frame, &[], [size; 2], &mut Vec::new())).transpose()?;
         Ok(Pose {
             camera: camera.map(|(camera, _)| camera),
-            lights: light::read(&self.files, self.sun.as_deref().copied(), encoding, frame)?,
+            lights: light::read(&self.files, &self.suns, encoding, frame)?,
             transforms: self.movers.iter().map(|mover| keyframes::object(&mover.given, frame)).collect(),
         })
     }

@@ -110,7 +110,10 @@ pub fn camera(given: &spec::Camera, frame: u32) -> spec::Camera {
     spec::Camera {
         from: track.value(given.from, |key| key.from),
         at: track.value(given.at, |key| key.at),
-        up: track.value_or(given.up, DVec3::Y.into(), |key| key.up),
+        view: given.view.clone(),
+        up: track
+            .value_or(given.up.as_ref().map(spec::Direction::vector), DVec3::Y.into(), |key| key.up)
+            .map(spec::Direction::Vector),
         fov: track.value_or(given.fov, Angle(FOV), |key| key.fov),
         height: track.value(given.height, |key| key.height),
         aperture: track.value_or(given.aperture, Length(0.0), |key| key.aperture),

@@ -16,13 +16,13 @@ pub fn listed(files: &[File]) -> impl Iterator<Item = (&File, usize, &spec::Ligh
     })
 }
 
-/// Returns the lights that the files list, and then the environment's `sun`.
-pub fn read(files: &[File], sun: Option<Light>, encoding: Encoding, frame: u32) -> Result<Vec<Light>> {
+/// Returns the lights that the files list, and then the `suns` of environments.
+pub fn read(files: &[File], suns: &[Light], encoding: Encoding, frame: u32) -> Result<Vec<Light>> {
     let read = |(file, index, given): (&File, _, _)| {
         let (given, color) = keyframes::light(given, encoding, frame);
         read_one(&given, color, file.root().key("light").index(index))
     };
-    listed(files).map(read).chain(sun.map(Ok)).collect()
+    listed(files).map(read).chain(suns.iter().copied().map(Ok)).collect()
 }
 
 fn read_one(given: &spec::Light, color: Color, at: At) -> Result<Light> {

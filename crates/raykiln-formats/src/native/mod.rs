@@ -9,6 +9,7 @@ mod arrays;
 mod camera;
 mod environment;
 mod file;
+mod framing;
 mod keyframes;
 mod lengths;
 mod light;
@@ -17,9 +18,11 @@ mod object;
 mod printer;
 mod read;
 mod recipe;
+mod reframe;
 mod settings;
 mod shape;
 mod sidecars;
+mod stage;
 mod table;
 mod texture;
 mod transform;
@@ -27,9 +30,10 @@ mod world;
 mod write;
 
 pub use animation::{Animation, Pose};
-pub use camera::{AutoCamera, read_camera};
 pub(crate) use material::is_textured;
-pub(crate) use read::{read, stage};
+pub(crate) use read::{read, stage_model, stage_scene};
+pub use reframe::{AutoCamera, PlacedCamera};
+pub use stage::Stage;
 pub use write::{NativeFiles, camera_table, save_scene};
 
 /// The version of the format that this release reads and writes.

@@ -4,22 +4,24 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use glam::DVec3;
-use raykiln_scene::{Camera, Light, Object, Scene, Settings, Size, limits};
-use raykiln_spec::Includes;
+use raykiln_scene::{Camera, Light, Scene, Size, Survey, World, limits};
+use raykiln_spec::{self as spec, Includes};
 
 use super::animation::Animation;
-use super::camera::{self, AutoCamera};
 use super::file::File;
+use super::framing::{STUDIO_ANGLES, view_from};
 use super::keyframes::FIRST_FRAME;
 use super::object::ObjectReader;
+use super::reframe::{AutoCamera, is_automatic};
+use super::stage::{self, Props, Stage};
 use super::texture::TextureReader;
-use super::{environment, light, settings, world};
+use super::{camera, environment, light, settings, world};
 use crate::journal::Journal;
 use crate::text::Text;
 use crate::tokens::Result;
 
 /// Reads a scene. `size` is the size that it will be rendered at, if that differs from its own.
-pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Scene> {
+pub fn read(text: Text, size: Option<Size>, stage: Option<&Stage>, journal: &mut Journal) -> Result<Scene> {
     let mut includes = Includer {
         open: Vec::from_iter(text.path.canonicalize()),
         seen: HashSet::new(),
@@ -27,44 +29,90 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
         journal,
     };
     includes.add(text.into_owned())?;
-    let files = includes.files;
+    let mut files = includes.files;
 
-    journal.is_framed = files.iter().all(|file| file.document.camera.is_none());
-    journal.auto_camera = AutoCamera::of(&files);
-    journal.is_in_studio =
-        environment::chosen(&files).is_none() && files.iter().all(|file| file.document.light.is_none());
+    let has_lights = environment::chosen(&files).is_some() || files.iter().any(|file| file.document.light.is_some());
+    let worlds = || files.iter().filter_map(|file| file.document.world.as_ref());
+    let is_studio = !has_lights && !worlds().any(world::sets_surroundings);
+    let props = Props::read(worlds().chain(stage.and_then(Stage::world)));
+    let has_camera = files.iter().any(|file| file.document.camera.is_some());
+    complete_camera(camera::chosen_mut(&mut files), has_camera, is_studio, stage, &props, journal);
+
     let settings = settings::read(&files)?;
     let (contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
     let sizes = [settings.size, size.unwrap_or(settings.size)];
     let (camera, up) = camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut journal.warnings)?;
     let encoding = settings.encoding;
     let lighting = environment::read(&files, up, encoding, journal)?.map(|it| it.lighting(&camera));
-    let world = world::read(
-        &files,
-        up,
-        lighting.as_ref(),
-        &mut TextureReader { journal, encoding, materials: &|_| None },
-    )?;
-    let sun = lighting.and_then(|lighting| lighting.sun);
-    let lights = if journal.is_in_studio {
-        Light::studio(&camera)
-    } else {
-        light::read(&files, sun, encoding, FIRST_FRAME)?
-    };
+    let sun = lighting.as_ref().and_then(|lighting| lighting.sun);
+    let lights = light::read(&files, sun.as_slice(), encoding, FIRST_FRAME)?;
+    let mut scene = Scene { lights, camera, settings, ..contents };
+    add_defaults(&mut scene, has_lights, is_studio, up, journal);
+    let textures = &mut TextureReader { journal, encoding, materials: &|_| None };
+    scene.world = world::read(&files, scene.world, up, lighting.as_ref(), textures)?;
     journal.animation = Animation::new(files, settings, sun, movers)?;
-    Ok(Scene { lights, world, camera, settings, ..contents })
+    stage::finish(&mut scene, stage, &props, up, journal)?;
+    Ok(scene)
 }
 
-/// A scene of some objects, with the default world and lights of a native scene.
-pub fn stage(objects: Vec<Object>, camera: Option<Camera>, up: DVec3, size: Option<Size>) -> Scene {
-    let camera =
-        camera.unwrap_or_else(|| camera::framing(&objects, up, size.unwrap_or(Settings::default().size)));
-    Scene {
-        lights: Light::studio(&camera),
-        world: world::default_world(up),
-        camera,
-        objects,
-        ..Scene::default()
+/// Completes the `scene` of a model file, which has lights and a `camera` only if the file does.
+pub fn stage_model(
+    scene: &mut Scene,
+    camera: Option<Camera>,
+    mut up: DVec3,
+    stage: Option<&Stage>,
+    journal: &mut Journal,
+) -> Result<()> {
+    let (has_lights, props) = (!scene.lights.is_empty(), Props::read(stage.and_then(Stage::world).into_iter()));
+    if let Some(camera) = camera {
+        scene.camera = camera;
+        if let Some(stage) = stage {
+            up = stage.move_camera(scene, up, &props)?;
+        }
+    } else {
+        let mut keys = spec::Camera { up: Some(up.into()), ..Default::default() };
+        complete_camera(&mut keys, false, !has_lights, stage, &props, journal);
+        let stage = stage.cloned().map_or_else(|| Stage::from_json("{}"), Ok)?;
+        (scene.camera, up) = stage.resolve_camera(&keys, scene)?;
+    }
+    add_defaults(scene, has_lights, !has_lights, up, journal);
+    stage::finish(scene, stage, &props, up, journal)
+}
+
+/// Applies a stage to a scene from any other format, which is complete without one.
+pub fn stage_scene(scene: &mut Scene, stage: &Stage, journal: &mut Journal) -> Result<()> {
+    let props = Props::read(stage.world().into_iter());
+    let up = stage.move_camera(scene, scene.camera.pole(), &props)?;
+    stage::finish(scene, Some(stage), &props, up, journal)
+}
+
+/// Adds the stage's options and the studio's view to the keys of a camera.
+fn complete_camera(
+    keys: &mut spec::Camera,
+    is_given: bool,
+    is_studio: bool,
+    stage: Option<&Stage>,
+    props: &Props,
+    journal: &mut Journal,
+) {
+    stage.inspect(|stage| stage.override_camera(keys));
+    journal.is_framed = keys.zoom.is_none() && (!is_given || keys.view.is_some() && keys.at.is_none());
+    if is_studio && is_automatic(keys) {
+        keys.view.get_or_insert_with(|| view_from(STUDIO_ANGLES));
+    }
+    props.make_room(keys);
+    journal.auto_camera = AutoCamera::new(keys);
+}
+
+/// Gives a scene the default world and, unless it has its own, the default lights.
+fn add_defaults(scene: &mut Scene, has_lights: bool, is_studio: bool, up: DVec3, journal: &mut Journal) {
+    scene.world = match is_studio {
+        true => World::studio(up, Survey::default().bounds_of_all(&scene.objects)),
+        false => world::default_world(up),
+    };
+    if !has_lights {
+        let lights = if is_studio { Light::studio } else { Light::key_and_fill };
+        (scene.lights, journal.camera_lights) = (lights(&scene.camera), Some(lights));
     }
 }
 

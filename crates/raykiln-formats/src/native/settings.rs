@@ -2,8 +2,8 @@
 
 use std::io;
 
-use raykiln_scene::{Antialias, Encoding, Engine, Integrator, Settings, Size, ToneMap};
-use raykiln_spec::{self as spec, Count, Exactly, Fraction, Optics, Positive, Weight};
+use raykiln_scene::{Antialias, Encoding, Engine, Integrator, Outline, Settings, Size, ToneMap};
+use raykiln_spec::{self as spec, Count, Exactly, Fraction, Length, Optics, OutlineChoice, Positive, Weight};
 
 use super::file::{At, File};
 use super::unwritable;
@@ -51,11 +51,36 @@ fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
     settings.tone_map = render.tone_map.map_or(settings.tone_map, Into::into);
     settings.shadows = render.shadows.unwrap_or(settings.shadows);
     settings.transparent = render.transparent.unwrap_or(settings.transparent);
-    settings.seed = render.seed.map_or(settings.seed, |seed| seed.0);
     settings.encoding = render.encoding.map_or(settings.encoding, Into::into);
+    if let Some(choice) = &render.outline {
+        settings.outline = read_outline(choice, settings.encoding);
+        check(settings, "outline")?;
+    }
+    settings.seed = render.seed.map_or(settings.seed, |seed| seed.0);
     settings.transport = render.optics.map_or(settings.transport, Optics::transport);
     settings.engine = render.engine.map_or(settings.engine, Into::into);
     Ok(())
+}
+
+fn read_outline(choice: &OutlineChoice, encoding: Encoding) -> Option<Outline> {
+    let default = Outline::default();
+    match choice {
+        OutlineChoice::Switch(is_on) => is_on.then_some(default),
+        OutlineChoice::Width(width) => Some(Outline { width: Some(width.0 as f32), ..default }),
+        OutlineChoice::Given(spec::Outline { width, color, crease }) => Some(Outline {
+            width: width.map(|width| width.0 as f32),
+            color: color.as_ref().map_or(default.color, |color| color.linear(encoding)),
+            crease: crease.map_or(default.crease, |degrees| degrees.0 as f32),
+        }),
+    }
+}
+
+fn write_outline(Outline { width, color, crease }: Outline) -> OutlineChoice {
+    OutlineChoice::Given(spec::Outline {
+        width: width.map(|width| Positive(spec::widen(width))),
+        color: Some(color.into()),
+        crease: Some(Length(spec::widen(crease))),
+    })
 }
 
 pub fn write(settings: &Settings) -> io::Result<spec::Render> {
@@ -79,6 +104,7 @@ pub fn write(settings: &Settings) -> io::Result<spec::Render> {
         depth: Some(Count(settings.depth)),
         shadows: (!settings.shadows).then_some(false),
         transparent: settings.transparent.then_some(true),
+        outline: settings.outline.map(write_outline),
         exposure: (settings.exposure != 0.0).then_some(Weight(settings.exposure)),
         tone_map: (settings.tone_map != ToneMap::None).then(|| settings.tone_map.into()),
         encoding: (settings.encoding != Encoding::Srgb).then(|| settings.encoding.into()),

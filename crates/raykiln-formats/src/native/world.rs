@@ -24,15 +24,22 @@ pub fn default_world(up: DVec3) -> World {
     World { sky: Sky { up, ..SKY }, ambient: Color::splat(0.2), ..World::default() }
 }
 
-/// `lighting` is that of the scene's environment, if it has one.
+/// Returns true if a table has any key that replaces the studio.
+pub fn sets_surroundings(world: &spec::World) -> bool {
+    let spec::World { environment, sky, sky_opacity, dome, fog, ambient, occlusion, ior, background: _, floor: _, depth_cue: _ } = world;
+    [environment.is_some(), sky.is_some(), sky_opacity.is_some(), dome.is_some(), fog.is_some(), ambient.is_some(), occlusion.is_some(), ior.is_some()].contains(&true)
+}
+
+/// `lighting` is that of the scene's environment, if it has one. It replaces the `default` world.
 pub fn read(
     files: &[File],
+    default: World,
     up: DVec3,
     lighting: Option<&Lighting>,
     reader: &mut TextureReader,
 ) -> Result<World> {
     let encoding = reader.encoding;
-    let mut world = lighting.map_or_else(|| default_world(up), |it| World::plain(Color::ZERO, it.ambient));
+    let mut world = lighting.map_or(default, |it| World::plain(Color::ZERO, it.ambient));
     let mut opacity = 0.0;
     let linear =
         |paint: &Option<spec::Paint>, default| paint.as_ref().map_or(default, |paint| paint.linear(encoding));
@@ -42,7 +49,7 @@ pub fn read(
         let at = root.key("world");
         at.reject(
             &[("sky", given.sky.is_some() && given.environment.is_some())],
-            "is hidden by `environment`; for another background, use `render.transparent`",
+            "is hidden by `environment`; for another background, use `background`",
         )?;
         if let Some(dome) = &given.dome {
             world.dome = dome
@@ -59,6 +66,7 @@ pub fn read(
                 .collect::<Result<_>>()?;
         }
         opacity = given.sky_opacity.map_or(opacity, |opacity| opacity.0 as f32);
+        world.background = given.background.as_ref().map(|paint| paint.linear(encoding)).or(world.background);
         world.ambient = linear(&given.ambient, world.ambient);
         world.occlusion = given.occlusion.map_or(world.occlusion, |distance| distance.0);
         world.ior = given.ior.map_or(world.ior, |index| index.0);
@@ -111,6 +119,10 @@ pub fn write(world: &World, sidecars: &mut Sidecars) -> io::Result<spec::World> 
         world.dome.iter().map(|layer| texture::write(layer, sidecars)).collect::<io::Result<Vec<_>>>()?;
     Ok(spec::World {
         environment: None,
+        background: world.background.map(Into::into),
+        // A floor is written as the plane that it stands for.
+        floor: None,
+        depth_cue: world.depth_cue.map(|cue| spec::DepthCue::Strength(spec::Fraction(spec::widen(cue.strength)))),
         sky,
         sky_opacity: (opacity != 0.0).then(|| spec::Fraction(spec::widen(opacity))),
         dome: (!dome.is_empty()).then_some(dome),

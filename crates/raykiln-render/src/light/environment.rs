@@ -58,8 +58,11 @@ pub fn accumulate_environment<S: Simd>(
     let simd = active.token();
     let sky = &scene.world.sky;
     let zero = Floats::splat(simd, 0.0);
-    let Surroundings { radiance, map_radiance, map_transmittance } =
+    let Surroundings { mut radiance, map_radiance, map_transmittance } =
         surroundings(scene, *sky_up, direction, active);
+    if let Some(background) = scene.world.background {
+        radiance.set_where(paths.are_unreflected(), Vector::splat(simd, background));
+    }
     if !settings.transparent {
         return paths.accumulate(active, radiance, pixels);
     }

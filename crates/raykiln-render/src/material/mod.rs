@@ -31,6 +31,7 @@ pub struct CompiledMaterial {
     pub principled: Option<Box<Principled>>,
     pub interior: Interior,
     pub hidden: Hidden,
+    pub is_shadow_catcher: bool,
     pub bindings: Box<[Binding]>,
     /// The binary logarithm of the interior's transmittance over one working unit.
     pub absorption: Vec3,
@@ -161,6 +162,7 @@ impl CompiledMaterial {
             }),
             interior,
             hidden: *hidden,
+            is_shadow_catcher: material.is_shadow_catcher,
             bindings: Box::default(),
             absorption,
             relative_ior,

@@ -26,6 +26,7 @@ pub struct MaterialTable {
     pub meshes: Vec<VertexAttributes>,
     pub has_transparency: bool,
     pub has_holes: bool,
+    pub has_shadow_catchers: bool,
     pub has_reflection: bool,
     pub has_blur: bool,
     pub has_interiors: bool,
@@ -95,6 +96,7 @@ impl MaterialTable {
         let (reflection, transmission) = (material.phong.reflection(), material.phong.transmission());
         self.has_transparency |= material.is_transparent;
         self.has_holes |= material.has_holes;
+        self.has_shadow_catchers |= material.is_shadow_catcher;
         self.has_reflection |= material.is_reflective;
         self.has_blur |= reflection.blur != 0.0 || transmission.blur != 0.0;
         if let Some(principled) = &material.principled {

@@ -26,10 +26,10 @@ pub use self::queue::Bounce;
 use self::queue::Queues;
 pub use self::tile::TileContent;
 use crate::RayKind;
+use crate::effects::CameraEffects;
 use crate::explain::Observer;
 use crate::film::{Rect, TILE};
 use crate::integrator::{self, Integrator};
-use crate::material::skip_holes;
 use crate::sampler::{Dimension, Sampler};
 use crate::view::View;
 
@@ -68,6 +68,7 @@ pub struct Wavefront<'a, S: Simd> {
     pub context: Context<S>,
     view: &'a View<'a>,
     integrator: Box<dyn Integrator<S> + 'a>,
+    effects: Option<Box<CameraEffects<'a, S>>>,
     bundle: Box<Bundle<S>>,
     tile: Rect,
     /// Whether no primitive can cover the tile, so that traversal can be skipped.
@@ -99,6 +100,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
             simd,
             view,
             integrator: integrator::new(simd, view, &mut stack),
+            effects: CameraEffects::new(simd, view),
             context: Context {
                 queues: Queues::default(),
                 stack,
@@ -126,7 +128,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
 
     /// Returns true if two samples at the same point of the image can differ.
     pub fn is_stochastic(&self) -> bool {
-        self.view.camera.has_lens() || self.integrator.is_stochastic()
+        self.view.camera.has_lens() || self.integrator.is_stochastic() || self.effects.as_ref().is_some_and(|it| it.is_stochastic())
     }
 
     /// Returns true if paths have branched past [`limits::RAY_TREE`], which makes the image invalid.
@@ -279,6 +281,9 @@ impl<'a, S: Isa> Wavefront<'a, S> {
                 observer.spawn(RayKind::Eye, &bundle.rays[0], bundle.rays[0].active, &mut bundle.paths[0]);
             }
             self.intersect(self.simd);
+            if let Some(effects) = &mut self.effects {
+                effects.apply(self.simd, &mut self.bundle, &mut self.context, pixels);
+            }
             self.integrator.shade(&mut self.bundle, &mut self.context, pixels);
         }
         self.bundle.len = 0;
@@ -303,17 +308,7 @@ impl<'a, S: Isa> Wavefront<'a, S> {
             }
             _ => simd.intersect(&scene.geometry, rays, hits, stack),
         }
-        if scene.materials.has_holes {
-            skip_holes(
-                simd,
-                scene,
-                rays,
-                Some(&paths[..]),
-                self.view.settings.integrator == raykiln_scene::Integrator::Path,
-                hits,
-                stack,
-            );
-        }
+        self.view.skip_holes(simd, rays, paths, hits, stack);
         if *depth == 0 {
             counts.eye_hit += hits.iter().map(|hits| lanes::count(hits.mask)).sum::<usize>() as u64;
         }

@@ -79,6 +79,12 @@ impl<S: Simd> Paths<S> {
         (self.state & (DIFFUSED - 1)).simd_lt(limit * SLOTS)
     }
 
+    /// The same paths with a share of their throughput.
+    #[inline(always)]
+    pub fn scaled(&self, share: Floats<S>) -> Self {
+        Self { throughput: self.throughput * share, ..*self }
+    }
+
     /// The paths after a reflection with this weight.
     #[inline(always)]
     pub fn reflected(&self, weight: Vectors<S>) -> Self {

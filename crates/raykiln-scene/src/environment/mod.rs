@@ -118,11 +118,11 @@ fn upright(up: DVec3) -> DMat3 {
 }
 
 impl Scene {
-    /// Lights the scene by an environment: replaces the dome and the ambient light, adds any sun to the lights, and
+    /// Lights the scene by an environment: replaces the dome, the background and the ambient light, adds any sun to the lights, and
     /// selects the path tracer. Set the camera first.
     pub fn set_environment(&mut self, environment: &Environment) {
         let Lighting { map, sun, ambient } = environment.lighting(&self.camera);
-        (self.world.dome, self.world.ambient) = (vec![map], ambient);
+        (self.world.dome, self.world.background, self.world.ambient) = (vec![map], None, ambient);
         self.lights.extend(sun);
         self.settings = self.settings.with_integrator(Integrator::Path);
     }

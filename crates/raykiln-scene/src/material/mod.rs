@@ -27,6 +27,8 @@ pub struct Material {
     pub cutout: Option<Box<Cutout>>,
     /// The kinds of ray that pass through the surface.
     pub hidden: Hidden,
+    /// Whether the camera sees only the shadows on the surface, over the background. Other rays see the surface itself.
+    pub is_shadow_catcher: bool,
 }
 
 /// A scattering model. A material that is part of another must come earlier in [`Scene::materials`].
@@ -105,7 +107,7 @@ impl Material {
     pub const fn new(surface: Surface) -> Self {
         let hidden =
             Hidden { from_camera: false, from_reflections: false, from_lights: false, from_behind: false };
-        Self { surface, interior: Interior::new(1.0), cutout: None, hidden }
+        Self { surface, interior: Interior::new(1.0), cutout: None, hidden, is_shadow_catcher: false }
     }
 
     /// The top layer, if it follows Phong's model.

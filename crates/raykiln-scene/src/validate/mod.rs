@@ -27,6 +27,8 @@ pub mod limits {
     pub const SAMPLES: u32 = 65_536;
     /// The magnitude of the exposure, in stops.
     pub const EXPOSURE: f32 = 40.0;
+    /// The width of an outline, in pixels.
+    pub const OUTLINE: f32 = 100.0;
     /// Times that a pixel is split in four.
     pub const SUBDIVISIONS: u32 = 6;
     /// Bounces after the camera ray.
@@ -174,6 +176,14 @@ impl Settings {
             limit = limits::EXPOSURE
         );
         ensure!((0.0..=1.0).contains(&self.noise), "a noise of {} is outside the limits, 0 to 1", self.noise);
+        if let Some(Outline { width, color, crease }) = self.outline {
+            ensure!(
+                width.is_none_or(|width| width > 0.0 && width <= limits::OUTLINE),
+                "an outline's width must be above 0 and at most {} pixels",
+                limits::OUTLINE
+            );
+            ensure!(is_color(color) && (0.0..=180.0).contains(&crease), "an outline's color or angle is out of range");
+        }
         let is_path = self.integrator == Integrator::Path;
         ensure!(is_path || !self.denoise, "denoising needs the `path` integrator");
         ensure!(
@@ -189,7 +199,7 @@ impl World {
     fn validate(&self) -> Result<(), Invalid> {
         let colors = [self.ambient, self.sky.zenith, self.sky.horizon, self.sky.ground];
         ensure!(
-            colors.into_iter().all(is_color) && is_direction(&self.sky.up),
+            colors.into_iter().chain(self.background).all(is_color) && is_direction(&self.sky.up),
             "the sky or the ambient light is out of range"
         );
         ensure!(
@@ -206,6 +216,10 @@ impl World {
                 && it.swirl.is_none_or(|it| it.0.is_valid() && are_weights(&[it.1]))
         };
         ensure!(self.fogs.iter().all(is_fog), "a fog's color or size is out of range");
+        let is_cue = |it: DepthCue| {
+            (0.0..=1.0).contains(&it.strength) && is_point(&it.bounds.min) && is_point(&it.bounds.max)
+        };
+        ensure!(self.depth_cue.is_none_or(is_cue), "the depth cue's strength or bounds are out of range");
         ensure!((0.0..=1.0).contains(&self.sky.opacity), "the sky's opacity is not from 0 to 1");
         Ok(())
     }

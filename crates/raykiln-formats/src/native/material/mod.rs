@@ -69,7 +69,7 @@ fn read(
         (None, Some(base)) => Surface::Layered { top: phong::read(given, resources, color, encoding), base },
         (None, None) => Surface::Phong(phong::read(given, resources, color, encoding)),
     };
-    Material { surface, interior, cutout, hidden }
+    Material { surface, interior, cutout, hidden, is_shadow_catcher: given.shadow_catcher == Some(true) }
 }
 
 /// Returns true if a material may depend on the coordinates of the object that names it.
@@ -92,7 +92,7 @@ pub fn name(id: MaterialId) -> String {
 
 /// The keys of a material. Most that equal their defaults are left out.
 pub fn write(material: &Material, scene: &Scene, sidecars: &mut Sidecars) -> io::Result<spec::Material> {
-    let Material { surface, interior, cutout, hidden } = material;
+    let Material { surface, interior, cutout, hidden, is_shadow_catcher } = material;
     let transmits = material.phong().is_some_and(|phong| phong.transmission().color != Color::ZERO);
     let is_transparent = transmits || scene.is_transparent(material);
     let surface = match surface {
@@ -122,6 +122,7 @@ pub fn write(material: &Material, scene: &Scene, sidecars: &mut Sidecars) -> io:
         cutoff: cutout.as_ref().map(|cutout| Amount(cutout.cutoff.max(0.0))),
         fade: cutout.as_ref().and_then(|cutout| cutout.blends.then_some(true)),
         one_sided: from_behind.then_some(true),
+        shadow_catcher: is_shadow_catcher.then_some(true),
         caustics: Weight::unless(*caustics, 0.0),
         ior: has_ior.then_some(spec::Index(*ior)),
         tint: absorption.map(|absorption| absorption.color.into()),

@@ -11,10 +11,11 @@ use crate::sampler::power_heuristic;
 use crate::wavefront::{GUIDE_STRIDE, LastVertex, Paths};
 
 impl<S: Isa> PathIntegrator<'_, S> {
-    /// The paths that would show a transparent background. They must find the environment themselves, to give the right alpha.
+    /// The paths that would show a plain or transparent background in place of the environment. They must find it themselves.
     #[inline(always)]
     pub(super) fn see_through(&self, paths: &Paths<S>) -> Mask<S> {
-        paths.are_unreflected() & Mask::splat(self.simd, self.view.settings.transparent)
+        let has_background = self.view.settings.transparent || self.view.scene.world.background.is_some();
+        paths.are_unreflected() & Mask::splat(self.simd, has_background)
     }
 
     /// Ends the paths whose rays `missed` everything.
@@ -36,13 +37,16 @@ impl<S: Isa> PathIntegrator<'_, S> {
         }
         accumulate_environment(self.view, &weighted, rays.direction, missed, sink.pixels);
         if self.view.wants_guides {
-            let radiance = surroundings(
+            let mut radiance = surroundings(
                 self.view.scene,
                 self.view.sky_up,
                 rays.direction,
                 missed & !paths.are_diffused(),
             )
             .radiance;
+            if let Some(background) = self.view.scene.world.background {
+                radiance.set_where(paths.are_unreflected(), Vector::splat(self.simd, background));
+            }
             sink.add_guides(
                 missed,
                 paths,

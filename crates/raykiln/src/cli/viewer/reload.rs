@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
-use raykiln::{Camera, Diagnostic, Orbit, Prepared, Settings};
+use raykiln::{Camera, CameraLights, Diagnostic, Orbit, Prepared, Settings};
 use winit::event_loop::EventLoopProxy;
 
 use super::Message;
@@ -25,8 +25,8 @@ pub struct ViewerScene {
     pub settings: Settings,
     /// Whether the camera is framed automatically, and so changes when the objects do.
     pub is_framed: bool,
-    /// Whether the scene uses the default studio lights, which follow the camera.
-    pub is_in_studio: bool,
+    /// The default lights, if the scene uses them. They follow the camera.
+    pub camera_lights: Option<CameraLights>,
     /// The depth at the center of the view, if anything is visible there.
     pub depth: Option<f64>,
 }
@@ -109,7 +109,7 @@ impl Reloader {
                 depth: Orbit::depth(&scene, &camera, &settings),
                 scene: Arc::new(scene),
                 is_framed: loaded.is_framed,
-                is_in_studio: loaded.is_in_studio,
+                camera_lights: loaded.camera_lights,
                 camera,
                 settings,
             }))

@@ -96,7 +96,7 @@ impl Session {
     }
 
     fn lights(&self) -> Option<Vec<Light>> {
-        self.current.is_in_studio.then(|| Light::studio(&self.orbit().camera))
+        self.current.camera_lights.map(|lights| lights(&self.orbit().camera))
     }
 
     fn request_render(&mut self) {

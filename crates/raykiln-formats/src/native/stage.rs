@@ -1,0 +1,193 @@
+//! The stage: options that present any scene, whatever its format.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec3;
+use raykiln_scene::{Camera, Color, DepthCue, Hidden, Material, Object, PerItem, Plane, Scene, Shape, Survey, World, support};
+use raykiln_spec::{self as spec, FloorChoice, Positive, ScreenColor};
+use serde_json::{Map, Value, json};
+
+use super::file::File;
+use super::object::ObjectReader;
+use super::reframe::{PlacedCamera, overridden};
+use super::{camera, environment};
+use crate::Diagnostic;
+use crate::journal::Journal;
+use crate::text::Text;
+use crate::tokens::Result;
+
+/// An automatic camera zooms out by this much, to make room for the shadow on a floor.
+const ZOOM_FOR_FLOOR: f64 = 0.8;
+
+/// The color that a shadow catcher has in reflections.
+const CATCHER_COLOR: Color = Color::splat(0.7);
+
+/// Options that present a scene, and take precedence over its own keys.
+///
+/// ```
+/// let stage = raykiln_formats::Stage::from_json(r#"{"view": "iso", "material": "steel", "floor": true}"#)?;
+/// # Ok::<(), raykiln_formats::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Stage(Arc<File>);
+
+impl Stage {
+    /// Reads a JSON object. Its keys are those of a native scene: `view`, `up`, `zoom` and `projection` from the camera,
+    /// `color` and `material` from an object, and `background`, `floor` and `depth_cue` from the world. A `background` can also be
+    /// `"transparent"` or an environment.
+    pub fn from_json(json: &str) -> Result<Self> {
+        let path = Path::new("<options>");
+        let options: Map<String, Value> = serde_json::from_str(json).map_err(|error| Diagnostic::new(path, error))?;
+        // The options are rearranged into a native scene, so that one reader defines them.
+        let mut document = json!({ "object": [{ "sphere": {} }] });
+        for (key, value) in options {
+            match key.as_str() {
+                "view" | "up" | "zoom" | "projection" => document["camera"][key] = value,
+                "color" | "material" => document["object"][0][key] = value,
+                "background" if value == "transparent" => document["render"]["transparent"] = true.into(),
+                "background" if is_environment(&value) => document["world"]["environment"] = value,
+                "background" | "floor" | "depth_cue" => document["world"][key] = value,
+                _ => return Err(Diagnostic::new(path, format_args!("there is no option `{key}`"))),
+            }
+        }
+        File::parse(Text::new(path.into(), format!("{document:#}"))).map(|file| Self(file.into()))
+    }
+
+    /// Applies the options to the `keys` of a camera.
+    pub(super) fn override_camera(&self, keys: &mut spec::Camera) {
+        if let Some(given) = &self.0.document.camera {
+            *keys = overridden(keys, given);
+        }
+    }
+
+    /// Applies the options to a camera that has no keys, and returns the up direction.
+    pub(super) fn move_camera(&self, scene: &mut Scene, mut up: DVec3, props: &Props) -> Result<DVec3> {
+        let Scene { camera, objects, settings, .. } = scene;
+        if let Some(given) = &self.0.document.camera {
+            let placed = PlacedCamera { target: camera.position + camera.forward, up, camera, objects };
+            (*camera, up) = placed.overridden_by(&self.0, settings.size)?;
+            if given.view.is_some() && props.floor.is_some() {
+                *camera = camera.zoomed(ZOOM_FOR_FLOOR);
+            }
+        }
+        Ok(up)
+    }
+
+    /// The camera of some `keys` that include these options, and the up direction.
+    pub(super) fn resolve_camera(&self, keys: &spec::Camera, scene: &Scene) -> Result<(Camera, DVec3)> {
+        camera::resolve(keys, &scene.objects, [scene.settings.size; 2], self.0.root().key("camera"), &mut Vec::new())
+    }
+
+    pub(super) fn world(&self) -> Option<&spec::World> {
+        self.0.document.world.as_ref()
+    }
+
+    /// Applies the options that replace the materials and the background.
+    fn dress(&self, scene: &mut Scene, up: DVec3, journal: &mut Journal) -> Result<()> {
+        let (files, encoding) = (std::slice::from_ref(&*self.0), scene.settings.encoding);
+        let (Scene { objects, materials, .. }, _) = ObjectReader::read(files, encoding, journal)?;
+        if let Some(id) = objects.first().and_then(|sample| sample.material.get(0)) {
+            repaint(scene, &materials[id.0 as usize]);
+        }
+        if let Some(environment) = environment::read(files, up, encoding, journal)? {
+            if journal.camera_lights.take().is_some() {
+                scene.lights.clear();
+            }
+            let own_lights = scene.lights.len();
+            scene.set_environment(&environment);
+            journal.animation.iter_mut().for_each(|animation| animation.add_suns(&scene.lights[own_lights..]));
+        }
+        if let Some(color) = self.world().and_then(|world| world.background.as_ref()) {
+            scene.world.background = Some(color.linear(encoding));
+        }
+        scene.settings.transparent |= self.0.document.render.is_some();
+        Ok(())
+    }
+}
+
+fn is_environment(value: &Value) -> bool {
+    let is_file = |name: &str| name.contains('.') && ScreenColor::try_from(name.to_owned()).is_err();
+    value.is_object() || value.as_str().is_some_and(|name| matches!(name, "studio" | "daylight") || is_file(name))
+}
+
+/// Gives every surface one material. Holes and visibility stay as they were.
+fn repaint(scene: &mut Scene, material: &Material) {
+    for old in &mut scene.materials {
+        *old = Material { cutout: old.cutout.take(), hidden: old.hidden, is_shadow_catcher: old.is_shadow_catcher, ..material.clone() };
+    }
+    let id = scene.add_material(material.clone());
+    for object in &mut scene.objects {
+        if object.material == PerItem::Unset {
+            object.material = PerItem::All(id);
+        }
+        remove_colors(object);
+    }
+}
+
+/// Removes the colors that would tint a material.
+fn remove_colors(object: &mut Object) {
+    match &mut object.shape {
+        Shape::Mesh(mesh) => mesh.colors.clear(),
+        Shape::Instances(instances) => Arc::get_mut(&mut instances.object).into_iter().for_each(remove_colors),
+        _ => object.parts_mut().for_each(remove_colors),
+    }
+}
+
+/// The keys that depend on the objects' bounds, and so are applied after everything else.
+#[derive(Clone, Default)]
+pub struct Props {
+    floor: Option<spec::Floor>,
+    depth_cue: f32,
+}
+
+impl Props {
+    /// Key by key, each table overrides the earlier ones.
+    pub fn read<'a>(worlds: impl Iterator<Item = &'a spec::World>) -> Self {
+        worlds.fold(Self::default(), |props, world| Self {
+            floor: world.floor.as_ref().map_or(props.floor, wanted),
+            depth_cue: world.depth_cue.as_ref().map_or(props.depth_cue, spec::DepthCue::strength),
+        })
+    }
+
+    /// Widens the view of a camera that frames the objects tightly, to make room for their shadow.
+    pub fn make_room(&self, keys: &mut spec::Camera) {
+        if self.floor.is_some() && keys.view.is_some() {
+            keys.zoom = Some(Positive(keys.zoom.map_or(1.0, |zoom| zoom.0) * ZOOM_FOR_FLOOR));
+        }
+    }
+}
+
+fn wanted(choice: &FloorChoice) -> Option<spec::Floor> {
+    match choice {
+        FloorChoice::Switch(is_on) => is_on.then(spec::Floor::default),
+        FloorChoice::Colored(color) => Some(spec::Floor { color: Some(color.clone()), level: None }),
+        FloorChoice::Given(floor) => Some(floor.clone()),
+    }
+}
+
+/// Applies a stage and the props to a scene whose camera is final.
+pub fn finish(scene: &mut Scene, stage: Option<&Stage>, props: &Props, up: DVec3, journal: &mut Journal) -> Result<()> {
+    stage.map(|stage| stage.dress(scene, up, journal)).transpose()?;
+    let bounds = std::cell::LazyCell::new(|| Survey::default().bounds_of_all(&scene.objects));
+    if props.depth_cue > 0.0 && !bounds.is_empty() {
+        scene.world.depth_cue = Some(DepthCue { bounds: *bounds, strength: props.depth_cue });
+    }
+    let Some(floor) = &props.floor else { return Ok(()) };
+    if scene.world.occlusion == 0.0 {
+        scene.world.occlusion = World::occlusion_for(*bounds);
+    }
+    drop(bounds);
+    let base = || support(&scene.objects, [-up]).map_or(0.0, |[depth]| -depth);
+    let level = floor.level.map_or_else(base, |level| level.0);
+    let color = floor.color.as_ref().map(|color| color.linear(scene.settings.encoding));
+    let material = scene.add_material(Material {
+        is_shadow_catcher: color.is_none(),
+        // A camera below the floor still sees the objects.
+        hidden: Hidden { from_behind: true, ..Hidden::default() },
+        ..Material::matte(color.unwrap_or(CATCHER_COLOR))
+    });
+    scene.objects.push(Object::new(Plane { point: up * level, normal: up }).with_material(material));
+    journal.floor_level = Some(level);
+    Ok(())
+}
