@@ -15,6 +15,7 @@ __all__ = [
     "SceneError",
     "SceneWarning",
     "__version__",
+    "animate",
     "cylinders",
     "mesh",
     "render",
@@ -23,6 +24,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from ._animate import animate
     from ._scene import Options, Scene, render, save
     from ._shapes import cylinders, mesh, spheres
 else:
@@ -31,9 +33,9 @@ else:
         # Imported lazily, because importing NumPy takes longer than most command-line renders.
         if name not in __all__:
             raise AttributeError(f"module 'raykiln' has no attribute '{name}'")
-        from . import _scene, _shapes
+        from . import _animate, _scene, _shapes
 
-        return getattr(_scene if hasattr(_scene, name) else _shapes, name)
+        return next(getattr(module, name) for module in (_scene, _shapes, _animate) if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,8 +1,10 @@
 """Loading, rendering and saving scenes."""
 
+import json
+import operator
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import SceneWarning
+from ._progress import progress_bar
 from ._source import Arrays, Source, to_json
 
 if TYPE_CHECKING:
@@ -42,6 +45,7 @@ class Options(TypedDict, total=False):
     output: "color" (uint8), "float" (linear RGB), or the pass "albedo", "depth", "normal" or "id".
     bits: 16 makes the output "color" uint16, which can be saved as PNG.
     threads: the number of threads; by default, one per core.
+    progress: False hides the progress bar, which appears after a second in a terminal or in Jupyter.
     """
 
     size: tuple[int, int]
@@ -60,9 +64,15 @@ class Options(TypedDict, total=False):
     output: Literal["color", "float"] | Layer
     bits: Literal[8, 16]
     threads: int
+    progress: bool
 
 
-DEFAULTS = dict.fromkeys(Options.__optional_keys__) | {"output": "color", "bits": 8, "threads": 0}
+DEFAULTS = dict.fromkeys(Options.__optional_keys__) | {
+    "output": "color",
+    "bits": 8,
+    "threads": 0,
+    "progress": True,
+}
 
 
 class FrameNumbers(NamedTuple):
@@ -71,6 +81,20 @@ class FrameNumbers(NamedTuple):
     number: int
     first: int
     last: int
+
+
+class _Images(Iterator[NDArray[Any]]):
+    """Images that are rendered on demand. Their number is known, for the sake of a progress bar."""
+
+    def __init__(self, render: Callable[[FrameNumbers], NDArray[Any]], frames: list[FrameNumbers]) -> None:
+        self._render = render
+        self._frames = iter(frames)
+
+    def __next__(self) -> NDArray[Any]:
+        return self._render(next(self._frames))
+
+    def __length_hint__(self) -> int:
+        return operator.length_hint(self._frames)
 
 
 class Scene:
@@ -82,6 +106,7 @@ class Scene:
     frames: the frames of the animation, over which POV-Ray's clock runs from 0 to 1.
     library: extra folders that the scene may read from, such as folders of POV-Ray include files.
     confine: restricts reading to the `library` folders, the scene's folder and the current folder.
+    threads: the number of threads that load and build the scene; by default, one per core.
 
     Pickling a Scene stores only its source, so another process loads and builds the scene again.
     """
@@ -138,7 +163,7 @@ class Scene:
         """Renders the color together with other passes, and returns "color" and each layer by its name.
 
         The color is linear RGB unless `output` is "color". The albedo and normal layers are anti-aliased like
-        the color, as a denoiser needs them.
+        the color, as a denoiser needs them. See `Options`.
         """
         options["output"] = options.get("output") or "float"
         return self._render_passes(_request(options, self._frame(frame), layers=layers))
@@ -149,9 +174,9 @@ class Scene:
         """Yields an image for each frame: by default, the `frames` given to Scene, or up to the last keyframe.
 
         A `turntable` makes one revolution, and POV-Ray's clock runs from 0 to 1, over the `frames` given to
-        Scene or, if there were none, over these `frames`.
+        Scene or, if there were none, over these `frames`. Pass the result to `animate` to save it. See `Options`.
         """
-        return (self._render(options, frame, turntable) for frame in self._frames(frames, turntable))
+        return _Images(lambda frame: self._render(options, frame, turntable), self._frames(frames, turntable))
 
     def save(
         self,
@@ -159,24 +184,34 @@ class Scene:
         *,
         frame: int | None = None,
         layers: Iterable[Layer] = (),
+        dpi: float | None = None,
         **options: "Unpack[Options]",
     ) -> None:
         """Renders to a file, in the format given by its extension. See `Options`.
 
         PNG and PPM rows are written as they are rendered, so the whole image is never in memory. Output is
         atomic: a failed or interrupted render never damages an existing file. An EXR file can hold other
-        passes as `layers` beside the color.
+        passes as `layers` beside the color. `dpi` sets the printed size of a PNG, a TIFF or a JPEG.
         """
         options["output"] = options.get("output") or ("float" if _is_exr(path) else "color")
         request = _request(options, self._frame(frame), layers=layers)
         _check_pixel_type(path, is_encoded=options["output"] == "color")
-        self._native.save(request, path)
+        with progress_bar(request["progress"]) as bar:
+            self._native.save(request, path, dpi, bar.report)
 
     def _repr_png_(self) -> bytes:
         return _core.encode_png(self.render())
 
     def __repr__(self) -> str:
         return f"<raykiln.Scene {self._source.path.name}, {self.size[0]}x{self.size[1]}>"
+
+    def _camera(self, options: Options) -> dict[str, Any]:
+        """Returns the native keys of the camera that a render with these options uses."""
+        return dict(json.loads(self._native.camera(_request(options, None)))["camera"])
+
+    def _is_auto_framed(self, options: Options) -> bool:
+        """Returns true if neither the scene nor the options give the camera's position."""
+        return self._native.is_auto_framed and not {"from", "frame"} & set(options.get("camera") or ())
 
     def _frame(self, number: int | None) -> FrameNumbers | None:
         if number is None:
@@ -206,8 +241,9 @@ class Scene:
         (image,) = self._render_passes(_request(options, frame, turntable, shard)).values()
         return image
 
-    def _render_passes(self, request: Mapping[str, object]) -> dict[str, NDArray[Any]]:
-        passes = dict(self._native.render(request))
+    def _render_passes(self, request: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+        with progress_bar(request["progress"]) as bar:
+            passes = dict(self._native.render(request, bar.report))
         if "depth" in passes:
             passes["depth"] = passes["depth"][..., 0].copy()
         if "id" in passes:
@@ -215,8 +251,11 @@ class Scene:
         return passes
 
 
+SceneLike = StrPath | Mapping[str, Any] | Scene
+
+
 def as_scene(
-    scene: "StrPath | Mapping[str, Any] | Scene",
+    scene: SceneLike,
     options: Options,
     frames: range | None = None,
     confine: bool = False,
@@ -232,7 +271,7 @@ def as_scene(
 
 
 def render(
-    scene: StrPath | Mapping[str, Any] | Scene,
+    scene: SceneLike,
     *,
     frame: int | None = None,
     confine: bool = False,
@@ -245,17 +284,17 @@ def render(
     return as_scene(scene, options, confine=confine).render(frame=frame, **options)
 
 
-def save(picture: NDArray[Any], path: StrPath) -> None:
+def save(picture: NDArray[Any], path: StrPath, *, dpi: float | None = None) -> None:
     """Saves an array as an image, atomically, in the format given by the path's extension.
 
     A uint8 array can be saved in any format except EXR, and a uint16 array as PNG. Any array but uint8 can be
-    saved as EXR.
+    saved as EXR. `dpi`, the pixels per inch, sets the printed size of a PNG, a TIFF or a JPEG.
     """
     channels = np.atleast_3d(picture)
     is_encoded = channels.dtype == np.uint8 or (channels.dtype == np.uint16 and not _is_exr(path))
     _check_pixel_type(path, is_encoded)
     channels = channels.repeat(3, axis=2) if channels.shape[2] == 1 else channels
-    _core.save(channels if is_encoded else channels.astype(np.float32, copy=False), path)
+    _core.save(channels if is_encoded else channels.astype(np.float32, copy=False), path, dpi)
 
 
 def _is_exr(path: StrPath) -> bool:

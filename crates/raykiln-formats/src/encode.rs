@@ -1,14 +1,16 @@
 //! Image file formats and their encoders.
 
 use std::io::{self, Seek, Write};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder};
+use image::codecs::bmp::BmpEncoder;
+use image::codecs::jpeg::{JpegEncoder, PixelDensity};
 use image::{ExtendedColorType, ImageEncoder, ImageError};
 use raykiln_scene::{Picture, Pixels, Size};
-use tiff::encoder::{TiffEncoder, colortype};
+use tiff::encoder::{Rational, TiffEncoder, colortype};
+use tiff::tags::{ResolutionUnit, Tag};
 
 use crate::diagnostic::one_of;
 use crate::format::extension;
@@ -17,6 +19,8 @@ use crate::{Diagnostic, Writer, openexr};
 
 /// High enough that sharp edges do not ring.
 const JPEG_QUALITY: u8 = 95;
+
+const METERS_PER_INCH: f64 = 0.0254;
 
 /// An image file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,14 +52,31 @@ pub struct Metadata {
     /// A hash of the scene and the settings, stored in a PNG or an EXR. A part stores this hash in its label
     /// instead.
     pub digest: Option<u32>,
+    /// The pixels per inch at which a PNG, a TIFF or a JPEG is to be printed.
+    pub dpi: Option<f64>,
 }
 
 impl Metadata {
+    /// The supported values of [`Metadata::dpi`].
+    pub const DPI: RangeInclusive<f64> = 1.0..=65535.0;
+
     const DIGEST: &str = "raykiln frame of ";
 
     /// Reads the digest stored in an image file, if there is one.
     pub fn digest_in(path: &Path) -> Option<u32> {
         u32::from_str_radix(read_comment(path).ok()??.strip_prefix(Self::DIGEST)?, 16).ok()
+    }
+
+    /// Fails if there is a resolution that the format cannot store.
+    pub fn check(self, format: ImageFormat) -> io::Result<()> {
+        let (least, most) = Self::DPI.into_inner();
+        match (self.dpi, format) {
+            (Some(dpi), _) if !Self::DPI.contains(&dpi) => {
+                Err(io::Error::other(format!("expected a dpi from {least} to {most}, found {dpi}")))
+            }
+            (None, _) | (_, ImageFormat::Png | ImageFormat::Tiff | ImageFormat::Jpeg) => Ok(()),
+            _ => Err(io::Error::other("a dpi can be stored only in PNG, TIFF and JPEG")),
+        }
     }
 
     pub(crate) fn comment(self) -> Option<String> {
@@ -131,6 +152,7 @@ impl ImageFormat {
 
     /// This function is not generic, so that the encoders are compiled only once.
     fn write(self, image: &Picture, metadata: Metadata, writer: &mut dyn Writer) -> io::Result<()> {
+        metadata.check(self)?;
         if image.has_alpha && !self.holds_alpha() {
             return Err(io::Error::other("this format cannot be transparent"));
         }
@@ -162,9 +184,20 @@ impl ImageFormat {
                 return self
                     .encode_rows(image.size, image.has_alpha, metadata, writer, |take| _ = take(bytes));
             }
-            Self::Tiff => return write_tiff(image, bytes, writer).map_err(io::Error::other),
+            Self::Tiff if image.has_alpha => {
+                return write_tiff::<colortype::RGBA8>(image, bytes, metadata, writer)
+                    .map_err(io::Error::other);
+            }
+            Self::Tiff => {
+                return write_tiff::<colortype::RGB8>(image, bytes, metadata, writer)
+                    .map_err(io::Error::other);
+            }
             Self::Jpeg => {
-                JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(bytes, width, height, color)
+                let mut encoder = JpegEncoder::new_with_quality(writer, JPEG_QUALITY);
+                if let Some(dpi) = metadata.dpi {
+                    encoder.set_pixel_density(PixelDensity::dpi(dpi.round() as u16));
+                }
+                encoder.write_image(bytes, width, height, color)
             }
             Self::Tga => return write_tga(image, bytes, writer),
             Self::Bmp => BmpEncoder::new(&mut { writer }).write_image(bytes, width, height, color),
@@ -192,6 +225,7 @@ impl ImageFormat {
         mut writer: impl Write + Send,
         render: impl FnOnce(&mut (dyn FnMut(&[u8]) -> ControlFlow<()> + Send)) -> T,
     ) -> io::Result<T> {
+        metadata.check(self)?;
         let first_error = OnceLock::new();
         let writer = DeferredErrors { writer: &mut writer, first_error: &first_error };
         let mut result = None;
@@ -299,19 +333,25 @@ fn write_tga(image: &Picture, bytes: &[u8], writer: &mut dyn Writer) -> io::Resu
     Ok(())
 }
 
-fn write_tiff(image: &Picture, bytes: &[u8], writer: impl Write + Seek) -> tiff::TiffResult<()> {
-    let mut encoder = TiffEncoder::new(writer)?;
-    let Size { width, height } = image.size;
-    if !image.has_alpha {
-        return encoder.write_image::<colortype::RGB8>(width, height, bytes);
-    }
+fn write_tiff<C: colortype::ColorType<Inner = u8>>(
+    image: &Picture,
+    bytes: &[u8],
+    metadata: Metadata,
+    writer: impl Write + Seek,
+) -> tiff::TiffResult<()> {
     const STRAIGHT_ALPHA: u16 = 2;
-    let mut page = encoder.new_image::<colortype::RGBA8>(width, height)?;
-    page.encoder().write_tag(tiff::tags::Tag::ExtraSamples, STRAIGHT_ALPHA)?;
+    let mut encoder = TiffEncoder::new(writer)?;
+    let mut page = encoder.new_image::<C>(image.size.width, image.size.height)?;
+    if image.has_alpha {
+        page.encoder().write_tag(Tag::ExtraSamples, STRAIGHT_ALPHA)?;
+    }
+    if let Some(dpi) = metadata.dpi {
+        page.resolution(ResolutionUnit::Inch, Rational { n: (dpi * 1000.0).round() as u32, d: 1000 });
+    }
     page.write_data(bytes)
 }
 
-pub(crate) fn io_error(error: ImageError) -> io::Error {
+fn io_error(error: ImageError) -> io::Error {
     if let ImageError::IoError(error) = error { error } else { io::Error::other(error) }
 }
 
@@ -329,6 +369,10 @@ pub(crate) fn png_encoder<W: Write>(
     if let Some(gamma) = metadata.gamma {
         encoder.set_source_gamma(png::ScaledFloat::new(gamma.recip()));
     }
+    encoder.set_pixel_dims(metadata.dpi.map(|dpi| {
+        let per_meter = (dpi / METERS_PER_INCH).round() as u32;
+        png::PixelDimensions { xppu: per_meter, yppu: per_meter, unit: png::Unit::Meter }
+    }));
     if let Some(comment) = metadata.comment() {
         encoder.add_text_chunk("Comment".into(), comment)?;
     }

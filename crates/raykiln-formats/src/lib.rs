@@ -31,7 +31,10 @@ pub use input::load_picture;
 pub use journal::Array;
 pub use load::{LoadOptions, Loaded};
 pub use movie::MovieFormat;
-pub use native::{Animation, AutoCamera, NativeFiles, Notation, Pose, camera_table, read_camera, save_scene};
+pub use native::{
+    Animation, AutoCamera, NativeFiles, Notation, Pose, camera_document, camera_table, read_camera,
+    save_scene,
+};
 pub use output::{Output, Staged, Writer, save, save_new};
 pub use part::{Label, merge};
 pub use raykiln_spec::schema;

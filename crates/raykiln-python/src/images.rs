@@ -1,7 +1,7 @@
 //! Conversion between images and NumPy arrays of shape height x width x channels.
 
 use std::io::{self, Cursor};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use numpy::ndarray::{ArrayView3, Axis};
 use numpy::{
@@ -46,7 +46,7 @@ fn to_vec<T: Copy>(array: ArrayView3<T>) -> Vec<T> {
     array.as_slice().map_or_else(|| array.iter().copied().collect(), <[T]>::to_vec)
 }
 
-fn from_array(array: &Bound<PyAny>) -> PyResult<Picture> {
+pub fn from_array(array: &Bound<PyAny>) -> PyResult<Picture> {
     let ((size, has_alpha), pixels) = match array.extract::<PyReadonlyArray3<u8>>() {
         Ok(bytes) => (layout(bytes.shape())?, Pixels::Bytes(to_vec(bytes.as_array()))),
         Err(_) if let Ok(shorts) = array.extract::<PyReadonlyArray3<u16>>() => {
@@ -63,8 +63,8 @@ fn from_array(array: &Bound<PyAny>) -> PyResult<Picture> {
 /// Saves an array as an image file. Encoding runs without the GIL, so it must work on a copy of the pixels: a
 /// few rows at a time for PNG and PPM, and the whole array for other formats.
 #[pyfunction]
-pub fn save(py: Python, array: &Bound<PyAny>, path: PathBuf) -> PyResult<()> {
-    let format = ImageFormat::of(&path).map_err(from_output)?;
+pub fn save(py: Python, array: &Bound<PyAny>, path: PathBuf, dpi: Option<f64>) -> PyResult<()> {
+    let (format, metadata) = format_and_metadata(&path, dpi)?;
     if let Ok(bytes) = array.extract::<PyReadonlyArray3<u8>>()
         && let (size, has_alpha) = layout(bytes.shape())?
         && format.takes_rows()
@@ -75,14 +75,21 @@ pub fn save(py: Python, array: &Bound<PyAny>, path: PathBuf) -> PyResult<()> {
         let result = py.detach(|| {
             let output = Output::check(&path)?;
             let feed = |take_rows: TakeRows| feed_rows(array, shape, take_rows);
-            output
-                .stage(|writer| format.encode_rows(size, has_alpha, Metadata::default(), writer, feed)?)?
-                .commit()
+            output.stage(|writer| format.encode_rows(size, has_alpha, metadata, writer, feed)?)?.commit()
         });
         return result.map_err(from_output);
     }
     let image = from_array(array)?;
-    py.detach(|| raykiln::save(&image, path)).map_err(from_output)
+    py.detach(|| Output::check(&path)?.stage(|writer| format.encode_with(&image, metadata, writer))?.commit())
+        .map_err(from_output)
+}
+
+/// Returns the format of an image file, and metadata with a resolution that the format can store.
+pub fn format_and_metadata(path: &Path, dpi: Option<f64>) -> PyResult<(ImageFormat, Metadata)> {
+    let format = ImageFormat::of(path).map_err(from_output)?;
+    let metadata = Metadata { dpi, ..Metadata::default() };
+    metadata.check(format).map_err(|error| PyValueError::new_err(format!("{}: {error}", path.display())))?;
+    Ok((format, metadata))
 }
 
 /// Passes a uint8 array to an encoder in bands of rows, and holds the GIL only while it copies a band.

@@ -2,6 +2,7 @@
 
 mod errors;
 mod images;
+mod movie;
 mod scene;
 mod threads;
 
@@ -16,6 +17,8 @@ mod _core {
     #[pymodule_export]
     use crate::images::{encode_png, named_color, save, shard_mask, srgb_to_linear};
     #[pymodule_export]
+    use crate::movie::save_movie;
+    #[pymodule_export]
     use crate::scene::AnimatedScene;
 
     #[pymodule_export]
@@ -23,6 +26,9 @@ mod _core {
 
     #[pymodule_export]
     const TURNTABLE: u32 = raykiln::AnimatedScene::TURNTABLE;
+
+    #[pymodule_export]
+    const DEFAULT_RATE: f64 = raykiln::MovieFormat::DEFAULT_RATE;
 
     /// Runs the command-line program and returns its exit status.
     #[pyfunction]

@@ -10,8 +10,8 @@ use numpy::{PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use raykiln::{
-    Array, Destination, Engine, Frame, ImageFormat, Integrator, LoadOptions, Loaded, Metadata, Options,
-    Output, Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, ToneMap,
+    Array, Destination, Engine, Frame, Integrator, LoadOptions, Loaded, Metadata, Notation, Options, Output,
+    Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, ToneMap,
 };
 
 use crate::errors::{from_diagnostic, from_output, from_render, from_save};
@@ -38,6 +38,9 @@ pub struct AnimatedScene {
     ends: Option<(u32, u32)>,
     #[pyo3(get)]
     reads_clock: bool,
+    /// Whether the camera was placed so that it frames the objects.
+    #[pyo3(get)]
+    is_auto_framed: bool,
 }
 
 #[derive(FromPyObject)]
@@ -115,6 +118,7 @@ impl AnimatedScene {
             let files = loaded.files.clone();
             let inputs = loaded.inputs();
             let ends = loaded.animation.as_ref().map(|animation| animation.ends().into());
+            let is_auto_framed = loaded.auto_camera.is_some();
             let Loaded { gamma, reads_clock, .. } = loaded;
             let mut warnings: Vec<_> =
                 loaded.warnings.iter().chain(&loaded.blank_warnings()).map(ToString::to_string).collect();
@@ -132,7 +136,16 @@ impl AnimatedScene {
             };
             let scene = raykiln::AnimatedScene::new(loaded, reload).map_err(from_diagnostic)?;
             warnings.extend(scene.still().scene.degenerate().map(ToString::to_string));
-            Ok(Self { scene: Arc::new(scene), gamma, files, inputs, warnings, ends, reads_clock })
+            Ok(Self {
+                scene: Arc::new(scene),
+                gamma,
+                files,
+                inputs,
+                warnings,
+                ends,
+                reads_clock,
+                is_auto_framed,
+            })
         })
     }
 
@@ -142,17 +155,32 @@ impl AnimatedScene {
         (width, height)
     }
 
+    /// Returns a native scene, in JSON, that holds only the camera of a request.
+    fn camera(&self, py: Python, request: Request) -> PyResult<String> {
+        let scene = Arc::clone(&self.scene);
+        threads::run(py, request.threads, move |_| {
+            let state = request.scene_frame(&scene)?;
+            Ok(raykiln::camera_document(&state.camera, state.settings.size, Notation::Json))
+        })
+    }
+
     /// Returns the image and then each of its layers, with the names of their passes.
     fn render<'py>(
         &self,
         py: Python<'py>,
         request: Request,
+        report: &Bound<PyAny>,
     ) -> PyResult<Vec<(&'static str, Bound<'py, PyAny>)>> {
         let pass = request.pass()?;
         let scene = Arc::clone(&self.scene);
-        let mut rendered = threads::run(py, request.threads, move |stop| {
-            request.scene_frame(&scene)?.render(&request.options(stop)?).map_err(from_render)
-        })?;
+        let mut rendered =
+            threads::run_with_progress(py, request.threads, Some(report), Duration::ZERO, move |job| {
+                let options = Options {
+                    on_progress: Some(&|progress| job.record(progress)),
+                    ..request.options(&job.stop)?
+                };
+                request.scene_frame(&scene)?.render(&options).map_err(from_render)
+            })?;
         let size = rendered.picture.size;
         let layers = std::mem::take(&mut rendered.picture.layers).into_iter();
         let layers = layers.map(|(pass, floats)| (pass, Picture::new(size, false, Pixels::Floats(floats))));
@@ -160,17 +188,28 @@ impl AnimatedScene {
         all.map(|(pass, image)| Ok((pass.name(), images::into_array(py, image)?))).collect()
     }
 
-    fn save(&self, py: Python, request: Request, path: PathBuf) -> PyResult<()> {
+    fn save(
+        &self,
+        py: Python,
+        request: Request,
+        path: PathBuf,
+        dpi: Option<f64>,
+        report: &Bound<PyAny>,
+    ) -> PyResult<()> {
         let scene = Arc::clone(&self.scene);
         let inputs = self.inputs.clone();
-        let metadata = Metadata { gamma: self.gamma, ..Metadata::default() };
-        threads::run_with_cleanup(py, request.threads, SAVE_CLEANUP_TIME, move |stop| {
-            let format = ImageFormat::of(&path).map_err(from_output)?;
+        let (format, metadata) = images::format_and_metadata(&path, dpi)?;
+        let metadata = Metadata { gamma: self.gamma, ..metadata };
+        threads::run_with_progress(py, request.threads, Some(report), SAVE_CLEANUP_TIME, move |job| {
             let output = Output::check(&path).map_err(from_output)?;
             let destination = Destination { metadata, inputs: &inputs, ..Destination::new(&output, format) };
             let state = request.scene_frame(&scene)?;
-            let rendered = state.render_to_file(&request.options(stop)?, &destination).map_err(from_save)?;
-            if stop.load(Relaxed) {
+            let options = Options {
+                on_progress: Some(&|progress| job.record(progress)),
+                ..request.options(&job.stop)?
+            };
+            let rendered = state.render_to_file(&options, &destination).map_err(from_save)?;
+            if job.stop.load(Relaxed) {
                 return Err(from_render(RenderError::Cancelled));
             }
             rendered.file.commit().map_err(from_output)

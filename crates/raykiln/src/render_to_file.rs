@@ -37,14 +37,16 @@ impl<'a> Destination<'a> {
         Self { output, format, metadata, inputs: &[], temporary_files: None, buffered: false }
     }
 
-    /// Fails if the output is one of the inputs, or if the settings need an alpha channel or layers that the
-    /// format lacks. [`render_to_file`] also makes this check; call it earlier to fail before a scene is built.
+    /// Fails if the output is one of the inputs, or if the image needs an alpha channel, layers or
+    /// metadata that the format lacks. [`render_to_file`] also makes this check; call it earlier to fail before a
+    /// scene is built.
     pub fn check(&self, settings: &Settings) -> Result<(), SaveError> {
         let path = self.output.path();
         if Output::first_conflict(&[self.output], self.inputs).is_some() {
             let message = "the scene is read from that file, so it cannot be the output";
             return Err(SaveError::OverwritesInput(Diagnostic::new(path, message)));
         }
+        self.metadata.check(self.format).map_err(|error| Diagnostic::new(path, error))?;
         if settings.transparent && !self.format.holds_alpha() {
             let message = "this format cannot be transparent; use PNG, TIFF, TGA or EXR";
             return Err(Diagnostic::new(path, message).into());

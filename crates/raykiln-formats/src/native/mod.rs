@@ -30,7 +30,7 @@ pub use animation::{Animation, Pose};
 pub use camera::{AutoCamera, read_camera};
 pub(crate) use material::is_textured;
 pub(crate) use read::{read, stage};
-pub use write::{NativeFiles, camera_table, save_scene};
+pub use write::{NativeFiles, camera_document, camera_table, save_scene};
 
 /// The version of the format that this release reads and writes.
 const VERSION: u32 = 1;

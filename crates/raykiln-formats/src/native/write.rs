@@ -82,8 +82,13 @@ pub fn save_scene(scene: &Scene, path: impl AsRef<Path>) -> Result<(), Diagnosti
 
 /// The `camera` table, in TOML, of a native scene that shows this view at this size.
 pub fn camera_table(camera: &Camera, size: Size) -> String {
+    camera_document(camera, size, Notation::Toml)
+}
+
+/// A native scene that holds only the camera that shows this view at this size.
+pub fn camera_document(camera: &Camera, size: Size, notation: Notation) -> String {
     let mut text = Vec::new();
-    let mut printer = Printer::new(&mut text, Notation::Toml);
+    let mut printer = Printer::new(&mut text, notation);
     // Writing to memory cannot fail.
     _ = printer.add(Place::Key("camera"), Table::Camera(&camera::write(camera, size))).and(printer.finish());
     String::from_utf8_lossy(&text).trim().to_owned()

@@ -58,7 +58,12 @@ pub fn run(
     let sink = FrameSink::new(task, first.ends)?;
     let settings = task.settings(loaded.scene.settings);
     let format = if let FrameSink::Movie(_) = sink { ImageFormat::Png } else { task.format()? };
-    Destination::new(&task.output, format).check(&settings)?;
+    let metadata = Metadata { gamma: loaded.gamma, dpi: args.dpi, ..Metadata::default() };
+    Destination { metadata, ..Destination::new(&task.output, format) }.check(&settings)?;
+    if args.dpi.is_some() && matches!(sink, FrameSink::Movie(_)) {
+        let message = "only numbered images can store the dpi of an animation";
+        return Err(Diagnostic::new(task.output.path(), message).into());
+    }
     if args.has_16_bits() && (matches!(sink, FrameSink::Movie(_)) || !format.holds_shorts()) {
         let message = "only numbered PNG images can store an animation in 16 bits";
         return Err(Diagnostic::new(task.output.path(), message).into());
@@ -96,7 +101,6 @@ pub fn run(
     let outputs = sink.outputs(task, &numbers)?;
     check_conflicts(task, &outputs, &loaded, &frames)?;
     loaded.blank_warnings().iter().for_each(console::report);
-    let metadata = Metadata { gamma: loaded.gamma, ..Metadata::default() };
     let fingerprint = Arc::new(Mutex::new(fingerprint));
     let scene = animated_scene(args, loaded, Arc::clone(&fingerprint))?;
     input::warn_if_degenerate(&scene.still().scene);

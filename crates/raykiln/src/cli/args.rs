@@ -6,11 +6,12 @@ use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use raykiln::glam::DVec3;
 use raykiln::{
-    Camera, Engine, Format, Integrator, Overrides, Pass, PovJob, Shard, SimdLevel, Size, ToneMap, limits,
+    Camera, Engine, Format, Integrator, Metadata, MovieFormat, Overrides, Pass, PovJob, Shard, SimdLevel,
+    Size, ToneMap, limits,
 };
 
 use crate::cli::values::{
-    named, parse_exposure, parse_frames, parse_noise, parse_pixel, parse_rate, parse_size, parse_tolerance,
+    named, parse_exposure, parse_frames, parse_noise, parse_pixel, parse_size, parse_tolerance, within,
 };
 
 #[derive(Args, Clone, Default)]
@@ -37,7 +38,7 @@ pub struct RenderArgs {
     #[command(flatten)]
     pub image: ImageArgs,
     /// The output file. An image: .png, .ppm, .tif, .jpg, .tga, .bmp or .exr, or `-` for PNG on standard
-    /// output. An animation: .gif, .apng, or an image name with #### for the frame number
+    /// output. An animation: .mp4 or .webm (through ffmpeg), .gif, .apng, or an image name with #### for the frame number
     /// [default: the input's name with the extension .png, in the current folder]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
@@ -48,6 +49,9 @@ pub struct RenderArgs {
     /// The bits in each channel of a PNG image [default: 8]
     #[arg(long, value_name = "N", value_parser = named(vec![8, 16], |bits: u8| if bits == 8 { "8" } else { "16" }))]
     pub bits: Option<u8>,
+    /// The pixels per inch to store in a PNG, TIFF or JPEG image, which sets its printed size
+    #[arg(long, value_name = "N", value_parser = within(Metadata::DPI))]
+    pub dpi: Option<f64>,
     /// Write the time of each phase and the ray counts to a JSON file
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
@@ -89,8 +93,8 @@ pub struct AnimationArgs {
     /// Skip frames that are already rendered, unless the scene or the options have changed
     #[arg(long)]
     pub resume: bool,
-    /// Frames per second of a GIF or an APNG [default: 25]
-    #[arg(long, value_name = "N", value_parser = parse_rate)]
+    /// Frames per second of a video, a GIF or an APNG [default: 25]
+    #[arg(long, value_name = "N", value_parser = within(MovieFormat::RATES))]
     pub fps: Option<f64>,
 }
 
@@ -102,6 +106,9 @@ pub struct MergeArgs {
     /// The output image
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// The pixels per inch to store in a PNG, TIFF or JPEG image
+    #[arg(long, value_name = "N", value_parser = within(Metadata::DPI))]
+    pub dpi: Option<f64>,
 }
 
 /// The options that determine an image, shared by every command that renders one.

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use raykiln::{Destination, Diagnostic, ImageFormat, Output, Staged, Writer};
+use raykiln::{Destination, Diagnostic, ImageFormat, MovieFormat, Output, Staged, Writer};
 
 use crate::cli::Failure;
 
@@ -93,5 +93,6 @@ fn temporary_files() -> MutexGuard<'static, Vec<PathBuf>> {
 fn clean_up_and_exit() {
     let temporary_files = temporary_files();
     temporary_files.iter().for_each(|path| _ = std::fs::remove_file(path));
+    MovieFormat::abort_encoders();
     std::process::exit(130);
 }

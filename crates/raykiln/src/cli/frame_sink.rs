@@ -1,5 +1,6 @@
-//! Writing an animation's frames: to numbered images, an animated image or a stream.
+//! Writing an animation's frames: to numbered images, a video, an animated image or a stream.
 
+use std::io;
 use std::path::Path;
 use std::sync::mpsc::Receiver;
 
@@ -9,12 +10,10 @@ use crate::cli::frame_names::FrameNames;
 use crate::cli::task::RenderTask;
 use crate::cli::{Failure, files};
 
-const DEFAULT_FPS: f64 = 25.0;
-
 pub fn unsupported_format(path: &Path) -> Diagnostic {
     Diagnostic::new(
         path,
-        "unsupported file format for an animation; use .gif, .apng, or an image name with #### for the frame number. For video, pipe `-o -` to ffmpeg",
+        "unsupported file format for an animation; use .mp4, .webm, .gif, .apng, or an image name with #### for the frame number",
     )
 }
 
@@ -77,9 +76,11 @@ impl FrameSink {
         images: Receiver<(Picture, Metadata)>,
     ) -> Result<(), Failure> {
         if let Self::Movie(movie) = self {
-            let rate = task.args.animation.fps.unwrap_or(DEFAULT_FPS);
+            let rate = task.args.animation.fps.unwrap_or(MovieFormat::DEFAULT_RATE);
+            // The channel closes early if a frame cannot be rendered.
+            let next = |_| images.recv().map(|(image, _)| image).map_err(io::Error::other);
             return files::write(&[(&task.output, &|writer| {
-                movie.encode(images.iter().map(|(image, _)| image), count as u32, rate, writer)
+                movie.encode((0..count).map(next), rate, writer)
             })]);
         }
         outputs.iter().cycle().zip(images).try_for_each(|(output, (image, metadata))| {

@@ -23,14 +23,16 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let output = Output::check(&args.output.clone().unwrap_or_else(|| default_name(args)))?;
     let mut task =
         RenderTask { args, output, stats_file: args.stats.as_deref().map(Output::check).transpose()? };
-    if args.shard.is_none() && MovieFormat::of(task.output.path()).is_none() {
+    if let Some(movie) = MovieFormat::of(task.output.path()) {
+        movie.check(task.output.path())?;
+    } else if args.shard.is_none() {
         task.format().map_err(|error| {
             if animation::is_requested(args) {
                 frame_sink::unsupported_format(error.file())
             } else {
                 Diagnostic::new(
                     error.file(),
-                    format_args!("{}, and an animation's `gif` or `apng`", error.message()),
+                    format_args!("{}, and an animation's `mp4`, `webm`, `gif` or `apng`", error.message()),
                 )
             }
         })?;
@@ -83,9 +85,9 @@ fn render_still(
     let settings = task.settings(loaded.scene.settings);
     let camera = args.image.camera(loaded.scene.camera, settings.size);
     let format = if args.shard.is_some() { shards::format_of(output.path())? } else { task.format()? };
-    Destination::new(output, format).check(&settings)?;
     let part = args.shard.map(|shard| shards::label(shard, &loaded, &camera, &settings)).transpose()?;
-    let metadata = Metadata { gamma: loaded.gamma, part, digest: None };
+    let metadata = Metadata { gamma: loaded.gamma, part, digest: None, dpi: args.dpi };
+    Destination { metadata, ..Destination::new(output, format) }.check(&settings)?;
 
     let mut prepared = input::prepare(&loaded)?;
     // Free the scene first, so that the BVH can reuse its memory.

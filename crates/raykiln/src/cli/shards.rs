@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use raykiln::{Camera, Diagnostic, ImageFormat, Label, Loaded, Output, Pixels, Settings, Shard};
+use raykiln::{Camera, Diagnostic, ImageFormat, Label, Loaded, Metadata, Output, Pixels, Settings, Shard};
 
 use crate::cli::args::MergeArgs;
 use crate::cli::{Failure, console, files};
@@ -30,7 +30,7 @@ pub fn label(
     Ok(Label { shard, job: files::digest(&format!("{view:?} {settings:?}"), &loaded.files)? })
 }
 
-pub fn merge(MergeArgs { parts, output }: &MergeArgs) -> Result<(), Failure> {
+pub fn merge(MergeArgs { parts, output, dpi }: &MergeArgs) -> Result<(), Failure> {
     let output = Output::check(output)?;
     let format = files::format_of(&output)?;
     files::check_conflicts(&[&output], parts)?;
@@ -42,7 +42,8 @@ pub fn merge(MergeArgs { parts, output }: &MergeArgs) -> Result<(), Failure> {
         )
         .into());
     }
-    files::write(&[(&output, &|writer| format.encode(&image, writer))])?;
+    let metadata = Metadata { dpi: *dpi, ..Metadata::default() };
+    files::write(&[(&output, &|writer| format.encode_with(&image, metadata, writer))])?;
     let line = format!(
         "{}: {}, from {}",
         output.path().display(),

@@ -1,5 +1,7 @@
 //! Parsers for option values.
 
+use std::ops::RangeInclusive;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use raykiln::{Size, limits};
 
@@ -63,6 +65,10 @@ pub fn parse_frames(text: &str) -> Result<[u32; 2], String> {
     })
 }
 
-pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|fps| (0.01..=600.0).contains(fps)).ok_or("expected a number from 0.01 to 600")
+/// Returns a parser of the numbers in a range.
+pub fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
 }

@@ -146,10 +146,10 @@ fn numbered_images_an_apng_and_a_gif_hold_the_same_frames() {
     assert_eq!([second, fourth], ["a-0002.png", "c.png"].map(|name| read_picture(&folder.path(name))));
     folder
         .run("render a.toml --frames 1..5 -o a.jpg")
-        .assert_refused(1, "unsupported file format for an animation; use .gif");
+        .assert_refused(1, "unsupported file format for an animation; use .mp4");
     folder
         .run("render a.toml --frames 1..5 -o a%03d.png")
-        .assert_refused(1, "unsupported file format for an animation; use .gif");
+        .assert_refused(1, "unsupported file format for an animation; use .mp4");
     folder.run("render a.toml --frames 5..1").assert_refused(2, "an ascending range");
 }
 

@@ -267,8 +267,8 @@ fn a_transparent_tiff_says_that_its_alpha_is_straight() {
 fn an_animation_reports_a_write_error() {
     let picture = raykiln::render(&load_text("a.nff", NFF_BALL).unwrap().scene).unwrap();
     for format in [raykiln::MovieFormat::Apng, raykiln::MovieFormat::Gif] {
-        let pictures = std::iter::repeat_n(picture.clone(), 3);
-        assert!(format.encode(pictures, 3, 25.0, &mut [0; 300][..]).is_err());
+        let pictures = std::iter::repeat_n(picture.clone(), 3).map(Ok);
+        assert!(format.encode(pictures, 25.0, std::io::Cursor::new([0; 300])).is_err());
     }
 }
 
