@@ -34,7 +34,7 @@ pub(crate) use material::is_textured;
 pub(crate) use read::{read, stage_model, stage_scene};
 pub use reframe::{AutoCamera, PlacedCamera};
 pub use stage::Stage;
-pub use write::{NativeFiles, camera_table, save_scene};
+pub use write::{NativeFiles, camera_document, camera_table, save_scene};
 
 /// The version of the format that this release reads and writes.
 const VERSION: u32 = 1;
