@@ -11,9 +11,11 @@ from ._errors import SceneError, SceneWarning
 
 __all__ = [
     "Options",
+    "Projected",
     "Scene",
     "SceneError",
     "SceneWarning",
+    "Stage",
     "__version__",
     "animate",
     "cylinders",
@@ -25,7 +27,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ._animate import animate
-    from ._scene import Options, Scene, render, save
+    from ._options import Options, Stage
+    from ._scene import Projected, Scene, render, save
     from ._shapes import cylinders, mesh, spheres
 else:
 

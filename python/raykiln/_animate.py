@@ -3,17 +3,21 @@
 import operator
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _framing
+from ._options import CAMERA_KEYS, STAGE_KEYS, Options, make_request, without
 from ._progress import Bar, progress_bar
-from ._scene import Options, Scene, SceneLike, StrPath, _request, as_scene
+from ._scene import Scene, SceneLike, StrPath, as_scene
+from ._source import as_document
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Template = Mapping[str, Any] | Sequence[Mapping[str, Any]] | Callable[[Any], SceneLike | NDArray[np.uint8]]
 
 # The most frames of a list of scenes that are loaded in advance, to place the camera.
 SAMPLED_FRAMES = 8
@@ -26,7 +30,7 @@ STREAMED_MARGIN = 1.2
 def animate(
     frames: Iterable[Any],
     path: StrPath,
-    template: Mapping[str, Any] | Callable[[Any], SceneLike | NDArray[np.uint8]] | None = None,
+    template: Template | None = None,
     *,
     fps: float = _core.DEFAULT_RATE,
     **options: "Unpack[Options]",
@@ -37,22 +41,38 @@ def animate(
         array holds T frames. A generator is consumed one frame at a time.
     path: a file that ends in .mp4, .webm, .gif, .apng or .png. MP4 and WebM need `ffmpeg` on the PATH.
     template: turns each item of `frames` into a scene. It is a function, or an object from `spheres` whose
-        centers the positions replace, or a scene dict, in which they replace those of the first such object.
+        centers the positions replace, or a list of objects or a scene dict, in which they replace those of the first such object.
     fps: frames per second.
 
-    See `Options` for the other keywords. A camera that is placed automatically stays fixed. It frames all the
+    See `Options` for the other keywords. A floor and an automatic camera stay fixed. The camera frames all the
     frames of a list or an array, and the first frame of a generator with a margin.
     """
     if isinstance(frames, str | os.PathLike | Mapping | Scene):
         raise TypeError(
             "expected an iterable of frames, found one scene; for its keyframes, use `Scene.frames`"
         )
-    request = _request(options, None)
+    request = make_request(without(options, STAGE_KEYS), None)
     if (request["output"], request["bits"]) != ("color", 8):
         raise ValueError("an animation holds 8-bit colors, so `output` and `bits` cannot be changed")
     trajectory = _Trajectory(frames, path, template, options)
     with progress_bar(request["progress"], operator.length_hint(frames)) as bar:
         _core.save_movie(trajectory.images(bar), path, fps)
+
+
+class _Loaded(NamedTuple):
+    """A frame's scene, and the options that remain for rendering it."""
+
+    scene: Scene
+    options: Options
+
+    @property
+    def floor_level(self) -> float | None:
+        return self.scene._native.floor_level
+
+    def camera(self) -> _framing.Camera | None:
+        """Returns the camera's keys, if it is placed automatically."""
+        keys = self.scene._camera(self.options) if self.scene._is_auto_framed(self.options) else {}
+        return keys if "at" in keys else None
 
 
 class _Trajectory:
@@ -62,14 +82,16 @@ class _Trajectory:
         self,
         frames: Iterable[Any],
         path: StrPath,
-        template: Mapping[str, Any] | Callable[[Any], Any] | None,
+        template: Template | None,
         options: Options,
     ) -> None:
         self._frames = frames
         self._path = path
         self._template = template
         self._options = options
+        self._is_pinned = False
         self._camera: _framing.Camera | None = None
+        self._floor_level: float | None = None
 
     def images(self, bar: Bar) -> Iterator[NDArray[Any]]:
         for item in self._frames:
@@ -77,28 +99,30 @@ class _Trajectory:
             bar.finish_frame()
 
     def _image(self, item: Any) -> NDArray[Any]:
-        scene = self._load(item)
-        if not isinstance(scene, Scene):
-            return scene
-        if not scene._is_auto_framed(self._options):
-            return scene.render(**self._options)
-        self._camera = self._camera or self._fixed_camera(scene)
-        options: Options = {**self._options, "camera": self._camera}
+        loaded = self._load(item)
+        if isinstance(loaded, np.ndarray):
+            return loaded
+        if not self._is_pinned:
+            self._pin(loaded)
+            if loaded.floor_level != self._floor_level:
+                return self._image(item)
+        scene, options = loaded
+        if self._camera and scene._is_auto_framed(options):
+            options = {**without(options, CAMERA_KEYS), "camera": self._camera}
         return scene.render(**options)
 
-    def _load(self, item: Any) -> Scene | NDArray[Any]:
+    def _load(self, item: Any) -> _Loaded | NDArray[Any]:
         """Returns an item's scene, or the item itself if it is an image."""
         if callable(self._template):
             item = self._template(item)
         elif self._template is not None:
-            item = _with_centers(self._template, item)
-        if isinstance(item, Mapping) and "spheres" in item:
-            item = {"object": [item]}
-        if isinstance(item, str | os.PathLike | Mapping | Scene):
-            scene = as_scene(item, self._options)
+            item = _with_centers(as_document(self._template), item)
+        if _is_scene(item):
+            options = self._options.copy() if isinstance(item, Scene) else self._options_with_floor()
+            scene = as_scene(item, options)
             if os.path.exists(self._path) and any(file.samefile(self._path) for file in scene.files):
                 raise ValueError(f"{self._path}: a scene is read from that file, so it cannot be the output")
-            return scene
+            return _Loaded(scene, options)
         image = np.asarray(item)
         if image.ndim != 3 or image.shape[2] not in (3, 4) or image.dtype != np.uint8:
             raise ValueError(
@@ -107,26 +131,47 @@ class _Trajectory:
             )
         return image
 
-    def _fixed_camera(self, first: Scene) -> _framing.Camera:
-        camera = first._camera(self._options)
-        if "at" not in camera:
-            return camera
-        width, height = self._options.get("size") or first.size
+    def _pin(self, first: _Loaded) -> None:
+        """Fixes an automatic camera and the level of a floor, so that they suit every frame that is known."""
+        self._is_pinned = True
+        camera = first.camera()
+        width, height = self._options.get("size") or first.scene.size
         aspect = width / height
+        indices, margin = self._samples(camera, aspect)
+        cameras, levels = [camera], [first.floor_level]
+        if camera or first.floor_level is not None:
+            for index in sorted(indices - {0}):
+                loaded = self._load(cast("Sequence[Any]", self._frames)[index])
+                if isinstance(loaded, _Loaded):
+                    cameras.append(loaded.camera())
+                    levels.append(loaded.floor_level)
+        if camera:
+            self._camera = _framing.enclosing([each for each in cameras if each], aspect, margin)
+        if first.floor_level is not None:
+            self._floor_level = min(level for level in levels if level is not None)
+
+    def _samples(self, camera: _framing.Camera | None, aspect: float) -> tuple[set[int], float]:
+        """Returns the indices of the frames to load in advance, and the margin that allows for the others."""
         frames = self._frames
         if not isinstance(frames, Sequence | np.ndarray):
-            return _framing.enclosing([camera], aspect, STREAMED_MARGIN)
-        if all(map(_is_positions, frames)):
-            indices, margin = _framing.outermost(frames, camera, aspect), 1.0
-        else:
-            indices = set(np.linspace(0, len(frames) - 1, SAMPLED_FRAMES).round().astype(int).tolist())
-            margin = 1.0 if len(frames) <= SAMPLED_FRAMES else SAMPLED_MARGIN
-        cameras = [camera]
-        for index in sorted(indices - {0}):
-            scene = self._load(frames[index])
-            if isinstance(scene, Scene) and scene._is_auto_framed(self._options):
-                cameras.append(scene._camera(self._options))
-        return _framing.enclosing(cameras, aspect, margin)
+            return set(), STREAMED_MARGIN
+        if camera and all(map(_is_positions, frames)):
+            return _framing.outermost(frames, camera, aspect), 1.0
+        indices = set(np.linspace(0, len(frames) - 1, SAMPLED_FRAMES).round().astype(int).tolist())
+        return indices, 1.0 if len(frames) <= SAMPLED_FRAMES else SAMPLED_MARGIN
+
+    def _options_with_floor(self) -> Options:
+        options = self._options.copy()
+        if self._floor_level is not None:
+            floor = options.get("floor")
+            keys = floor if isinstance(floor, Mapping) else {"color": floor} if isinstance(floor, str) else {}
+            options["floor"] = {**keys, "level": self._floor_level}
+        return options
+
+
+def _is_scene(item: Any) -> bool:
+    is_object_list = isinstance(item, list | tuple) and all(isinstance(each, Mapping) for each in item)
+    return is_object_list or isinstance(item, str | os.PathLike | Mapping | Scene)
 
 
 def _is_positions(item: Any) -> bool:

@@ -4,83 +4,40 @@ import json
 import operator
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._arrays import per_item, rows
 from ._errors import SceneWarning
+from ._options import STAGE_KEYS, FrameNumbers, Layer, Options, Stage, checked_size, make_request, stage_json, uint
 from ._progress import progress_bar
-from ._source import Arrays, Source, to_json
+from ._source import Arrays, Source, as_document, to_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 StrPath = str | os.PathLike[str]
 
-Layer = Literal["albedo", "depth", "normal", "id"]
+Description = StrPath | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 TURNTABLE = (1, _core.TURNTABLE)
 
 
-class Options(TypedDict, total=False):
-    """Keyword options for a render. An omitted option keeps the scene's value.
+class Projected(NamedTuple):
+    """Where some points appear in an image.
 
-    size: the image's width and height in pixels.
-    integrator: the method of light transport. "path" adds indirect light.
-    samples: samples per pixel.
-    adaptive: spends the samples only on edges and noise.
-    noise: the noise at which the path tracer stops sampling a pixel, where 1 is from black to white.
-    denoise: filters out the path tracer's remaining noise.
-    exposure: the exposure in stops. Each one doubles the light.
-    tone_map: "neutral" compresses highlights instead of clipping them. Floats are never tone mapped.
-    depth: the maximum number of bounces after the camera ray.
-    shadows: whether surfaces cast shadows.
-    transparent: makes the background transparent, and adds an alpha channel.
-    engine: finds visible surfaces by ray tracing ("trace") or by rasterization ("raster").
-    camera: keys of the native `camera` table. Omitted keys keep the scene's values.
-    output: "color" (uint8), "float" (linear RGB), or the pass "albedo", "depth", "normal" or "id".
-    bits: 16 makes the output "color" uint16, which can be saved as PNG.
-    threads: the number of threads; by default, one per core.
-    progress: False hides the progress bar, which appears after a second in a terminal or in Jupyter.
+    pixels: N x 2 columns and rows, as Matplotlib's `imshow` counts them: the center of the top left pixel is
+        (0, 0). They are NaN for a point behind the camera.
+    visible: N booleans, which are true if a point is within the image and no opaque surface hides it.
     """
 
-    size: tuple[int, int]
-    integrator: Literal["whitted", "path"]
-    samples: int
-    adaptive: bool
-    noise: float
-    denoise: bool
-    exposure: float
-    tone_map: Literal["none", "neutral"]
-    depth: int
-    shadows: bool
-    transparent: bool
-    engine: Literal["trace", "raster"]
-    camera: Mapping[str, Any]
-    output: Literal["color", "float"] | Layer
-    bits: Literal[8, 16]
-    threads: int
-    progress: bool
-
-
-DEFAULTS = dict.fromkeys(Options.__optional_keys__) | {
-    "output": "color",
-    "bits": 8,
-    "threads": 0,
-    "progress": True,
-}
-
-
-class FrameNumbers(NamedTuple):
-    """A frame's number, and the numbers of the first and last frames of its animation."""
-
-    number: int
-    first: int
-    last: int
+    pixels: NDArray[np.float64]
+    visible: NDArray[np.bool_]
 
 
 class _Images(Iterator[NDArray[Any]]):
@@ -100,42 +57,45 @@ class _Images(Iterator[NDArray[Any]]):
 class Scene:
     """A scene that is loaded and built once, and can then be rendered many times, from any thread.
 
-    source: the path of a scene or a model in any supported format, or a dict in the native schema. In a dict,
-        rows of numbers may be NumPy arrays.
+    source: the path of a scene or a model in any supported format, a dict in the native schema, an object such as
+        `spheres` returns, or a list of objects. In a dict, rows of numbers may be NumPy arrays.
     size: overrides the scene's image size.
     frames: the frames of the animation, over which POV-Ray's clock runs from 0 to 1.
     library: extra folders that the scene may read from, such as folders of POV-Ray include files.
     confine: restricts reading to the `library` folders, the scene's folder and the current folder.
     threads: the number of threads that load and build the scene; by default, one per core.
 
+    See `Stage` for the other keywords, such as `view`, `background` and `floor`.
+
     Pickling a Scene stores only its source, so another process loads and builds the scene again.
     """
 
     def __init__(
         self,
-        source: StrPath | Mapping[str, Any],
+        source: Description,
         *,
         size: tuple[int, int] | None = None,
         frames: range | None = None,
         library: Iterable[StrPath] = (),
         confine: bool = False,
         threads: int = 0,
+        **stage: "Unpack[Stage]",
     ) -> None:
         arrays: Arrays = []
-        if isinstance(source, Mapping):
-            path, text = Path("<dict>"), to_json(source, arrays)
-        else:
+        if isinstance(source, str | os.PathLike):
             path, text = Path(source), None
+        else:
+            path, text = Path("<dict>"), to_json(as_document(source), arrays)
         folders = [Path(folder).absolute() for folder in library]
         self._open(
-            Source(path.absolute(), text, arrays, _size(size), folders, confine, _ends(frames)), threads
+            Source(path.absolute(), text, arrays, checked_size(size), folders, confine, _ends(frames), stage_json(stage)), threads
         )
         for warning in self._native.warnings:
             warnings.warn(warning, SceneWarning, stacklevel=2)
 
     def _open(self, source: Source, threads: int = 0) -> None:
         self._source = source
-        self._native = _core.AnimatedScene(source, _uint(threads, "threads"))
+        self._native = _core.AnimatedScene(source, uint(threads, "threads"))
 
     def __getstate__(self) -> Source:
         return self._source
@@ -153,6 +113,32 @@ class Scene:
         """Every file that was read to load the scene."""
         return self._native.files[self._source.text is not None :]
 
+    @property
+    def bounds(self) -> NDArray[np.float64] | None:
+        """The lowest and the highest corner of the objects, as a 2 x 3 array. Planes do not count, and None means
+        that nothing else is there.
+        """
+        corners = self._native.bounds()
+        return None if corners is None else np.array(corners)
+
+    @property
+    def camera(self) -> dict[str, Any]:
+        """The native keys of the camera. To see another scene in the same way, pass them as `camera`."""
+        return self._camera({})
+
+    def project(
+        self, points: ArrayLike, radii: ArrayLike = 0, *, frame: int | None = None, **options: "Unpack[Options]"
+    ) -> Projected:
+        """Finds where N x 3 `points` appear in the image that `render` gives with the same options.
+
+        Surfaces within `radii` of a point do not hide it. To label atoms by their centers, give their radii.
+        """
+        centers = rows(np.atleast_2d(points), "points")
+        spheres = np.column_stack([centers, per_item(radii, "radii", len(centers), low=0)])
+        request = make_request(options, self._frame(frame))
+        pixels, visible = self._native.project(request, np.ascontiguousarray(spheres, np.float64))
+        return Projected(pixels - 0.5, visible)
+
     def render(self, *, frame: int | None = None, **options: "Unpack[Options]") -> NDArray[Any]:
         """Renders the scene, or one frame of it, to an array of height x width x channels. See `Options`."""
         return self._render(options, self._frame(frame))
@@ -166,7 +152,7 @@ class Scene:
         the color, as a denoiser needs them. See `Options`.
         """
         options["output"] = options.get("output") or "float"
-        return self._render_passes(_request(options, self._frame(frame), layers=layers))
+        return self._render_passes(make_request(options, self._frame(frame), layers=layers))
 
     def frames(
         self, frames: range | None = None, *, turntable: bool = False, **options: "Unpack[Options]"
@@ -194,7 +180,7 @@ class Scene:
         passes as `layers` beside the color. `dpi` sets the printed size of a PNG, a TIFF or a JPEG.
         """
         options["output"] = options.get("output") or ("float" if _is_exr(path) else "color")
-        request = _request(options, self._frame(frame), layers=layers)
+        request = make_request(options, self._frame(frame), layers=layers)
         _check_pixel_type(path, is_encoded=options["output"] == "color")
         with progress_bar(request["progress"]) as bar:
             self._native.save(request, path, dpi, bar.report)
@@ -207,7 +193,8 @@ class Scene:
 
     def _camera(self, options: Options) -> dict[str, Any]:
         """Returns the native keys of the camera that a render with these options uses."""
-        return dict(json.loads(self._native.camera(_request(options, None)))["camera"])
+        keys = dict(json.loads(self._native.camera(make_request(options, None)))["camera"])
+        return {"up": [0, 1, 0]} | keys if "at" in keys else keys
 
     def _is_auto_framed(self, options: Options) -> bool:
         """Returns true if neither the scene nor the options give the camera's position."""
@@ -221,7 +208,7 @@ class Scene:
                 "this scene uses the clock, which depends on the animation's frame range; "
                 "give the range, as in Scene(path, frames=range(1, 101))"
             )
-        return FrameNumbers(_uint(number, "frame"), *(self._source.ends or (number, number)))
+        return FrameNumbers(uint(number, "frame"), *(self._source.ends or (number, number)))
 
     def _frames(self, frames: range | None, turntable: bool) -> list[FrameNumbers]:
         ends = self._source.ends or _ends(frames) or self._native.ends or (TURNTABLE if turntable else None)
@@ -229,7 +216,7 @@ class Scene:
             if not ends:
                 raise ValueError("the scene has no keyframes, so give the frames, such as range(1, 101)")
             frames = range(ends[0], ends[1] + 1)
-        return [FrameNumbers(_uint(number, "frame"), *ends) for number in frames] if ends else []
+        return [FrameNumbers(uint(number, "frame"), *ends) for number in frames] if ends else []
 
     def _render(
         self,
@@ -238,7 +225,7 @@ class Scene:
         turntable: bool = False,
         shard: tuple[int, int] | None = None,
     ) -> NDArray[Any]:
-        (image,) = self._render_passes(_request(options, frame, turntable, shard)).values()
+        (image,) = self._render_passes(make_request(options, frame, turntable, shard)).values()
         return image
 
     def _render_passes(self, request: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
@@ -251,7 +238,7 @@ class Scene:
         return passes
 
 
-SceneLike = StrPath | Mapping[str, Any] | Scene
+SceneLike = Description | Scene
 
 
 def as_scene(
@@ -260,14 +247,17 @@ def as_scene(
     frames: range | None = None,
     confine: bool = False,
 ) -> Scene:
-    """Returns a Scene as it is. Loads a path or a dict, and frames it for the requested size."""
+    """Returns a Scene as it is. Loads anything else for the requested size, and moves the stage's
+    options out of `options`.
+    """
     if isinstance(scene, Scene):
         if confine and not scene._source.confine:
             raise ValueError("this scene is already loaded; pass `confine` to `Scene` instead")
         return scene
-    return Scene(
-        scene, size=options.get("size"), frames=frames, confine=confine, threads=options.get("threads") or 0
-    )
+    given = cast("dict[str, Any]", options)
+    stage = {name: given.pop(name) for name in given.keys() & STAGE_KEYS}
+    size, threads = options.get("size"), options.get("threads") or 0
+    return Scene(scene, size=size, frames=frames, confine=confine, threads=threads, **stage)
 
 
 def render(
@@ -277,11 +267,12 @@ def render(
     confine: bool = False,
     **options: "Unpack[Options]",
 ) -> NDArray[Any]:
-    """Renders a path, a dict in the native schema or a `Scene`, to height x width x channels of uint8.
+    """Renders a `Scene`, or anything that one can be made from, to height x width x channels of uint8.
 
     See `Options` for the keywords, and `Scene` for `confine`. Raises `SceneError` if the scene is invalid.
     """
-    return as_scene(scene, options, confine=confine).render(frame=frame, **options)
+    scene = as_scene(scene, options, confine=confine)
+    return scene.render(frame=frame, **options)
 
 
 def save(picture: NDArray[Any], path: StrPath, *, dpi: float | None = None) -> None:
@@ -306,41 +297,5 @@ def _check_pixel_type(path: StrPath, is_encoded: bool) -> None:
         raise ValueError(f"{path}: floats and passes must be saved as EXR, and uint8 in any other format")
 
 
-def _request(
-    options: Options,
-    frame: FrameNumbers | None,
-    turntable: bool = False,
-    shard: tuple[int, int] | None = None,
-    layers: Iterable[Layer] = (),
-) -> dict[str, Any]:
-    """Validates the options, and returns them in the form that the extension module takes."""
-    if unknown := options.keys() - DEFAULTS.keys():
-        raise TypeError(f"there is no option '{min(unknown)}'; expected one of {sorted(DEFAULTS)}")
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    request: dict[str, Any] = DEFAULTS | given | {"frame": frame, "turntable": turntable, "shard": shard}
-    request |= {name: _uint(given[name], name) for name in given.keys() & {"samples", "depth", "threads"}}
-    request["layers"] = [layers] if isinstance(layers, str) else list(layers)
-    if request["layers"] and request["output"] not in ("color", "float"):
-        raise ValueError("layers accompany the color, so the output must be 'color' or 'float'")
-    if request["bits"] not in (8, 16):
-        raise ValueError(f"expected 8 or 16 bits, found {request['bits']!r}")
-    request["size"] = _size(given.get("size"))
-    request["camera"] = to_json(given["camera"]) if "camera" in given else None
-    return request
-
-
-def _uint(value: object, name: str) -> int:
-    if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
-        raise ValueError(f"expected a non-negative integer for {name}, found {value!r}")
-    return int(value)
-
-
-def _size(size: Iterable[int] | None) -> tuple[int, int] | None:
-    if size is None:
-        return None
-    width, height = size
-    return _uint(width, "the width"), _uint(height, "the height")
-
-
 def _ends(frames: range | None) -> tuple[int, int] | None:
-    return (_uint(min(frames), "frame"), _uint(max(frames), "frame")) if frames else None
+    return (uint(min(frames), "frame"), uint(max(frames), "frame")) if frames else None

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,10 @@ FEW_ROWS = 4
 
 # The keys whose rows are independent items, so that a masked row can be omitted.
 ITEM_KEYS = {"spheres", "cylinders", "cones", "triangles", "placements", "faces"}
+
+
+# The keys that the shape functions give an object, which tell it from a whole scene.
+SHAPE_KEYS = {"spheres", "cylinders", "cones", "mesh", "group"}
 
 
 class _MaskedError(ValueError):
@@ -34,6 +38,16 @@ class Source:
     library: list[Path]
     confine: bool
     ends: tuple[int, int] | None
+    stage: str | None
+
+
+def as_document(source: Mapping[str, Any] | Iterable[Mapping[str, Any]]) -> Mapping[str, Any]:
+    """Returns a scene as it is, and wraps an object or a list of objects in one."""
+    if isinstance(source, Mapping):
+        return source if SHAPE_KEYS.isdisjoint(source) else {"object": [source]}
+    if not isinstance(source, list | tuple):
+        raise TypeError(f"expected a path, a dict or a list of objects, found {type(source).__name__}")
+    return {"object": source}
 
 
 def to_json(value: object, arrays: Arrays | None = None) -> str:

@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._bundle import SceneBundle
-from ._scene import FrameNumbers, Options, Scene, StrPath, as_scene
+from ._options import FrameNumbers, Options
+from ._scene import Scene, StrPath, as_scene
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

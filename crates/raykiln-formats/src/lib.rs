@@ -31,7 +31,10 @@ pub use input::load_picture;
 pub use journal::Array;
 pub use load::{CameraLights, LoadOptions, Loaded};
 pub use movie::MovieFormat;
-pub use native::{Animation, AutoCamera, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document, camera_table, save_scene};
+pub use native::{
+    Animation, AutoCamera, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document, camera_table,
+    save_scene,
+};
 pub use output::{Output, Staged, Writer, save, save_new};
 pub use part::{Label, merge};
 pub use raykiln_spec::schema;

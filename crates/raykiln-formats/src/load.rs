@@ -130,7 +130,9 @@ pub fn load(
             twin,
             format_args!("unexpected second input; a scene in the {format} format is one file"),
         )),
-        (Format::Native, None) => native::read(input.into_bytes()?.decode(), options.size, options.stage, &mut journal),
+        (Format::Native, None) => {
+            native::read(input.into_bytes()?.decode(), options.size, options.stage, &mut journal)
+        }
         (Format::Pov, None) => read_pov(&input.into_bytes()?.decode(), &mut journal),
         (Format::Gems, None) => gems::read(&input.into_bytes()?.decode(), &mut journal.warnings),
         (Format::Keller, None) => keller::read(&input.into_bytes()?.decode(), &mut journal),

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use numpy::{PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use raykiln::glam::{DVec2, DVec3};
 use raykiln::{
-    Array, Destination, Engine, Frame, Integrator, LoadOptions, Loaded, Metadata, Notation, Options, Output,
-    Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, ToneMap,
+    Array, Destination, Engine, Frame, Integrator, LoadOptions, Loaded, Metadata, Notation, Options, Outline,
+    Output, Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, Sphere, Stage, ToneMap,
 };
 
 use crate::errors::{from_diagnostic, from_output, from_render, from_save};
@@ -41,6 +42,8 @@ pub struct AnimatedScene {
     /// Whether the camera was placed so that it frames the objects.
     #[pyo3(get)]
     is_auto_framed: bool,
+    #[pyo3(get)]
+    floor_level: Option<f64>,
 }
 
 #[derive(FromPyObject)]
@@ -51,6 +54,7 @@ struct Source<'py> {
     size: Option<(u32, u32)>,
     library: Vec<PathBuf>,
     confine: bool,
+    stage: Option<String>,
     ends: Option<[u32; 2]>,
 }
 
@@ -68,6 +72,7 @@ struct Request {
     depth: Option<u32>,
     shadows: Option<bool>,
     transparent: Option<bool>,
+    outline: Option<OutlineOption>,
     engine: Option<String>,
     output: String,
     layers: Vec<String>,
@@ -77,6 +82,12 @@ struct Request {
     turntable: bool,
     shard: Option<(u32, u32)>,
     threads: usize,
+}
+
+#[derive(FromPyObject, Clone, Copy)]
+enum OutlineOption {
+    Switch(bool),
+    Width(f32),
 }
 
 /// A frame's number, and the numbers of the first and last frames of its animation.
@@ -91,7 +102,8 @@ struct FrameNumbers {
 impl AnimatedScene {
     #[new]
     fn new(py: Python, source: Source, threads: usize) -> PyResult<Self> {
-        let Source { path, text, arrays, size, library, confine, ends } = source;
+        let Source { path, text, arrays, size, library, confine, stage, ends } = source;
+        let stage = stage.as_deref().map(Stage::from_json).transpose().map_err(from_diagnostic)?;
         // The arrays are copied because other threads may write to them once the GIL is released.
         let copy = |(name, rows): (String, PyReadonlyArray2<f64>)| {
             Ok(Array {
@@ -106,6 +118,7 @@ impl AnimatedScene {
         threads::run(py, threads, move |_| {
             let options = LoadOptions {
                 size,
+                stage: stage.as_ref(),
                 library: &library,
                 confine,
                 text: text.as_deref(),
@@ -119,7 +132,7 @@ impl AnimatedScene {
             let inputs = loaded.inputs();
             let ends = loaded.animation.as_ref().map(|animation| animation.ends().into());
             let is_auto_framed = loaded.auto_camera.is_some();
-            let Loaded { gamma, reads_clock, .. } = loaded;
+            let Loaded { gamma, reads_clock, floor_level, .. } = loaded;
             let mut warnings: Vec<_> =
                 loaded.warnings.iter().chain(&loaded.blank_warnings()).map(ToString::to_string).collect();
             let reload = move |frame| {
@@ -127,6 +140,7 @@ impl AnimatedScene {
                     &path,
                     &LoadOptions {
                         size,
+                        stage: stage.as_ref(),
                         library: &library,
                         confine,
                         frame: Some(frame),
@@ -145,6 +159,7 @@ impl AnimatedScene {
                 ends,
                 reads_clock,
                 is_auto_framed,
+                floor_level,
             })
         })
     }
@@ -153,6 +168,32 @@ impl AnimatedScene {
     fn size(&self) -> (u32, u32) {
         let Size { width, height } = self.scene.still().settings.size;
         (width, height)
+    }
+
+    /// The lowest and the highest corner, unless no object has bounds.
+    fn bounds(&self, py: Python) -> PyResult<Option<[[f64; 3]; 2]>> {
+        let scene = Arc::clone(&self.scene);
+        let bounds = threads::run(py, 0, move |_| Ok(scene.bounds()))?;
+        Ok((!bounds.is_empty()).then(|| [bounds.min.into(), bounds.max.into()]))
+    }
+
+    /// Takes rows of x, y, z and a radius. Returns the position of each in the image, and whether it is visible.
+    fn project<'py>(
+        &self,
+        py: Python<'py>,
+        request: Request,
+        points: PyReadonlyArray2<f64>,
+    ) -> PyResult<(Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<bool>>)> {
+        let sphere = |&[x, y, z, radius]: &[f64; 4]| Sphere { center: DVec3::new(x, y, z), radius };
+        let points: Vec<_> = points.as_slice()?.as_chunks().0.iter().map(sphere).collect();
+        let scene = Arc::clone(&self.scene);
+        let projected = threads::run(py, request.threads, move |_| {
+            let SceneFrame { scene, camera, settings, .. } = request.scene_frame(&scene)?;
+            scene.project(&camera, &settings, &points).map_err(from_render)
+        })?;
+        let pixels = projected.iter().flat_map(|point| point.pixel.unwrap_or(DVec2::NAN).to_array());
+        let pixels = PyArray1::from_iter(py, pixels).reshape([projected.len(), 2])?;
+        Ok((pixels, PyArray1::from_iter(py, projected.iter().map(|point| point.is_visible))))
     }
 
     /// Returns a native scene, in JSON, that holds only the camera of a request.
@@ -228,9 +269,11 @@ impl Request {
             .map_or_else(|| Ok(scene.still().clone()), |frame| scene.frame(frame))
             .map_err(from_diagnostic)?;
         state.settings = self.overrides()?.apply(state.settings);
-        if let Some(json) = &self.camera {
-            state = scene.with_camera(state, json).map_err(from_diagnostic)?;
+        state = match &self.camera {
+            Some(json) => scene.with_camera(state, json),
+            None => scene.refitted(state),
         }
+        .map_err(from_diagnostic)?;
         if let Some(frame) = frame.filter(|_| self.turntable) {
             state = scene.turned(state, frame.phase());
         }
@@ -266,6 +309,12 @@ impl Request {
             depth: self.depth,
             shadows: self.shadows,
             transparent: self.transparent,
+            outline: self.outline.map(|option| match option {
+                OutlineOption::Switch(is_on) => is_on.then(Outline::default),
+                OutlineOption::Width(width) => {
+                    (width != 0.0).then(|| Outline { width: Some(width), ..Outline::default() })
+                }
+            }),
             engine: self.engine.as_deref().map(engine).transpose()?,
             pass: Some(self.pass()?),
             layers: Some(self.layers.iter().map(|name| layer(name)).collect::<PyResult<_>>()?),

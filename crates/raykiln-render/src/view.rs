@@ -70,7 +70,14 @@ impl<'a> View<'a> {
 
     /// Replaces each hit that its path passes through, such as a hole in a cutout, by the next one along its ray.
     #[inline(always)]
-    pub fn skip_holes<S: Isa>(&self, simd: S, rays: &[Rays<Floats<S>>], paths: &[Paths<S>], hits: &mut [Hits<S>], stack: &mut Stack<S>) {
+    pub fn skip_holes<S: Isa>(
+        &self,
+        simd: S,
+        rays: &[Rays<Floats<S>>],
+        paths: &[Paths<S>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack<S>,
+    ) {
         if self.scene.materials.has_holes {
             let is_physical = self.settings.integrator == Integrator::Path;
             skip_holes(simd, self.scene, rays, Some(paths), is_physical, hits, stack);
@@ -108,7 +115,10 @@ impl Prepared {
         let has_bounces =
             self.materials.has_transparency || (self.materials.has_reflection && settings.depth > 0);
         let is_shaded_by_rays = settings.pass == Pass::Color
-            && (settings.integrator == Integrator::Path || has_shadows || has_bounces || settings.outline.is_some());
+            && (settings.integrator == Integrator::Path
+                || has_shadows
+                || has_bounces
+                || settings.outline.is_some());
         settings.engine == Engine::Trace
             || is_shaded_by_rays
             || (camera.lens_radius > 0.0 && pass::is_antialiased(settings))

@@ -28,38 +28,57 @@ pub struct Projected {
 impl Prepared {
     /// Projects the centers of some spheres onto the image. Surfaces within a sphere do not hide its center, so give an
     /// atom its own radius, and any other point a radius of 0.
-    pub fn project(&self, camera: &Camera, settings: &Settings, points: &[Sphere]) -> Result<Vec<Projected>, RenderError> {
+    pub fn project(
+        &self,
+        camera: &Camera,
+        settings: &Settings,
+        points: &[Sphere],
+    ) -> Result<Vec<Projected>, RenderError> {
         if !self.geometry.has_bvh() {
             return Err(RenderError::NoHierarchy);
         }
         let (camera, options) = (Camera { lens_radius: 0.0, ..*camera }, Options::default());
-        let view = View::new(self, &camera, &Settings { size: settings.size, ..Settings::default() }, &options)?;
+        let view =
+            View::new(self, &camera, &Settings { size: settings.size, ..Settings::default() }, &options)?;
         let pixel_of = camera.projector(settings.size);
         let corner = DVec2::new(settings.size.width.into(), settings.size.height.into());
         let project = |point: &Sphere| {
             let pixel = pixel_of(point.center);
-            Projected { pixel, is_visible: pixel.is_some_and(|it| it.min_element() >= 0.0 && it.cmple(corner).all()) }
+            Projected {
+                pixel,
+                is_visible: pixel.is_some_and(|it| it.min_element() >= 0.0 && it.cmple(corner).all()),
+            }
         };
         let mut projected: Vec<_> = points.iter().map(project).collect();
-        projected.par_chunks_mut(POINTS_PER_TASK).zip(points.par_chunks(POINTS_PER_TASK)).for_each(|(projected, points)| {
-            dispatch!(options.simd, simd => {
-                let mut stack = self.geometry.stack(simd);
-                for (projected, points) in projected.chunks_mut(LANES).zip(points.chunks(LANES)) {
-                    hide_occluded(simd, &view, points, projected, &mut stack);
-                }
-            });
-        });
+        projected.par_chunks_mut(POINTS_PER_TASK).zip(points.par_chunks(POINTS_PER_TASK)).for_each(
+            |(projected, points)| {
+                dispatch!(options.simd, simd => {
+                    let mut stack = self.geometry.stack(simd);
+                    for (projected, points) in projected.chunks_mut(LANES).zip(points.chunks(LANES)) {
+                        hide_occluded(simd, &view, points, projected, &mut stack);
+                    }
+                });
+            },
+        );
         Ok(projected)
     }
 }
 
 /// Traces the camera's ray to each of a packet's points.
 #[simd]
-fn hide_occluded<S: Isa>(simd: S, view: &View, points: &[Sphere], projected: &mut [Projected], stack: &mut Stack<S>) {
+fn hide_occluded<S: Isa>(
+    simd: S,
+    view: &View,
+    points: &[Sphere],
+    projected: &mut [Projected],
+    stack: &mut Stack<S>,
+) {
     let (scene, zero) = (view.scene, Floats::splat(simd, 0.0));
     let (mut x, mut y, mut radius, mut center) = (zero, zero, zero, Vector::zero(simd));
     let mut bits = 0;
-    for (lane, (point, projected)) in points.iter().zip(&*projected).enumerate().filter(|(_, it)| it.1.is_visible) {
+    for (lane, (point, projected)) in
+        points.iter().zip(&*projected).enumerate().filter(|(_, it)| it.1.is_visible)
+    {
         [x[lane], y[lane]] = projected.pixel.unwrap_or_default().as_vec2().into();
         [center.x[lane], center.y[lane], center.z[lane]] = scene.space.point(point.center).as_vec3().into();
         radius[lane] = (point.radius / scene.space.unit) as f32;
@@ -80,5 +99,6 @@ fn hide_occluded<S: Isa>(simd: S, view: &View, points: &[Sphere], projected: &mu
         is_hidden |= hits[0].mask & !passes;
         (rays.start, rays.active) = (hits[0].distance + hits[0].distance_error(&rays), hits[0].mask & passes);
     }
-    lanes::each(is_hidden & lanes::first_lanes(simd, points.len())).for_each(|lane| projected[lane].is_visible = false);
+    lanes::each(is_hidden & lanes::first_lanes(simd, points.len()))
+        .for_each(|lane| projected[lane].is_visible = false);
 }

@@ -19,6 +19,17 @@ pub fn support<const N: usize>(objects: &[Object], directions: [DVec3; N]) -> Op
     reaches.iter().all(|reach| reach.is_finite()).then_some(reaches)
 }
 
+impl Bounds {
+    /// The smallest box around some objects, as far as [`support`] can tell. It is empty if none has bounds.
+    pub fn of(objects: &[Object]) -> Self {
+        let [x, y, z] = DVec3::AXES;
+        support(objects, [x, y, z, -x, -y, -z]).map_or(Self::EMPTY, |reaches| Self {
+            min: -DVec3::from_slice(&reaches[3..]),
+            max: DVec3::from_slice(&reaches),
+        })
+    }
+}
+
 struct Measurer {
     survey: Survey,
     budget: usize,
@@ -47,22 +58,29 @@ impl Measurer {
             directions.map(|direction| center.dot(direction) + radius * axis.cross(direction).length())
         };
         match &object.shape {
-            Shape::Spheres(spheres) => farthest(spheres, |&Sphere { center, radius }| {
-                if radius > 0.0 { around(center, radius) } else { nothing() }
-            }),
+            Shape::Spheres(spheres) => {
+                farthest(
+                    spheres,
+                    |&Sphere { center, radius }| {
+                        if radius > 0.0 { around(center, radius) } else { nothing() }
+                    },
+                )
+            }
             Shape::Cones { cones, .. } => farthest(cones, |&Cone { ends: [base, apex], radii }| {
                 farther(circle(base, apex - base, radii[0]), circle(apex, apex - base, radii[1]))
             }),
             // A mesh may have vertices that no triangle uses.
-            Shape::Mesh(mesh) => farthest(mesh.triangles.as_flattened(), |&vertex| {
-                around(mesh.vertices[vertex as usize], 0.0)
-            }),
+            Shape::Mesh(mesh) => {
+                farthest(mesh.triangles.as_flattened(), |&vertex| around(mesh.vertices[vertex as usize], 0.0))
+            }
             Shape::Ring(ring) => circle(ring.center, ring.normal, ring.radius),
             Shape::Torus(torus) => {
                 let core = circle(torus.center, torus.axis, torus.radius);
                 std::array::from_fn(|index| core[index] + torus.tube * lengths[index])
             }
-            Shape::Group(members) | Shape::Solid(Operation::Union, members) => self.of_all(members, directions),
+            Shape::Group(members) | Shape::Solid(Operation::Union, members) => {
+                self.of_all(members, directions)
+            }
             Shape::Solid(Operation::Difference, operands) => {
                 self.of_all(&operands[..operands.len().min(1)], directions)
             }
@@ -72,7 +90,9 @@ impl Measurer {
             Shape::Instances(instances) => {
                 let (shared, placements) = (&instances.object, &instances.placements);
                 let cost = placements.len().saturating_mul(item_count(shared) + INSTANCE_COST);
-                if let Some(rest) = self.budget.checked_sub(cost).or((placements.len() == 1 && self.budget > 0).then_some(0)) {
+                if let Some(rest) =
+                    self.budget.checked_sub(cost).or((placements.len() == 1 && self.budget > 0).then_some(0))
+                {
                     self.budget = rest;
                     let each = placements.iter().map(|it| through(it, directions, |it| self.of(shared, it)));
                     return each.fold(nothing(), farther);

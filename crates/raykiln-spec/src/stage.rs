@@ -71,7 +71,9 @@ impl Direction {
     /// The direction as a vector, which may be zero.
     pub fn vector(&self) -> Vector {
         match *self {
-            Self::Axis(axis) => [DVec3::AXES, DVec3::AXES.map(|it| DVec3::ZERO - it)].as_flattened()[axis as usize].into(),
+            Self::Axis(axis) => {
+                [DVec3::AXES, DVec3::AXES.map(|it| DVec3::ZERO - it)].as_flattened()[axis as usize].into()
+            }
             Self::Vector(vector) => vector,
         }
     }
@@ -87,7 +89,13 @@ impl DepthCue {
     /// How far the farthest surfaces fade.
     pub fn strength(&self) -> f32 {
         match *self {
-            Self::Switch(is_on) => if is_on { 0.7 } else { 0.0 },
+            Self::Switch(is_on) => {
+                if is_on {
+                    0.7
+                } else {
+                    0.0
+                }
+            }
             Self::Strength(strength) => strength.0 as f32,
         }
     }

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use glam::{DQuat, DVec3};
 
 use crate::{
-    Animation, AutoCamera, Bounds, Camera, CameraLights, Destination, Diagnostic, Frame, Light, Loaded, Object, Options,
-    Orbit, PlacedCamera, Prepared, Projection, RenderError, Rendered, RenderedFile, Rig, SaveError, Scene, Settings, Size,
-    Survey, render_to_file,
+    Animation, AutoCamera, Bounds, Camera, CameraLights, Destination, Diagnostic, Frame, Light, Loaded,
+    Object, Options, Orbit, PlacedCamera, Prepared, Projection, RenderError, Rendered, RenderedFile, Rig,
+    SaveError, Scene, Settings, Size, Survey, render_to_file,
 };
 
 type Reload = Box<dyn Fn(Frame) -> Result<Loaded, Diagnostic> + Send + Sync>;
@@ -147,7 +147,7 @@ impl AnimatedScene {
 
     /// A box around the objects, apart from planes and other shapes without bounds.
     pub fn bounds(&self) -> Bounds {
-        self.bounds
+        Bounds::of(&self.objects)
     }
 
     /// Evaluates the scene at one frame.
@@ -204,6 +204,15 @@ impl AnimatedScene {
         Ok(self.through(state, self.camera(json, size)?))
     }
 
+    /// Frames the objects again for the image size of a frame, if the camera has a `view` and so no room to spare.
+    pub fn refitted(&self, state: SceneFrame) -> Result<SceneFrame, Diagnostic> {
+        let is_reshaped = state.settings.size.aspect() != self.still.settings.size.aspect();
+        match is_reshaped && self.auto_camera.as_ref().is_some_and(AutoCamera::is_tight) {
+            true => self.with_camera(state, "{}"),
+            false => Ok(state),
+        }
+    }
+
     /// Parses a native `camera` table given as JSON. Missing keys take the values of the scene's camera.
     pub fn camera(&self, json: &str, size: Size) -> Result<Camera, Diagnostic> {
         let Orbit { camera, pivot, pole } = self.orbit();
@@ -216,7 +225,8 @@ impl AnimatedScene {
         let mut orbit = *self.orbit();
         if self.is_framed && !self.bounds.is_empty() {
             orbit.pivot = self.bounds.center();
-            state.camera = showing_sphere(state.camera, orbit.pivot, self.bounds.reach().length(), state.settings.size);
+            state.camera =
+                showing_sphere(state.camera, orbit.pivot, self.bounds.reach().length(), state.settings.size);
         }
         let motion = orbit.about_pivot(DQuat::from_axis_angle(orbit.pole, -turns * std::f64::consts::TAU));
         SceneFrame {

@@ -49,9 +49,10 @@ pub use load::{load, load_pov, load_with};
 pub use orbit::Orbit;
 pub use overrides::Overrides;
 pub use raykiln_formats::{
-    Animation, Array, AutoCamera, CameraLights, Comparison, Diagnostic, Format, Frame, ImageFormat, Label, LoadOptions,
-    Loaded, Metadata, MovieFormat, NativeFiles, Notation, Output, PlacedCamera, Pose, Severity, Stage, Staged, Writer,
-    camera_document, camera_table, load_picture, merge, save, save_new, save_scene, schema,
+    Animation, Array, AutoCamera, CameraLights, Comparison, Diagnostic, Format, Frame, ImageFormat, Label,
+    LoadOptions, Loaded, Metadata, MovieFormat, NativeFiles, Notation, Output, PlacedCamera, Pose, Severity,
+    Stage, Staged, Writer, camera_document, camera_table, load_picture, merge, save, save_new, save_scene,
+    schema,
 };
 pub use raykiln_pov::{Gamma, Job as PovJob, PovOptions};
 pub use raykiln_render::*;

@@ -26,7 +26,8 @@ pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Loaded, Diagnosti
         ..defaults
     };
     let mut loaded = read(path, options, &pov)?;
-    let may_be_indoors = loaded.camera_lights.is_some() && loaded.auto_camera.is_none() && loaded.animation.is_none();
+    let may_be_indoors =
+        loaded.camera_lights.is_some() && loaded.auto_camera.is_none() && loaded.animation.is_none();
     if let Some(lights) = may_be_indoors.then(|| interior_lights::for_scene(&loaded.scene)).flatten() {
         (loaded.scene.lights, loaded.camera_lights) = (lights, None);
     }

@@ -111,7 +111,9 @@ fn aim(
     };
     let up = up_of(given);
     let placement = match (&given.view, given.from) {
-        (Some(view), _) => framer.tight(Orientation::of(view, up).map_err(|cause| at.key("view").error(cause))?),
+        (Some(view), _) => {
+            framer.tight(Orientation::of(view, up).map_err(|cause| at.key("view").error(cause))?)
+        }
         (None, Some(from)) => framer.at_position(from.into(), up),
         (None, None) => framer.around_center(up),
     };

@@ -116,7 +116,10 @@ impl Framer<'_> {
     pub fn tight(&self, orientation: Orientation) -> Placement {
         self.tight_around(self.objects, orientation).unwrap_or_else(|| {
             let placement = self.tight_around(&[Object::new(Shape::Box(UNIT))], orientation);
-            Placement { found_objects: false, ..placement.unwrap_or_else(|| self.around_center(orientation.axes[1])) }
+            Placement {
+                found_objects: false,
+                ..placement.unwrap_or_else(|| self.around_center(orientation.axes[1]))
+            }
         })
     }
 
@@ -128,10 +131,14 @@ impl Framer<'_> {
         let lean = if self.is_parallel { 0.0 } else { 1.0 };
         let touch = |steepness: [f64; 2]| {
             let normals = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)];
-            let reaches = support(objects, normals.map(|(axis, sign)| back * lean + axes[axis] * steepness[axis] * sign))?;
+            let reaches = support(
+                objects,
+                normals.map(|(axis, sign)| back * lean + axes[axis] * steepness[axis] * sign),
+            )?;
             Some([0, 1].map(|axis| {
                 let [high, low] = [reaches[2 * axis], reaches[2 * axis + 1]];
-                let offset = self.target.map_or((high - low) / (2.0 * steepness[axis]), |it| it.dot(axes[axis]));
+                let offset =
+                    self.target.map_or((high - low) / (2.0 * steepness[axis]), |it| it.dot(axes[axis]));
                 let shift = offset * steepness[axis];
                 Contact { offset, distance: (high - shift).max(low + shift) - middle * lean }
             }))

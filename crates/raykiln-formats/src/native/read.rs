@@ -31,7 +31,8 @@ pub fn read(text: Text, size: Option<Size>, stage: Option<&Stage>, journal: &mut
     includes.add(text.into_owned())?;
     let mut files = includes.files;
 
-    let has_lights = environment::chosen(&files).is_some() || files.iter().any(|file| file.document.light.is_some());
+    let has_lights =
+        environment::chosen(&files).is_some() || files.iter().any(|file| file.document.light.is_some());
     let worlds = || files.iter().filter_map(|file| file.document.world.as_ref());
     let is_studio = !has_lights && !worlds().any(world::sets_surroundings);
     let props = Props::read(worlds().chain(stage.and_then(Stage::world)));
@@ -63,7 +64,8 @@ pub fn stage_model(
     stage: Option<&Stage>,
     journal: &mut Journal,
 ) -> Result<()> {
-    let (has_lights, props) = (!scene.lights.is_empty(), Props::read(stage.and_then(Stage::world).into_iter()));
+    let (has_lights, props) =
+        (!scene.lights.is_empty(), Props::read(stage.and_then(Stage::world).into_iter()));
     if let Some(camera) = camera {
         scene.camera = camera;
         if let Some(stage) = stage {

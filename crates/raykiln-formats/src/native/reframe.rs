@@ -63,6 +63,11 @@ impl AutoCamera {
         up_of(&self.0).normalize_or(DVec3::Y)
     }
 
+    /// Returns true if the camera has a `view`, and so fits the objects' outline.
+    pub fn is_tight(&self) -> bool {
+        self.0.view.is_some()
+    }
+
     /// Frames the objects again, with these keys overridden by a `camera` table in JSON. Returns the camera and
     /// the up direction, or `None` if the table sets the camera's position.
     pub fn reframe(&self, json: &str, objects: &[Object], size: Size) -> Result<Option<(Camera, DVec3)>> {
@@ -99,7 +104,24 @@ impl PlacedCamera<'_> {
     /// The same for the `camera` of a file. Also returns the up direction.
     pub(super) fn overridden_by(&self, file: &File, size: Size) -> Result<(Camera, DVec3)> {
         let (base, mut given) = (self.camera, file.document.camera.clone().unwrap_or_default());
-        if let spec::Camera { zoom: Some(zoom), view: None, up: None, from: None, at: None, fov: None, height: None, projection: None, frame: None, aperture: None, focus: None, fit: None, near: None, far: None, keys: _ } = given {
+        if let spec::Camera {
+            zoom: Some(zoom),
+            view: None,
+            up: None,
+            from: None,
+            at: None,
+            fov: None,
+            height: None,
+            projection: None,
+            frame: None,
+            aperture: None,
+            focus: None,
+            fit: None,
+            near: None,
+            far: None,
+            keys: _,
+        } = given
+        {
             // Keys cannot describe every camera, and a zoom needs none.
             return Ok((base.zoomed(zoom.0), self.up));
         }
@@ -120,7 +142,8 @@ impl PlacedCamera<'_> {
             given.view = Some(view_from([180.0 - azimuth, elevation]));
         }
         let keys = overridden(&own, &given);
-        let (camera, up) = resolve(&keys, self.objects, [size; 2], file.root().key("camera"), &mut Vec::new())?;
+        let (camera, up) =
+            resolve(&keys, self.objects, [size; 2], file.root().key("camera"), &mut Vec::new())?;
         Ok((Camera { right: if is_mirrored { -camera.right } else { camera.right }, ..camera }, up))
     }
 }

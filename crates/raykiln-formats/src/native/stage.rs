@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
-use raykiln_scene::{Camera, Color, DepthCue, Hidden, Material, Object, PerItem, Plane, Scene, Shape, Survey, World, support};
+use raykiln_scene::{
+    Camera, Color, DepthCue, Hidden, Material, Object, PerItem, Plane, Scene, Shape, Survey, World, support,
+};
 use raykiln_spec::{self as spec, FloorChoice, Positive, ScreenColor};
 use serde_json::{Map, Value, json};
 
@@ -38,7 +40,8 @@ impl Stage {
     /// `"transparent"` or an environment.
     pub fn from_json(json: &str) -> Result<Self> {
         let path = Path::new("<options>");
-        let options: Map<String, Value> = serde_json::from_str(json).map_err(|error| Diagnostic::new(path, error))?;
+        let options: Map<String, Value> =
+            serde_json::from_str(json).map_err(|error| Diagnostic::new(path, error))?;
         // The options are rearranged into a native scene, so that one reader defines them.
         let mut document = json!({ "object": [{ "sphere": {} }] });
         for (key, value) in options {
@@ -76,7 +79,13 @@ impl Stage {
 
     /// The camera of some `keys` that include these options, and the up direction.
     pub(super) fn resolve_camera(&self, keys: &spec::Camera, scene: &Scene) -> Result<(Camera, DVec3)> {
-        camera::resolve(keys, &scene.objects, [scene.settings.size; 2], self.0.root().key("camera"), &mut Vec::new())
+        camera::resolve(
+            keys,
+            &scene.objects,
+            [scene.settings.size; 2],
+            self.0.root().key("camera"),
+            &mut Vec::new(),
+        )
     }
 
     pub(super) fn world(&self) -> Option<&spec::World> {
@@ -96,7 +105,10 @@ impl Stage {
             }
             let own_lights = scene.lights.len();
             scene.set_environment(&environment);
-            journal.animation.iter_mut().for_each(|animation| animation.add_suns(&scene.lights[own_lights..]));
+            journal
+                .animation
+                .iter_mut()
+                .for_each(|animation| animation.add_suns(&scene.lights[own_lights..]));
         }
         if let Some(color) = self.world().and_then(|world| world.background.as_ref()) {
             scene.world.background = Some(color.linear(encoding));
@@ -108,13 +120,19 @@ impl Stage {
 
 fn is_environment(value: &Value) -> bool {
     let is_file = |name: &str| name.contains('.') && ScreenColor::try_from(name.to_owned()).is_err();
-    value.is_object() || value.as_str().is_some_and(|name| matches!(name, "studio" | "daylight") || is_file(name))
+    value.is_object()
+        || value.as_str().is_some_and(|name| matches!(name, "studio" | "daylight") || is_file(name))
 }
 
 /// Gives every surface one material. Holes and visibility stay as they were.
 fn repaint(scene: &mut Scene, material: &Material) {
     for old in &mut scene.materials {
-        *old = Material { cutout: old.cutout.take(), hidden: old.hidden, is_shadow_catcher: old.is_shadow_catcher, ..material.clone() };
+        *old = Material {
+            cutout: old.cutout.take(),
+            hidden: old.hidden,
+            is_shadow_catcher: old.is_shadow_catcher,
+            ..material.clone()
+        };
     }
     let id = scene.add_material(material.clone());
     for object in &mut scene.objects {
@@ -129,7 +147,9 @@ fn repaint(scene: &mut Scene, material: &Material) {
 fn remove_colors(object: &mut Object) {
     match &mut object.shape {
         Shape::Mesh(mesh) => mesh.colors.clear(),
-        Shape::Instances(instances) => Arc::get_mut(&mut instances.object).into_iter().for_each(remove_colors),
+        Shape::Instances(instances) => {
+            Arc::get_mut(&mut instances.object).into_iter().for_each(remove_colors)
+        }
         _ => object.parts_mut().for_each(remove_colors),
     }
 }
@@ -145,7 +165,13 @@ impl Props {
     /// Key by key, each table overrides the earlier ones.
     pub fn read<'a>(worlds: impl Iterator<Item = &'a spec::World>) -> Self {
         worlds.fold(Self::default(), |props, world| Self {
-            floor: world.floor.as_ref().map_or(props.floor, wanted),
+            floor: match &world.floor {
+                Some(choice) => wanted(choice).map(|floor| {
+                    let earlier = props.floor.unwrap_or_default();
+                    spec::Floor { color: floor.color.or(earlier.color), level: floor.level.or(earlier.level) }
+                }),
+                None => props.floor,
+            },
             depth_cue: world.depth_cue.as_ref().map_or(props.depth_cue, spec::DepthCue::strength),
         })
     }
@@ -167,7 +193,13 @@ fn wanted(choice: &FloorChoice) -> Option<spec::Floor> {
 }
 
 /// Applies a stage and the props to a scene whose camera is final.
-pub fn finish(scene: &mut Scene, stage: Option<&Stage>, props: &Props, up: DVec3, journal: &mut Journal) -> Result<()> {
+pub fn finish(
+    scene: &mut Scene,
+    stage: Option<&Stage>,
+    props: &Props,
+    up: DVec3,
+    journal: &mut Journal,
+) -> Result<()> {
     stage.map(|stage| stage.dress(scene, up, journal)).transpose()?;
     let bounds = std::cell::LazyCell::new(|| Survey::default().bounds_of_all(&scene.objects));
     if props.depth_cue > 0.0 && !bounds.is_empty() {

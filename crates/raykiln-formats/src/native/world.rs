@@ -26,8 +26,30 @@ pub fn default_world(up: DVec3) -> World {
 
 /// Returns true if a table has any key that replaces the studio.
 pub fn sets_surroundings(world: &spec::World) -> bool {
-    let spec::World { environment, sky, sky_opacity, dome, fog, ambient, occlusion, ior, background: _, floor: _, depth_cue: _ } = world;
-    [environment.is_some(), sky.is_some(), sky_opacity.is_some(), dome.is_some(), fog.is_some(), ambient.is_some(), occlusion.is_some(), ior.is_some()].contains(&true)
+    let spec::World {
+        environment,
+        sky,
+        sky_opacity,
+        dome,
+        fog,
+        ambient,
+        occlusion,
+        ior,
+        background: _,
+        floor: _,
+        depth_cue: _,
+    } = world;
+    [
+        environment.is_some(),
+        sky.is_some(),
+        sky_opacity.is_some(),
+        dome.is_some(),
+        fog.is_some(),
+        ambient.is_some(),
+        occlusion.is_some(),
+        ior.is_some(),
+    ]
+    .contains(&true)
 }
 
 /// `lighting` is that of the scene's environment, if it has one. It replaces the `default` world.
@@ -122,7 +144,9 @@ pub fn write(world: &World, sidecars: &mut Sidecars) -> io::Result<spec::World> 
         background: world.background.map(Into::into),
         // A floor is written as the plane that it stands for.
         floor: None,
-        depth_cue: world.depth_cue.map(|cue| spec::DepthCue::Strength(spec::Fraction(spec::widen(cue.strength)))),
+        depth_cue: world
+            .depth_cue
+            .map(|cue| spec::DepthCue::Strength(spec::Fraction(spec::widen(cue.strength)))),
         sky,
         sky_opacity: (opacity != 0.0).then(|| spec::Fraction(spec::widen(opacity))),
         dome: (!dome.is_empty()).then_some(dome),

@@ -9,8 +9,8 @@ mod shadow_catcher;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec4;
-use raykiln_kernel::lanes::Mask;
 use raykiln_kernel::Isa;
+use raykiln_kernel::lanes::Mask;
 use raykiln_scene::Pass;
 
 use self::depth_cue::DepthCue;

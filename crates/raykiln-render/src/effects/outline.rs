@@ -31,7 +31,11 @@ pub struct Outliner {
 
 impl Outliner {
     pub fn new(outline: Outline, size: Size) -> Self {
-        Self { width: outline.width_at(size), color: outline.color, crease_cosine: outline.crease.to_radians().cos() }
+        Self {
+            width: outline.width_at(size),
+            color: outline.color,
+            crease_cosine: outline.crease.to_radians().cos(),
+        }
     }
 
     /// Paints the hits that lie on a line, and ends their paths.

@@ -65,7 +65,14 @@ impl<'a, S: Isa> ShadowCatcher<'a, S> {
                 let surface = SurfaceInteraction::new(&scene.geometry, &bundle.rays[packet], hits);
                 let surface = surface.with_normal(active, surface.normal);
                 let sampler = bundle.paths[packet].sampler.advanced();
-                self.points.push(CatcherPoints { packet, surface, sampler, pending: zero, total: zero, received: zero });
+                self.points.push(CatcherPoints {
+                    packet,
+                    surface,
+                    sampler,
+                    pending: zero,
+                    total: zero,
+                    received: zero,
+                });
             }
         }
         if self.points.is_empty() {
@@ -108,7 +115,9 @@ impl<'a, S: Isa> ShadowCatcher<'a, S> {
                 let SurfaceInteraction { normal, active, near_point, .. } = points.surface;
                 let direction = match by_brightness {
                     Some(it) => it.sample(active, points.sampler.square(Dimension::Environment)).0,
-                    None => sampler::cosine_hemisphere(points.sampler.square(Dimension::Occlusion(0)), normal),
+                    None => {
+                        sampler::cosine_hemisphere(points.sampler.square(Dimension::Occlusion(0)), normal)
+                    }
                 };
                 *rays = Rays::new(near_point, direction, active);
                 rays.end = rays.end.min(range);
@@ -133,7 +142,8 @@ impl<'a, S: Isa> ShadowCatcher<'a, S> {
     #[inline(never)]
     fn gather(&mut self, simd: S, has_shadows: bool, context: &mut Context<S>) {
         let Self { view, media, shadows, points } = self;
-        let has_transmittance = has_shadows && shadows.trace(simd, points.len(), view.scene, media.as_mut(), context);
+        let has_transmittance =
+            has_shadows && shadows.trace(simd, points.len(), view.scene, media.as_mut(), context);
         for (index, points) in points.iter_mut().enumerate() {
             let mut arriving = points.pending;
             if has_transmittance {

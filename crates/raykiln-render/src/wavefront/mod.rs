@@ -128,7 +128,9 @@ impl<'a, S: Isa> Wavefront<'a, S> {
 
     /// Returns true if two samples at the same point of the image can differ.
     pub fn is_stochastic(&self) -> bool {
-        self.view.camera.has_lens() || self.integrator.is_stochastic() || self.effects.as_ref().is_some_and(|it| it.is_stochastic())
+        self.view.camera.has_lens()
+            || self.integrator.is_stochastic()
+            || self.effects.as_ref().is_some_and(|it| it.is_stochastic())
     }
 
     /// Returns true if paths have branched past [`limits::RAY_TREE`], which makes the image invalid.

@@ -38,8 +38,12 @@ impl<S: Isa> Wavefront<'_, S> {
                 None => simd.frustum_is_empty(&scene.geometry, &corners, &mut self.context.stack),
             };
         let has_background = scene.world.background.is_some();
-        if self.is_tile_empty && (has_background || scene.environment.is_empty()) && scene.world.fogs.is_empty() {
-            let is_constant = (has_background || scene.world.sky.is_plain()) && self.integrator.camera_medium() == AIR;
+        if self.is_tile_empty
+            && (has_background || scene.environment.is_empty())
+            && scene.world.fogs.is_empty()
+        {
+            let is_constant =
+                (has_background || scene.world.sky.is_plain()) && self.integrator.camera_medium() == AIR;
             return if is_constant { TileContent::Constant } else { TileContent::Gradient };
         }
         if self.view.thin_tiles.contains(tile) { TileContent::ThinShapes } else { TileContent::Detail }

@@ -182,7 +182,10 @@ impl Settings {
                 "an outline's width must be above 0 and at most {} pixels",
                 limits::OUTLINE
             );
-            ensure!(is_color(color) && (0.0..=180.0).contains(&crease), "an outline's color or angle is out of range");
+            ensure!(
+                is_color(color) && (0.0..=180.0).contains(&crease),
+                "an outline's color or angle is out of range"
+            );
         }
         let is_path = self.integrator == Integrator::Path;
         ensure!(is_path || !self.denoise, "denoising needs the `path` integrator");

@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::cli::args::{CompareArgs, ConvertArgs, ExplainArgs, ImageArgs, InputArgs, MergeArgs, RenderArgs};
+use crate::cli::args::{CheckArgs, CompareArgs, ConvertArgs, ExplainArgs, ImageArgs, MergeArgs, RenderArgs};
 use crate::cli::compat::{Cs510Args, PhongArgs, PovrayArgs};
 
 /// A fast CPU ray tracer that renders scene files and 3D models to images.
@@ -14,6 +14,7 @@ use crate::cli::compat::{Cs510Args, PhongArgs, PovrayArgs};
     after_help = "Examples:
   raykiln render scene.toml               Writes scene.png
   raykiln render model.stl -o model.jpg   Adds a camera and lights to a model
+  raykiln render part.stl --material steel --background white --floor
   raykiln view scene.toml                 Shows the scene, and reloads it on each save
   raykiln povray +Iscene.pov +W800 +A     Accepts POV-Ray's options
 
@@ -60,7 +61,7 @@ pub enum Command {
     Povray(PovrayArgs),
     /// Validate a scene and print a summary
     #[command(after_help = "Example:\n  raykiln check scene.toml")]
-    Check(InputArgs),
+    Check(CheckArgs),
     /// Convert a scene to the native format; the result renders the same image
     #[command(after_help = "Example:\n  raykiln convert balls.nff -o balls.toml")]
     Convert(ConvertArgs),

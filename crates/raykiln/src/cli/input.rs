@@ -34,10 +34,12 @@ pub fn load_silently(
     frame: Option<Frame>,
 ) -> Result<Loaded, Diagnostic> {
     let twin = args.paths.get(1).map(AsRef::as_ref);
+    let stage = args.stage.stage()?;
     let options = LoadOptions {
         twin,
         format: args.format,
         size,
+        stage: stage.as_ref(),
         library: &args.library,
         confine: args.confine,
         frame,

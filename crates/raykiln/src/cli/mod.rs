@@ -18,6 +18,7 @@ mod povray;
 mod render;
 mod resume;
 mod shards;
+mod stage;
 mod stats;
 mod task;
 mod values;
@@ -80,7 +81,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         },
         Command::Povray(args) => povray::run(&args),
         Command::Merge(args) => shards::merge(&args),
-        Command::Check(args) => check::run(&args),
+        Command::Check(args) => check::run(&args.input, args.size),
         Command::Convert(args) => convert::run(&args),
         Command::Schema => console::print(&|writer| writeln!(writer, "{}", raykiln::schema())),
         Command::Completions { shell } => console::print(&|writer| manual::write_completions(shell, writer)),

@@ -21,6 +21,6 @@ pub fn run(args: &PovrayArgs) -> Result<(), Failure> {
             ..RenderArgs::default()
         })
     } else {
-        check::run(&input)
+        check::run(&input, None)
     }
 }

@@ -85,7 +85,10 @@ fn render_still(
     let settings = task.settings(loaded.scene.settings);
     let camera = args.image.camera(loaded.scene.camera, settings.size);
     let format = if args.shard.is_some() { shards::format_of(output.path())? } else { task.format()? };
-    let part = args.shard.map(|shard| shards::label(shard, &loaded, &camera, &settings)).transpose()?;
+    let part = args
+        .shard
+        .map(|shard| shards::label(shard, &loaded, &args.image.input.stage, &camera, &settings))
+        .transpose()?;
     let metadata = Metadata { gamma: loaded.gamma, part, digest: None, dpi: args.dpi };
     Destination { metadata, ..Destination::new(output, format) }.check(&settings)?;
 

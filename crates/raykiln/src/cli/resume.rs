@@ -29,7 +29,12 @@ impl Fingerprint {
         // ranges.
         let ends = (turntable || loaded.reads_clock).then_some(frame.ends);
         let digest = files::digest(
-            &format!("{settings:?} {} {turntable} {ends:?} {:?}", args.has_16_bits(), args.dpi),
+            &format!(
+                "{settings:?} {} {turntable} {ends:?} {:?} {:?}",
+                args.has_16_bits(),
+                args.dpi,
+                args.image.input.stage
+            ),
             &loaded.files,
         )?;
         Ok(Some(Self {

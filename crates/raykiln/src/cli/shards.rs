@@ -5,6 +5,7 @@ use std::path::Path;
 use raykiln::{Camera, Diagnostic, ImageFormat, Label, Loaded, Metadata, Output, Pixels, Settings, Shard};
 
 use crate::cli::args::MergeArgs;
+use crate::cli::stage::StageArgs;
 use crate::cli::{Failure, console, files};
 
 /// Returns the format of a part, which must be lossless. An unknown extension gets PNG.
@@ -19,6 +20,7 @@ pub fn format_of(path: &Path) -> Result<ImageFormat, Diagnostic> {
 pub fn label(
     shard: Shard,
     loaded: &Loaded,
+    stage: &StageArgs,
     camera: &Camera,
     settings: &Settings,
 ) -> Result<Label, Diagnostic> {
@@ -27,7 +29,7 @@ pub fn label(
     }
     // Round to `f32`, because `tan` differs in its last bits between platforms.
     let view = [camera.position, camera.forward, camera.right, camera.up].map(|vector| vector.as_vec3());
-    Ok(Label { shard, job: files::digest(&format!("{view:?} {settings:?}"), &loaded.files)? })
+    Ok(Label { shard, job: files::digest(&format!("{view:?} {settings:?} {stage:?}"), &loaded.files)? })
 }
 
 pub fn merge(MergeArgs { parts, output, dpi }: &MergeArgs) -> Result<(), Failure> {
