@@ -17,6 +17,7 @@ mod settings;
 mod shape;
 mod shard;
 mod smooth;
+mod studio;
 mod support;
 mod survey;
 mod texture;

@@ -47,18 +47,8 @@ impl Light {
         ]
     }
 
-    /// The lights of [`World::studio`](crate::World::studio): a large, white key light above the viewer's left shoulder,
-    /// and a fill light from the right.
-    pub fn studio(camera: &Camera) -> Vec<Self> {
-        let fill = Self::beside(camera, dvec3(-0.6, 0.1, 1.0), 0.0, Color::splat(0.16));
-        vec![
-            Self::beside(camera, dvec3(0.5, -0.8, 0.62), 16.0, Color::splat(0.66)),
-            Self { shadow: Shadow::Fill, ..fill },
-        ]
-    }
-
     /// A distant light whose `direction` is given along the camera's right, up and forward axes.
-    fn beside(camera: &Camera, direction: DVec3, spread: f64, color: Color) -> Self {
+    pub(crate) fn beside(camera: &Camera, direction: DVec3, spread: f64, color: Color) -> Self {
         let axes =
             DMat3::from_cols(camera.right.normalize(), camera.up.normalize(), camera.forward.normalize());
         Self::new(Emitter::Distant { direction: axes * direction, spread }, color)

@@ -41,18 +41,6 @@ impl World {
         }
     }
 
-    /// Neutral surroundings for the objects within some `bounds`, to go with [`Light::studio`](crate::Light::studio).
-    /// The sky gives the path tracer about as much light as Whitted's integrator gets from the ambient term.
-    pub fn studio(up: DVec3, bounds: Bounds) -> Self {
-        let [zenith, horizon, ground] = [0.62, 0.3, 0.16].map(Color::splat);
-        Self {
-            sky: Sky { zenith, horizon, ground, up, opacity: 0.0 },
-            background: Some(Color::splat(0.87)),
-            occlusion: Self::occlusion_for(bounds),
-            ..Self::plain(Color::ZERO, Color::splat(0.42))
-        }
-    }
-
     /// A range of ambient occlusion that shows the shape of the objects within some `bounds`.
     pub fn occlusion_for(bounds: Bounds) -> f64 {
         if bounds.is_empty() { 0.0 } else { (0.5 * bounds.reach().length()).min(crate::limits::COORDINATE) }

@@ -8,7 +8,10 @@ use raykiln_spec::{Number, View, ViewName};
 const DEFAULT_DIRECTION: DVec3 = dvec3(0.5, 0.42, 1.0);
 
 /// The azimuth and the elevation of the studio's default view.
-pub const STUDIO_ANGLES: [f64; 2] = [30.0, 24.0];
+pub const STUDIO_ANGLES: [f64; 2] = [30.0, 26.0];
+
+/// The studio has a longer lens than other scenes, which distorts shapes less.
+pub const STUDIO_FOV: f64 = 28.0;
 
 const UNIT: Bounds = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE };
 

@@ -9,7 +9,7 @@ use raykiln_spec::{self as spec, Includes};
 
 use super::animation::Animation;
 use super::file::File;
-use super::framing::{STUDIO_ANGLES, view_from};
+use super::framing::{STUDIO_ANGLES, STUDIO_FOV, view_from};
 use super::keyframes::FIRST_FRAME;
 use super::object::ObjectReader;
 use super::reframe::{AutoCamera, is_automatic};
@@ -101,6 +101,9 @@ fn complete_camera(
     journal.is_framed = keys.zoom.is_none() && (!is_given || keys.view.is_some() && keys.at.is_none());
     if is_studio && is_automatic(keys) {
         keys.view.get_or_insert_with(|| view_from(STUDIO_ANGLES));
+        if keys.height.is_none() {
+            keys.fov.get_or_insert(spec::Angle(STUDIO_FOV));
+        }
     }
     props.make_room(keys);
     journal.auto_camera = AutoCamera::new(keys);
@@ -109,7 +112,7 @@ fn complete_camera(
 /// Gives a scene the default world and, unless it has its own, the default lights.
 fn add_defaults(scene: &mut Scene, has_lights: bool, is_studio: bool, up: DVec3, journal: &mut Journal) {
     scene.world = match is_studio {
-        true => World::studio(up, Survey::default().bounds_of_all(&scene.objects)),
+        true => World::studio(&scene.camera, up, Survey::default().bounds_of_all(&scene.objects)),
         false => world::default_world(up),
     };
     if !has_lights {

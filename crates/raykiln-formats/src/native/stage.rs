@@ -20,10 +20,7 @@ use crate::text::Text;
 use crate::tokens::Result;
 
 /// An automatic camera zooms out by this much, to make room for the shadow on a floor.
-const ZOOM_FOR_FLOOR: f64 = 0.8;
-
-/// The color that a shadow catcher has in reflections.
-const CATCHER_COLOR: Color = Color::splat(0.7);
+const ZOOM_FOR_FLOOR: f64 = 0.82;
 
 /// Options that present a scene, and take precedence over its own keys.
 ///
@@ -215,9 +212,9 @@ pub fn finish(
     let color = floor.color.as_ref().map(|color| color.linear(scene.settings.encoding));
     let material = scene.add_material(Material {
         is_shadow_catcher: color.is_none(),
-        // A camera below the floor still sees the objects.
-        hidden: Hidden { from_behind: true, ..Hidden::default() },
-        ..Material::matte(color.unwrap_or(CATCHER_COLOR))
+        // A camera below the floor still sees the objects, and a catcher in reflections would make metal look flat.
+        hidden: Hidden { from_behind: true, from_reflections: color.is_none(), ..Hidden::default() },
+        ..Material::matte(color.unwrap_or(Color::ONE))
     });
     scene.objects.push(Object::new(Plane { point: up * level, normal: up }).with_material(material));
     journal.floor_level = Some(level);

@@ -39,17 +39,35 @@ pub fn surroundings<S: Simd>(
         radiance = radiance.lerp(pole, height.abs());
     }
     let (mut map_radiance, mut map_transmittance) = (Vector::zero(simd), Vector::one(simd));
-    if !scene.environment.is_empty() {
+    if !scene.environment.is_empty() && active.any_true() {
         (map_radiance, map_transmittance) = composite_maps(direction, active, &scene.environment);
         radiance = radiance * map_transmittance + map_radiance;
     }
     Surroundings { radiance, map_radiance, map_transmittance }
 }
 
+/// What some paths see of the environment. The background takes its place for those that have not been reflected.
+#[inline(always)]
+pub fn seen_surroundings<S: Simd>(
+    view: &View,
+    paths: &Paths<S>,
+    direction: Vectors<S>,
+    active: Mask<S>,
+) -> Surroundings<S> {
+    let simd = active.token();
+    let background = view.scene.world.background;
+    let sees_background = paths.are_unreflected() & Mask::splat(simd, background.is_some());
+    let mut seen = surroundings(view.scene, view.sky_up, direction, active & !sees_background);
+    if let Some(color) = background {
+        seen.radiance.set_where(sees_background, Vector::splat(simd, color));
+    }
+    seen
+}
+
 /// Ends the active paths in the environment, and adds its radiance and transparency to their pixels.
 #[inline(always)]
 pub fn accumulate_environment<S: Simd>(
-    View { scene, settings, sky_up, .. }: &View,
+    view @ View { scene, settings, .. }: &View,
     paths: &Paths<S>,
     direction: Vectors<S>,
     active: Mask<S>,
@@ -58,11 +76,8 @@ pub fn accumulate_environment<S: Simd>(
     let simd = active.token();
     let sky = &scene.world.sky;
     let zero = Floats::splat(simd, 0.0);
-    let Surroundings { mut radiance, map_radiance, map_transmittance } =
-        surroundings(scene, *sky_up, direction, active);
-    if let Some(background) = scene.world.background {
-        radiance.set_where(paths.are_unreflected(), Vector::splat(simd, background));
-    }
+    let Surroundings { radiance, map_radiance, map_transmittance } =
+        seen_surroundings(view, paths, direction, active);
     if !settings.transparent {
         return paths.accumulate(active, radiance, pixels);
     }

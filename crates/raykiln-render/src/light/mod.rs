@@ -18,7 +18,7 @@ use raykiln_kernel::{END_GAP, FAR, Rays, Vector, Vectors};
 use raykiln_scene::{Color, Emitter, Falloff, Light, Shadow};
 
 pub use self::emitters::{EmitterSample, Emitters};
-pub use self::environment::{accumulate_environment, surroundings};
+pub use self::environment::{accumulate_environment, seen_surroundings, surroundings};
 pub use self::environment_map::EnvironmentDistribution;
 use self::shapes::{cone_pdf, sample_sphere};
 pub use self::tree::Receivers;

@@ -70,9 +70,7 @@ impl From<Surroundings> for Environment {
 impl Environment {
     /// Generates the map and the sun. The camera orients the studio, and a sun that has no azimuth.
     pub fn lighting(&self, camera: &Camera) -> Lighting {
-        // A camera that looks straight down has its back toward the bottom of its image.
-        let back = -camera.forward.normalize_or_zero() - camera.up.normalize_or_zero() * 1e-6;
-        let [_, viewer] = Self::angles(back, self.up);
+        let viewer = Self::viewer_azimuth(camera, self.up);
         let (image, encoding, azimuth, sun) = match &self.surroundings {
             Surroundings::Map(image, encoding) => (Arc::clone(image), *encoding, 0.0, None),
             Surroundings::Studio => (studio::map().into(), Encoding::Linear, viewer, None),
@@ -105,6 +103,12 @@ impl Environment {
         }
     }
 
+    pub(crate) fn viewer_azimuth(camera: &Camera, up: DVec3) -> f64 {
+        // A camera that looks straight down has its back toward the bottom of its image.
+        let back = -camera.forward.normalize_or_zero() - camera.up.normalize_or_zero() * 1e-6;
+        Self::angles(back, up)[1]
+    }
+
     /// The elevation and the azimuth of a direction in degrees, as [`Daylight`] measures them.
     pub fn angles(direction: DVec3, up: DVec3) -> [f64; 2] {
         let DVec3 { x, y, z } = upright(up).transpose() * direction;
@@ -113,7 +117,7 @@ impl Environment {
 }
 
 /// The rotation from an environment's coordinates to those of a scene.
-fn upright(up: DVec3) -> DMat3 {
+pub(crate) fn upright(up: DVec3) -> DMat3 {
     DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, up.normalize_or(DVec3::Y)))
 }
 

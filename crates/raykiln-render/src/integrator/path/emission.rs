@@ -6,7 +6,7 @@ use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{Hits, Isa, Rays, Vector, Vectors};
 
 use super::{PathIntegrator, Sink};
-use crate::light::{Receivers, accumulate_environment, surroundings};
+use crate::light::{Receivers, accumulate_environment, seen_surroundings};
 use crate::sampler::power_heuristic;
 use crate::wavefront::{GUIDE_STRIDE, LastVertex, Paths};
 
@@ -37,16 +37,8 @@ impl<S: Isa> PathIntegrator<'_, S> {
         }
         accumulate_environment(self.view, &weighted, rays.direction, missed, sink.pixels);
         if self.view.wants_guides {
-            let mut radiance = surroundings(
-                self.view.scene,
-                self.view.sky_up,
-                rays.direction,
-                missed & !paths.are_diffused(),
-            )
-            .radiance;
-            if let Some(background) = self.view.scene.world.background {
-                radiance.set_where(paths.are_unreflected(), Vector::splat(self.simd, background));
-            }
+            let radiance =
+                seen_surroundings(self.view, paths, rays.direction, missed & !paths.are_diffused()).radiance;
             sink.add_guides(
                 missed,
                 paths,
