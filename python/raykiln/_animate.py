@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _core, _framing
 from ._progress import Bar, progress_bar
-from ._scene import Options, Scene, SceneLike, StrPath, _request, as_scene
+from ._scene import Options, Scene, SceneLike, StrPath, _request, as_scene, takes_options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -23,6 +23,7 @@ SAMPLED_MARGIN = 1.05
 STREAMED_MARGIN = 1.2
 
 
+@takes_options
 def animate(
     frames: Iterable[Any],
     path: StrPath,

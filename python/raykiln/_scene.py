@@ -1,12 +1,13 @@
 """Loading, rendering and saving scenes."""
 
+import inspect
 import json
 import operator
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +74,21 @@ DEFAULTS = dict.fromkeys(Options.__optional_keys__) | {
     "threads": 0,
     "progress": True,
 }
+
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+def takes_options(function: _Function) -> _Function:
+    """Lists each of the `Options` in a function's signature, which is where Jupyter and `help` look."""
+    signature = inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    options = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=DEFAULTS[name], annotation=annotation)
+        for name, annotation in Options.__annotations__.items()
+    ]
+    vars(function)["__signature__"] = signature.replace(parameters=own + options)
+    return function
 
 
 class FrameNumbers(NamedTuple):
@@ -153,10 +169,12 @@ class Scene:
         """Every file that was read to load the scene."""
         return self._native.files[self._source.text is not None :]
 
+    @takes_options
     def render(self, *, frame: int | None = None, **options: "Unpack[Options]") -> NDArray[Any]:
         """Renders the scene, or one frame of it, to an array of height x width x channels. See `Options`."""
         return self._render(options, self._frame(frame))
 
+    @takes_options
     def render_layers(
         self, layers: Iterable[Layer], *, frame: int | None = None, **options: "Unpack[Options]"
     ) -> dict[str, NDArray[Any]]:
@@ -168,6 +186,7 @@ class Scene:
         options["output"] = options.get("output") or "float"
         return self._render_passes(_request(options, self._frame(frame), layers=layers))
 
+    @takes_options
     def frames(
         self, frames: range | None = None, *, turntable: bool = False, **options: "Unpack[Options]"
     ) -> Iterator[NDArray[Any]]:
@@ -178,6 +197,7 @@ class Scene:
         """
         return _Images(lambda frame: self._render(options, frame, turntable), self._frames(frames, turntable))
 
+    @takes_options
     def save(
         self,
         path: StrPath,
@@ -270,6 +290,7 @@ def as_scene(
     )
 
 
+@takes_options
 def render(
     scene: SceneLike,
     *,

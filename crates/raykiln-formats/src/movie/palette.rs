@@ -12,11 +12,11 @@ pub type Histogram = [(Rgb, u32)];
 pub const COLORS: usize = 255;
 
 /// A palette is replaced once its error has grown by this factor. Errors are fourth powers, so this is a
-/// distance of about 1.7 times as much.
-const ERROR_GROWTH: f64 = 8.0;
+/// distance of about 1.3 times as much.
+const ERROR_GROWTH: f64 = 3.0;
 
 /// How much the contrast between two dithered colors counts, relative to the error of their mean.
-const GRAIN_PENALTY: f32 = 0.05;
+const GRAIN_PENALTY: f32 = 0.2;
 
 pub fn histogram(colors: impl Iterator<Item = Rgb>) -> Vec<(Rgb, u32)> {
     let mut counts = HashMap::new();
