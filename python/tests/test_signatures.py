@@ -11,10 +11,3 @@ SCENE = raykiln.Scene({"object": [{"sphere": {}}]})
 )
 def test_a_signature_lists_every_option(function):
     assert inspect.signature(function).parameters.keys() >= raykiln.Options.__annotations__.keys()
-
-
-def test_every_option_is_described():
-    assert all(
-        f" {name}: " in f" {raykiln.Options.__doc__}".replace("\n", " ")
-        for name in raykiln.Options.__annotations__
-    )

@@ -29,10 +29,10 @@ pub use format::Format;
 pub use frame::Frame;
 pub use input::load_picture;
 pub use journal::Array;
-pub use load::{LoadOptions, Loaded};
+pub use load::{CameraLights, LoadOptions, Loaded};
 pub use movie::MovieFormat;
 pub use native::{
-    Animation, AutoCamera, NativeFiles, Notation, Pose, camera_document, camera_table, read_camera,
+    Animation, AutoCamera, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document, camera_table,
     save_scene,
 };
 pub use output::{Output, Staged, Writer, save, save_new};
