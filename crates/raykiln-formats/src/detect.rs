@@ -34,6 +34,7 @@ impl Format {
             "stl" => Self::Stl,
             "ply" => Self::Ply,
             "gltf" | "glb" => Self::Gltf,
+            "xyz" | "xyzrgb" | "xyzn" | "extxyz" | "pts" | "asc" | "csv" => Self::Xyz,
             "view" | "scene" if !is_among(gems_word, gems::KEYWORDS) || cs510::is_view_keyword(word) => {
                 Self::Cs510
             }

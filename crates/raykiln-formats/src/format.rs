@@ -28,6 +28,8 @@ pub enum Format {
     Ply,
     /// glTF 2.0 or GLB.
     Gltf,
+    /// A point cloud or a list of atoms, in text.
+    Xyz,
 }
 
 impl Format {
@@ -43,6 +45,7 @@ impl Format {
         Self::Stl,
         Self::Ply,
         Self::Gltf,
+        Self::Xyz,
     ];
 
     /// The name that `--format` takes.
@@ -58,11 +61,12 @@ impl Format {
             Self::Stl => "stl",
             Self::Ply => "ply",
             Self::Gltf => "gltf",
+            Self::Xyz => "xyz",
         }
     }
 
     pub(crate) fn is_model(self) -> bool {
-        matches!(self, Self::Obj | Self::Stl | Self::Ply | Self::Gltf)
+        matches!(self, Self::Obj | Self::Stl | Self::Ply | Self::Gltf | Self::Xyz)
     }
 }
 

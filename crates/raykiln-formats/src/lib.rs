@@ -30,6 +30,7 @@ pub use frame::Frame;
 pub use input::load_picture;
 pub use journal::Array;
 pub use load::{CameraLights, LoadOptions, Loaded};
+pub use model::spacing::point_radius;
 pub use movie::MovieFormat;
 pub use native::{
     Animation, AutoCamera, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document, camera_table,

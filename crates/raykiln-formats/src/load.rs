@@ -137,7 +137,7 @@ pub fn load(
         (Format::Gems, None) => gems::read(&input.into_bytes()?.decode(), &mut journal.warnings),
         (Format::Keller, None) => keller::read(&input.into_bytes()?.decode(), &mut journal),
         (Format::Nff, None) => nff::read(input, &mut journal.warnings),
-        (Format::Obj | Format::Stl | Format::Ply | Format::Gltf, None) => {
+        (Format::Obj | Format::Stl | Format::Ply | Format::Gltf | Format::Xyz, None) => {
             read_model(input, format, options, &mut journal)
         }
     };

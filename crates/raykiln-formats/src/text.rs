@@ -40,6 +40,17 @@ impl<'a> Text<'a> {
         self.error_at(start..self.text.len(), message)
     }
 
+    /// An error about `part`, which must be a slice of the text.
+    pub(crate) fn error_in(&self, part: &str, message: impl Display) -> Diagnostic {
+        self.error_at(self.span(part), message)
+    }
+
+    /// The offsets of `part`, which must be a slice of the text.
+    pub(crate) fn span(&self, part: &str) -> Range<usize> {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + part.len()
+    }
+
     /// An error about a span of bytes in the text.
     pub fn error_at(&self, span: Range<usize>, message: impl Display) -> Diagnostic {
         let line = 1 + self.lines_before + count_breaks(&self.text[..span.start]);

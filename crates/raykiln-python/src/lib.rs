@@ -4,6 +4,7 @@ mod errors;
 mod images;
 mod movie;
 mod scene;
+mod spacing;
 mod threads;
 
 use pyo3::prelude::*;
@@ -20,6 +21,8 @@ mod _core {
     use crate::movie::save_movie;
     #[pymodule_export]
     use crate::scene::AnimatedScene;
+    #[pymodule_export]
+    use crate::spacing::point_radius;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -43,7 +43,7 @@ tables! {
         pub cones: Option<Rows>,
         /// Many triangles. Each row is x, y, z for each of three vertices, and optionally red, green, blue.
         pub triangles: Option<Rows>,
-        /// An OBJ, STL, PLY or glTF file. A `material` or `color` on this object replaces the model's materials.
+        /// An OBJ, STL, PLY, glTF or XYZ file. A `material` or `color` on this object replaces the model's materials.
         pub model: Option<String>,
         /// An instance: the name of an object in `define`, whose geometry this object shares.
         #[serde(rename = "use")]

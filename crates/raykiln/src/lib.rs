@@ -48,6 +48,7 @@ pub use glam;
 pub use load::{load, load_pov, load_with};
 pub use orbit::Orbit;
 pub use overrides::Overrides;
+pub use raykiln_formats::point_radius;
 pub use raykiln_formats::{
     Animation, Array, AutoCamera, CameraLights, Comparison, Diagnostic, Format, Frame, ImageFormat, Label,
     LoadOptions, Loaded, Metadata, MovieFormat, NativeFiles, Notation, Output, PlacedCamera, Pose, Severity,

@@ -3,6 +3,7 @@
 #[derive(Default)]
 pub struct Dropped {
     pub points: usize,
+    pub non_finite_points: usize,
     pub lines: usize,
     /// The normals and the texture coordinates that are missing or not finite.
     pub normals: usize,
@@ -14,6 +15,7 @@ pub struct Dropped {
 impl Dropped {
     pub fn add(&mut self, more: Self) {
         self.points += more.points;
+        self.non_finite_points += more.non_finite_points;
         self.lines += more.lines;
         self.normals += more.normals;
         self.uvs += more.uvs;
@@ -31,6 +33,7 @@ impl Dropped {
     pub fn list(&self) -> String {
         let counts = [
             (self.points, "point"),
+            (self.non_finite_points, "non-finite point"),
             (self.lines, "line"),
             (self.normals, "missing or non-finite normal"),
             (self.uvs, "missing or non-finite texture coordinate"),

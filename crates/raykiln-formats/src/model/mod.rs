@@ -4,7 +4,10 @@ mod dropped;
 mod gltf;
 pub mod obj;
 mod ply;
+mod points;
+pub mod spacing;
 pub mod stl;
+mod xyz;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -70,6 +73,7 @@ impl<'a> Model<'a> {
             Format::Obj => obj::read(input, self),
             Format::Stl => stl::read(input, self),
             Format::Ply => ply::read(&input.into_bytes()?, self),
+            Format::Xyz => xyz::read(input, self),
             _ => gltf::read(&input.into_bytes()?, self),
         }?;
         objects.retain(|object| object.shape.item_count() > 0);
@@ -148,7 +152,7 @@ fn blended_cutout(alpha: Texture, has_vertex_alphas: bool) -> Option<Box<Cutout>
 
 /// The conventional up direction of a format's models.
 pub fn up(format: Format) -> DVec3 {
-    if format == Format::Stl { DVec3::Z } else { DVec3::Y }
+    if matches!(format, Format::Stl | Format::Xyz) { DVec3::Z } else { DVec3::Y }
 }
 
 /// Generates smooth normals, keeping creases sharp, unless the mesh has normals of its own.

@@ -23,7 +23,7 @@ mod settings;
 mod shape;
 mod sidecars;
 mod stage;
-mod table;
+pub(crate) mod table;
 mod texture;
 mod transform;
 mod world;

@@ -18,7 +18,7 @@ use crate::cli::compat::{Cs510Args, PhongArgs, PovrayArgs};
   raykiln view scene.toml                 Shows the scene, and reloads it on each save
   raykiln povray +Iscene.pov +W800 +A     Accepts POV-Ray's options
 
-Input formats: native TOML or JSON, POV-Ray, OBJ, STL, PLY, glTF, NFF, and the scene formats of
+Input formats: native TOML or JSON, POV-Ray, OBJ, STL, PLY, glTF, XYZ, NFF, and the scene formats of
 Graphics Gems IV, CS510 and Keller's Phong shader.
 
 The exit status is 0 for success, 1 for invalid input or a failed write, 2 for invalid usage

@@ -25,6 +25,7 @@ mod native;
 mod noise;
 mod output;
 mod path_tracing;
+mod points;
 mod pov_command;
 mod pov_language;
 mod precision;

@@ -4,13 +4,16 @@ mod records;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 use raykiln_decode::Layer;
-use raykiln_scene::{Color, Mapping, Mesh, Object, Phong, Triangulator, Wrap, limits};
+use raykiln_scene::{Color, Mapping, Mesh, Object, Phong, Sphere, Triangulator, Wrap, limits};
 
 use self::records::{Body, Element, Header, Property, Record, SYNTAX, read_header};
 use super::dropped::Dropped;
+use super::points::Cloud;
 use super::{Model, Role, Sampler, decode_colors, find_file};
 use crate::input::Bytes;
 use crate::tokens::{Result, Tokens};
+
+const NO_POSITIONS: &str = "the vertices have no `x`, `y` and `z`";
 
 pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     let marker = bytes
@@ -33,16 +36,17 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
     let count_of =
         |name| elements.iter().find(|element| element.name == name).map_or(0, |element| element.count);
     model.dropped.lines = count_of("edge") as usize;
-    if count_of("face") == 0 && count_of("tristrips") == 0 {
-        model.dropped.points = count_of("vertex") as usize;
-        return Ok(Vec::new());
-    }
     let mut body = match marker.filter(|_| is_binary).map(|end| &bytes[end..]) {
         Some([b'\r', b'\n', rest @ ..] | [_, rest @ ..] | rest) => {
             Body::Binary { file: bytes, rest, is_big_endian: format.contains("big") }
         }
         None => Body::Text(tokens),
     };
+
+    if count_of("face") == 0 && count_of("tristrips") == 0 {
+        let cloud = read_cloud(&mut body, &elements)?.ok_or_else(|| bytes.error(NO_POSITIONS))?;
+        return Ok(vec![cloud.into_object(model)]);
+    }
 
     let vertex_count = count_of("vertex");
     let mut mesh = Mesh::default();
@@ -56,7 +60,7 @@ pub fn read(bytes: &Bytes, model: &mut Model) -> Result<Vec<Object>> {
         }
     }
     if mesh.vertices.len() != vertex_count as usize {
-        return Err(bytes.error("the vertices have no `x`, `y` and `z`"));
+        return Err(bytes.error(NO_POSITIONS));
     }
 
     decode_colors(&mut mesh.colors, model.encoding);
@@ -107,6 +111,31 @@ fn read_vertices(body: &mut Body, element: &Element, mesh: &mut Mesh, dropped: &
         mesh.colors.extend(color(values));
     }
     Ok(())
+}
+
+/// Reads the vertices as points. Returns `None` if they have no positions.
+fn read_cloud(body: &mut Body, elements: &[Element]) -> Result<Option<Cloud>> {
+    let mut cloud = Cloud::default();
+    let mut record = Record::default();
+    let Some(index) = elements.iter().position(|element| element.name == "vertex" && element.count > 0)
+    else {
+        return Ok(Some(cloud));
+    };
+    for earlier in elements[..index].iter().filter(|element| !element.properties.is_empty()) {
+        (0..earlier.count).try_for_each(|_| body.record(earlier, &mut record))?;
+    }
+    let vertices = &elements[index];
+    let Some(position) = vertices.find(&[["x", "y", "z"]]) else { return Ok(None) };
+    let radius = vertices.find(&[["radius"]]);
+    let color = colors(vertices);
+    for _ in 0..vertices.count {
+        body.record(vertices, &mut record)?;
+        let values = &record.scalars;
+        let center = position.map(|slot| values[slot]).into();
+        cloud.spheres.push(Sphere { center, radius: radius.map_or(0.0, |[slot]| values[slot]) });
+        cloud.colors.extend(color(values));
+    }
+    Ok(Some(cloud))
 }
 
 fn finite_uv(uv: [f64; 2]) -> Vec2 {

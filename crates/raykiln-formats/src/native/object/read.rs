@@ -237,7 +237,7 @@ impl<'a> ObjectReader<'a> {
             let input = self.journal.open(&key.0).map_err(|cause| at.error(cause))?;
             let format = Format::detect(&input).ok().filter(|format| format.is_model());
             let format = format.ok_or_else(|| {
-                at.error("a model must be OBJ, STL, PLY or glTF; for a native scene use `include`")
+                at.error("a model must be OBJ, STL, PLY, glTF or XYZ; for a native scene use `include`")
             })?;
             let MaterialList { all, encoding, .. } = &mut self.materials;
             let mut objects = Model::new(all, self.journal, *encoding).read(input, format)?;

@@ -74,7 +74,7 @@ pub struct Source {
 }
 
 impl Source {
-    fn column(column: usize) -> Self {
+    pub fn column(column: usize) -> Self {
         Self { column: Some(column), factor: 1.0 }
     }
 }
@@ -188,6 +188,11 @@ impl Heading {
             found.iter().map(|source| source.unwrap_or(Source { column: None, factor: 1.0 })).collect(),
             None,
         ))
+    }
+
+    /// The source of each number of one field, if the heading names it.
+    pub fn find(&self, field: Field) -> Result<Option<Vec<Source>>, String> {
+        Ok(self.best(field, 1)?.pop().map(|candidate| candidate.sources))
     }
 
     /// The source of each number of each field, where the heading names it.

@@ -1,12 +1,12 @@
 //! Finds the delimiter, the heading and the first row of a table in a text file.
 
 use std::fmt::Display;
-use std::ops::Range;
 
 use super::Columns;
 use super::cells::{self, SPACES, Splitter, count_numbers, is_blank, number, trim_row, uncommented};
-use super::heading::{Heading, Source};
+use super::heading::{Field, Heading, Source};
 use crate::Diagnostic;
+use crate::blocks::Block;
 use crate::text::Text;
 use crate::tokens::{Result, is_space};
 
@@ -15,6 +15,8 @@ pub struct Table<'a> {
     /// The text from the first row on.
     body: &'a str,
     pub delimiter: u8,
+    /// The number of cells in the heading, or else in the first row.
+    pub width: usize,
     /// The columns that a heading selects. Without a heading, every cell is used in order.
     pub named: Option<Named<'a>>,
 }
@@ -22,7 +24,7 @@ pub struct Table<'a> {
 /// A heading, and the columns that it selects.
 pub struct Named<'a> {
     line: &'a str,
-    width: usize,
+    heading: Heading,
     pub sources: Vec<Source>,
 }
 
@@ -34,9 +36,10 @@ impl<'a> Table<'a> {
         let short_row = || lines().find(|line| splitter.detect(uncommented(line)).1 > 0);
         let first = full_row.or_else(short_row).ok_or_else(|| file.error("the file has no rows"))?;
         let delimiter = splitter.detect(uncommented(first)).0;
-        let mut table = Self { file, body: "", delimiter, named: None };
-        let above: Vec<_> = cells::lines(&file.text[..table.span(first).start]).collect();
+        let above: Vec<_> = cells::lines(&file.text[..file.span(first).start]).collect();
         let row = splitter.split(uncommented(first), delimiter);
+
+        let mut table = Self { file, body: "", delimiter, width: row.len(), named: None };
 
         let real = table.real_heading(&above, &row, columns, splitter);
         let mut is_title = |line: &&str| {
@@ -46,7 +49,7 @@ impl<'a> Table<'a> {
         table.start_at(rest.iter().copied().find(|line| !is_title(line)).unwrap_or(first));
         let mut heading = real.map(|(at, names)| (above[at], names));
         if heading.is_none() && table.starts_with_column_numbers(first, &row, columns, warnings) {
-            table.body = &file.text[table.span(first).end..];
+            table.body = &file.text[file.span(first).end..];
             heading = Some((first, row.clone()));
         }
         let Some((line, mut names)) = table.comment_heading(&above, heading, &row, columns, splitter) else {
@@ -63,7 +66,11 @@ impl<'a> Table<'a> {
         warnings.extend(guess.map(|guess| table.error(line, guess).into_warning()));
         // Faces may have any number of vertices, regardless of the heading's width.
         let is_ragged = columns.widths.is_empty() && sources.len() == heading.width();
-        Ok(Self { named: (!is_ragged).then_some(Named { line, width: heading.width(), sources }), ..table })
+        Ok(Self {
+            width: heading.width(),
+            named: (!is_ragged).then_some(Named { line, heading, sources }),
+            ..table
+        })
     }
 
     /// Finds the heading among the lines `above` the first `row`, ignoring comments. Returns its index and its names.
@@ -161,8 +168,31 @@ impl<'a> Table<'a> {
         is_heading
     }
 
+    /// The columns that the heading gives a field, if it names that field.
+    pub fn named_columns(&self, field: Field) -> Result<Option<Vec<Source>>> {
+        let Some(Named { line, heading, .. }) = &self.named else { return Ok(None) };
+        heading.find(field).map_err(|cause| self.error(line, cause))
+    }
+
+    /// The first column that is not an index.
+    pub fn first_column(&self) -> usize {
+        self.named.as_ref().and_then(|named| named.sources.first()?.column).unwrap_or(0)
+    }
+
+    /// Returns true if a line repeats the heading, as in a file that was concatenated from several.
+    pub fn is_heading(&self, line: &str) -> bool {
+        self.named.as_ref().is_some_and(|named| named.line == line && line.contains(char::is_alphabetic))
+    }
+
+    /// The rows in one block of the file whose start this table was found in. They may have any width.
+    pub fn within<'b>(&self, Block { file, end }: &'b Block) -> Table<'b> {
+        let start = if file.lines_before == 0 { self.file.span(self.body).start } else { 0 };
+        let body = file.text.get(start..*end).unwrap_or_default();
+        Table { file, body, delimiter: self.delimiter, width: self.width, named: None }
+    }
+
     fn start_at(&mut self, line: &str) {
-        self.body = &self.file.text[self.span(line).start..];
+        self.body = &self.file.text[self.file.span(line).start..];
     }
 
     /// Calls `visit` with the text and the cells of each row.
@@ -171,20 +201,16 @@ impl<'a> Table<'a> {
         let mut cells = Vec::new();
         for line in cells::lines(self.body) {
             let text = uncommented(line);
-            // A file that was concatenated from several repeats its heading.
-            let is_heading = self
-                .named
-                .as_ref()
-                .is_some_and(|named| named.line == line && line.contains(char::is_alphabetic));
-            if is_blank(text) || is_heading {
+            if is_blank(text) || self.is_heading(line) {
                 continue;
             }
             splitter.split_into(text, self.delimiter, &mut cells);
-            let Some(Named { width, .. }) = self.named else {
+            if self.named.is_none() {
                 trim_row(&mut cells);
                 visit(text, &cells)?;
                 continue;
-            };
+            }
+            let width = self.width;
             let fits = |cells: &[&str]| {
                 cells.get(width..).is_some_and(|extra| extra.iter().all(|cell| cell.is_empty()))
             };
@@ -208,12 +234,7 @@ impl<'a> Table<'a> {
 
     /// An error that marks a slice of the file's text.
     pub fn error(&self, part: &str, message: impl Display) -> Diagnostic {
-        self.file.error_at(self.span(part), message)
-    }
-
-    fn span(&self, part: &str) -> Range<usize> {
-        let start = part.as_ptr().addr() - self.file.text.as_ptr().addr();
-        start..start + part.len()
+        self.file.error_in(part, message)
     }
 }
 

@@ -1,15 +1,15 @@
 //! Rows of numbers: inline, in a text file beside the scene, or in memory.
 
-mod cells;
+pub mod cells;
 mod heading;
 mod layout;
-mod numbers;
+pub mod numbers;
 
 use raykiln_scene::limits;
 use raykiln_spec::Rows;
 
-pub use self::heading::Field;
-use self::layout::Table;
+pub use self::heading::{Field, Source};
+pub use self::layout::Table;
 use crate::journal::Journal;
 use crate::native::file::At;
 use crate::tokens::Result;

@@ -40,7 +40,7 @@ pub fn read(table: &Table, visit: Visit) -> Result<()> {
 }
 
 #[cold]
-fn bad_number(table: &Table, cell: &str) -> Diagnostic {
+pub fn bad_number(table: &Table, cell: &str) -> Diagnostic {
     let hint = match number(cell) {
         _ if cell.is_empty() => return table.error(cell, "this row has an empty cell"),
         _ if is_spreadsheet_error(cell) => ", which is a spreadsheet's error",
