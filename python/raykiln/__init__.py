@@ -10,11 +10,13 @@ from ._core import VERSION as __version__
 from ._errors import SceneError, SceneWarning
 
 __all__ = [
+    "ObjectKeys",
     "Options",
     "Scene",
     "SceneError",
     "SceneWarning",
     "__version__",
+    "cones",
     "cylinders",
     "mesh",
     "render",
@@ -24,7 +26,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ._scene import Options, Scene, render, save
-    from ._shapes import cylinders, mesh, spheres
+    from ._shapes import ObjectKeys, cones, cylinders, mesh, spheres
 else:
 
     def __getattr__(name: str) -> object:

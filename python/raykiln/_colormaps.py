@@ -1,8 +1,8 @@
 """The built-in color maps, sampled from Matplotlib's: evenly spaced sRGB colors, as hexadecimal bytes.
 
 viridis, plasma, inferno and magma are by Nathaniel Smith, Stéfan van der Walt and Eric Firing; cividis by Jamie
-Nuñez, Christopher Anderton and Ryan Renslow; turbo by Anton Mikhailov; coolwarm by Kenneth Moreland; and twilight
-by Bastian Bechtold. The maps with capitals in their names are Cynthia Brewer's (colorbrewer.org).
+Nuñez, Christopher Anderton and Ryan Renslow; turbo by Anton Mikhailov; and coolwarm by Kenneth Moreland.
+The maps with capitals in their names are Cynthia Brewer's (colorbrewer.org).
 """
 
 COLORMAPS = {
@@ -150,11 +150,5 @@ COLORMAPS = {
         "ff1e00 ff1a00 ff1600 ff1300 fa0f00 f60b00 f10800 ed0400 e80000 e40000 df0000 da0000 d60000 d10000 "
         "cd0000 c80000 c40000 bf0000 bb0000 b60000 b20000 ad0000 a80000 a40000 9f0000 9b0000 960000 920000 "
         "8d0000 890000 840000 800000"
-    ),
-    "twilight": (
-        "e2d9e2 dfd9e1 dcd9df d7d7dd d2d5db ccd2d8 c5cfd5 beccd2 b6c8cf afc4cd a7c0cb a0bcc9 99b8c8 92b3c6 "
-        "8cafc5 86aac4 80a5c3 7ba1c2 769cc1 7297c1 6e92c0 6b8dbf 6888be 6683bd 647dbc 6278bb 6172ba 606db8 "
-        "6067b6 5f61b4 5f5bb2 5f55af 5e4fac 5e49a9 5e43a5 5d3da1 5c379c 5b3196 5a2b90 58268a 562182 531d7a "
-        "4f1972 4c1669 471461 431359 3f1251 3b114a 371144 34113f 32123a 2f1436"
     ),
 }

@@ -36,6 +36,14 @@ class Colors:
     srgb: Array | None
     alphas: Array | None
 
+    def repeat(self, counts: ArrayLike) -> "Colors":
+        """Repeats each item's color, such as once for each vertex of its face."""
+        srgb, alphas = (
+            None if array is None else array.repeat(np.asarray(counts), axis=0)
+            for array in (self.srgb, self.alphas)
+        )
+        return Colors(self.keys, srgb, alphas)
+
 
 def resolve(
     count: int,
@@ -44,15 +52,16 @@ def resolve(
     cmap: ColormapLike | None = None,
     clim: tuple[float, float] | None = None,
     opacity: ArrayLike | None = None,
-    name: str = "colors",
+    prefix: str = "",
 ) -> Colors:
-    """Checks the color arguments of `count` items and combines them. `name` is what errors call `colors`."""
+    """Checks the color arguments of `count` items and combines them. Errors put `prefix` before the names."""
+    name = f"{prefix}colors"
     keys: dict[str, Any] = {}
     channels = None
     if values is not None:
         if colors is not None:
-            raise ValueError(f"give `{name}` or `values`, not both")
-        channels = map_values(per_item(values, "values", count), cmap, clim)
+            raise ValueError(f"give `{name}` or `{prefix}values`, not both")
+        channels = map_values(per_item(values, f"{prefix}values", count), cmap, clim)
     elif cmap is not None or clim is not None:
         raise ValueError(f"`{'clim' if cmap is None else 'cmap'}` has no effect without `values`")
     elif isinstance(colors, str):
@@ -87,7 +96,7 @@ def parse(colors: ColorsLike, name: str) -> Array:
         return np.array(_named(colors, name))
     if _has_names(colors):
         return np.array([_rgba(color, name) for color in colors])  # type: ignore[union-attr]
-    array = numbers(colors, name)  # type: ignore[arg-type]
+    array = numbers(colors, name)
     if array.ndim not in (1, 2) or array.shape[-1] not in (3, 4):
         raise ValueError(
             f"`{name}` must be a color or rows of 3 or 4 channels, but its shape is {array.shape}; "
@@ -210,4 +219,4 @@ def _bytes(fractions: Array) -> Array:
 
 @functools.cache
 def _linear_bytes() -> NDArray[np.float32]:
-    return _core.srgb_to_linear(np.arange(256, dtype=np.float32)[np.newaxis] / np.float32(255))[0]
+    return _core.srgb_to_linear(np.arange(256, dtype=np.float32)[np.newaxis] / np.float32(255)).ravel()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import SceneWarning
-from ._source import Arrays, Source, to_json
+from ._source import Arrays, Borrowed, Source, to_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -242,7 +242,8 @@ def render(
 
     See `Options` for the keywords, and `Scene` for `confine`. Raises `SceneError` if the scene is invalid.
     """
-    return as_scene(scene, options, confine=confine).render(frame=frame, **options)
+    source = Borrowed(scene) if isinstance(scene, Mapping) else scene
+    return as_scene(source, options, confine=confine).render(frame=frame, **options)
 
 
 def save(picture: NDArray[Any], path: StrPath) -> None:

@@ -1,152 +1,220 @@
-"""Builds objects in the native schema from arrays.
+"""Builds objects in the native schema from arrays."""
 
-Colors are sRGB. Give one color for all items or one per item, each as a name or as three numbers. Floats range
-from 0 to 1, and integers from 0 to 255. A fourth column, as returned by Matplotlib's color maps, is ignored.
-An item with any masked value is omitted. Any other keyword becomes a key of the object, such as `material` or
-`translate`.
-"""
-
-import functools
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
+from ._arrays import Array, Columns, masked_rows, numbers, per_item, rows, table
+from ._colors import ColormapLike, Colors, ColorsLike, linear, resolve
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class ObjectKeys(TypedDict, total=False):
+    """The keys of a native object that any shape accepts as keywords.
+
+    material: the name of a built-in or defined material, or a dict of a material's keys.
+    color: replaces the material's color. Unlike in `colors`, numbers are linear RGB.
+    clip: solids that cut away parts of the surface.
+    matrix, scale, rotate, translate: a transform, applied in this order. Angles are in degrees.
+    placements: a row for each instance of the whole shape.
+    keys: keyframes of `scale`, `rotate` and `translate`.
+    """
+
+    material: str | Mapping[str, Any]
+    color: str | ArrayLike
+    clip: Sequence[Mapping[str, Any]]
+    matrix: ArrayLike
+    scale: ArrayLike
+    rotate: ArrayLike
+    translate: ArrayLike
+    placements: ArrayLike
+    keys: Sequence[Mapping[str, Any]]
 
 
 def spheres(
-    centers: ArrayLike, radii: ArrayLike, colors: ArrayLike | None = None, **keys: Any
+    centers: ArrayLike,
+    radii: ArrayLike,
+    colors: ColorsLike | None = None,
+    *,
+    values: ArrayLike | None = None,
+    cmap: ColormapLike | None = None,
+    clim: tuple[float, float] | None = None,
+    opacity: ArrayLike | None = None,
+    **keys: "Unpack[ObjectKeys]",
 ) -> dict[str, Any]:
-    """Spheres at N x 3 `centers`, with one radius or N, and one color or N."""
-    return _items("spheres", [_points(centers, "centers")], radii, colors) | keys
+    """Returns an object of N spheres. A sphere with any masked value is left out.
+
+    centers: N x 3 points.
+    radii: one radius or N.
+    colors: one color or N, in sRGB: names, floats up to 1 or integers up to 255. A fourth channel is alpha.
+    values: N numbers to color by, in place of `colors`.
+    cmap: the color map of `values`: a name ("viridis" by default), a Matplotlib colormap or a list of colors.
+    clim: the values at the two ends of the color map. By default, the smallest and the largest.
+    opacity: one number or N, from 0 to 1. It multiplies the alpha of the colors.
+    """
+    points = rows(centers, "centers")
+    columns = [points, per_item(radii, "radii", len(points), low=0)]
+    return _items("spheres", columns, resolve(len(points), colors, values, cmap, clim, opacity), keys)
 
 
 def cylinders(
-    starts: ArrayLike, ends: ArrayLike, radii: ArrayLike, colors: ArrayLike | None = None, **keys: Any
+    starts: ArrayLike,
+    ends: ArrayLike,
+    radii: ArrayLike,
+    colors: ColorsLike | None = None,
+    *,
+    values: ArrayLike | None = None,
+    cmap: ColormapLike | None = None,
+    clim: tuple[float, float] | None = None,
+    opacity: ArrayLike | None = None,
+    open: bool = False,
+    **keys: "Unpack[ObjectKeys]",
 ) -> dict[str, Any]:
-    """Cylinders between two arrays of N x 3, with one radius or N, and one color or N."""
-    return _items("cylinders", [_points(starts, "starts"), _points(ends, "ends")], radii, colors) | keys
+    """Returns an object of N cylinders. See `spheres` for the arguments that color them.
+
+    starts, ends: the N x 3 centers of the two ends.
+    radii: one radius or N.
+    open: leaves out the end caps.
+    """
+    first = rows(starts, "starts")
+    count = len(first)
+    columns = [first, rows(ends, "ends", count=count), per_item(radii, "radii", count, low=0)]
+    paint = resolve(count, colors, values, cmap, clim, opacity)
+    return _items("cylinders", columns, paint, {"open": open, **keys})
+
+
+def cones(
+    starts: ArrayLike,
+    ends: ArrayLike,
+    radii: ArrayLike,
+    colors: ColorsLike | None = None,
+    *,
+    end_radii: ArrayLike = 0.0,
+    values: ArrayLike | None = None,
+    cmap: ColormapLike | None = None,
+    clim: tuple[float, float] | None = None,
+    opacity: ArrayLike | None = None,
+    open: bool = False,
+    **keys: "Unpack[ObjectKeys]",
+) -> dict[str, Any]:
+    """Returns an object of N cones. See `spheres` for the arguments that color them.
+
+    starts, ends: the N x 3 centers of the bases and of the tips.
+    radii: the radius at the start: one or N.
+    end_radii: the radius at the end: one or N.
+    open: leaves out the end caps.
+    """
+    first = rows(starts, "starts")
+    count = len(first)
+    columns = [
+        first,
+        per_item(radii, "radii", count, low=0),
+        rows(ends, "ends", count=count),
+        per_item(end_radii, "end_radii", count, low=0),
+    ]
+    paint = resolve(count, colors, values, cmap, clim, opacity)
+    return _items("cones", columns, paint, {"open": open, **keys})
 
 
 def mesh(
     vertices: ArrayLike,
-    faces: ArrayLike,
-    colors: ArrayLike | None = None,
+    faces: ArrayLike | Sequence[Sequence[int]],
+    colors: ColorsLike | None = None,
     *,
-    face_colors: ArrayLike | None = None,
+    face_colors: ColorsLike | None = None,
+    values: ArrayLike | None = None,
+    face_values: ArrayLike | None = None,
+    cmap: ColormapLike | None = None,
+    clim: tuple[float, float] | None = None,
+    opacity: ArrayLike | None = None,
     normals: ArrayLike | None = None,
     uvs: ArrayLike | None = None,
-    **keys: Any,
+    **keys: "Unpack[ObjectKeys]",
 ) -> dict[str, Any]:
-    """A polygon mesh. Each row of `faces` holds indices into the N x 3 `vertices`.
+    """Returns a polygon mesh. A face with any masked value is left out. See `spheres` for colors.
 
-    `colors`, `normals` and `uvs` have a row for each vertex, and `face_colors` one for each face.
+    vertices: N x 3 points.
+    faces: for each face, three or more indices into `vertices`, counted from 0.
+    colors, values: one for each vertex, to be interpolated across the faces.
+    face_colors, face_values: one for each face instead.
+    opacity: one number, or one for each vertex. With `face_colors` or `face_values`, one for each face.
+    normals, uvs: N x 3 shading normals and N x 2 texture coordinates.
     """
-    shape = {"vertices": _points(vertices, "vertices"), "normals": normals, "uvs": uvs}
-    vertex_colors = None
-    if colors is not None and _is_per_item(colors):
-        vertex_colors = _colors(colors, len(np.asarray(vertices)))
-    elif colors is not None:
-        keys = {"color": _color(colors)} | keys
-    if face_colors is not None:
-        if colors is not None:
-            raise ValueError("give `colors` or `face_colors`, not both")
-        corners = np.ma.filled(np.asanyarray(faces), 0)
-        if corners.size and corners.min() < 0:
-            raise ValueError("vertex indices start at 0, and cannot be negative")
-        # Duplicate the vertices for each face, so that face colors can be stored as vertex colors.
-        shape = {key: np.asanyarray(rows)[corners.ravel()] for key, rows in shape.items() if rows is not None}
-        vertex_colors = _colors(face_colors, len(corners)).repeat(corners.shape[1], axis=0)
-        faces = _masked_like(np.arange(corners.size).reshape(corners.shape), faces)
-    if vertex_colors is not None and "material" not in keys:
-        # Vertex colors multiply the material's color.
-        keys = {"color": "white"} | keys
-    if isinstance(faces, list) and len({np.size(face) for face in faces}) == 1:
-        # An array loads much faster than a list, but requires all faces to have the same size.
-        faces = np.asarray(faces)
-    tables: dict[str, Any] = {
-        key: rows for key, rows in (shape | {"colors": vertex_colors}).items() if rows is not None
+    arrays = {"vertices": rows(vertices, "vertices")}
+    count = len(arrays["vertices"])
+    for name, given, width in ("normals", normals, 3), ("uvs", uvs, 2):
+        if given is not None:
+            arrays[name] = rows(given, name, width, count)
+    corners, sizes = _corners(faces, count)
+    if face_colors is None and face_values is None:
+        paint = resolve(count, colors, values, cmap, clim, opacity)
+    elif colors is None and values is None:
+        paint = resolve(len(sizes), face_colors, face_values, cmap, clim, opacity, prefix="face_")
+        # Each face gets vertices of its own, which can then hold its color.
+        arrays = {name: array[np.ma.filled(corners, 0)] for name, array in arrays.items()}
+        corners = np.ma.array(np.arange(len(corners)), mask=np.ma.getmask(corners))
+        paint = paint.repeat(sizes)
+    else:
+        raise ValueError("give `colors` or `values` for the vertices or for the faces, not both")
+
+    implied = dict(paint.keys)
+    if paint.srgb is not None:
+        arrays["colors"] = paint.srgb
+        if "material" not in keys:
+            # Vertex colors multiply the material's color.
+            implied["color"] = "white"
+    if paint.alphas is not None:
+        arrays["alphas"] = paint.alphas
+        # Vertex alphas blend only in an object that has an opacity.
+        implied["opacity"] = 1
+    tables = {
+        name: table([Columns(np.ma.filled(array, 0), linear if name == "colors" else np.asarray)])
+        for name, array in arrays.items()
     }
-    if masks := [rows.mask.any(axis=1) for rows in tables.values() if np.ma.is_masked(rows)]:
-        is_hidden = np.any(masks, axis=0)
-        faces = _without_vertices(faces, is_hidden)
-        tables = {key: np.ma.filled(rows, 0) for key, rows in tables.items()}
-    return {"mesh": tables | {"faces": faces}} | keys
+    kept_faces = _faces(corners, sizes, masked_rows(*arrays.values()))
+    return {"mesh": tables | {"faces": kept_faces}, **implied, **keys}
 
 
-def _without_vertices(faces: Any, is_hidden: NDArray[np.bool_]) -> Any:
-    """Returns the faces that use no masked vertex."""
-    hidden = np.flatnonzero(is_hidden)
-    if isinstance(faces, list):
-        unwanted = set(hidden.tolist())
-        return [face for face in faces if unwanted.isdisjoint(face)]
-    return np.asanyarray(faces)[~np.isin(np.asarray(faces), hidden).any(axis=1)]
+def _items(kind: str, columns: list[Array], paint: Colors, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns an object whose key `kind` has a row for each item: its `columns`, and then any color."""
+    omitted = masked_rows(*columns, paint.srgb, paint.alphas)
+    color_columns = [] if paint.srgb is None else [Columns(paint.srgb, linear)]
+    tables = {kind: table([*columns, *color_columns], omitted)}
+    if paint.alphas is not None:
+        tables["opacities"] = table([paint.alphas], omitted)
+    return {**tables, **paint.keys, **keys}
 
 
-def _masked_like(array: NDArray[Any], other: Any) -> NDArray[Any]:
-    return np.ma.array(array, mask=other.mask) if np.ma.is_masked(other) else array
+def _corners(faces: Any, vertex_count: int) -> tuple[Array, Array]:
+    """Returns the vertex indices of all the faces in one array, and the number of vertices of each face."""
+    if isinstance(faces, list | tuple) and len({np.size(face) for face in faces}) > 1:
+        sizes = np.array([np.size(face) for face in faces])
+        corners = numbers(np.hstack(faces), "faces")
+    else:
+        corners = numbers(faces, "faces")
+        if corners.ndim != 2:
+            raise ValueError(f"`faces` must have a row for each face, but its shape is {corners.shape}")
+        sizes = np.broadcast_to(corners.shape[1], len(corners))
+    if sizes.min() < 3:
+        raise ValueError("each row of `faces` must have three or more vertex indices")
+    if corners.dtype.kind == "f" and np.ma.filled(corners % 1, 0).any():
+        raise ValueError("`faces` must hold whole numbers")
+    return numbers(corners, "faces", 0, vertex_count - 1).astype(np.intp, copy=False).reshape(-1), sizes
 
 
-def _items(
-    kind: str, points: list[NDArray[Any]], radii: ArrayLike, colors: ArrayLike | None
-) -> dict[str, Any]:
-    count = len(points[0])
-    if np.size(radii) not in (1, count) or len(points[-1]) != count:
-        raise ValueError(f"expected one radius or {count}, and {count} of each kind of point")
-    flat_radii = np.asanyarray(radii).ravel()
-    columns = [*points, flat_radii if flat_radii.size == count else flat_radii.repeat(count)]
-    keys = {}
-    if colors is not None and _is_per_item(colors):
-        columns.append(_colors(colors, count))
-    elif colors is not None:
-        keys["color"] = _color(colors)
-    stack = np.ma.column_stack if any(map(np.ma.is_masked, columns)) else np.column_stack
-    return {kind: stack(columns)} | keys
-
-
-def _points(points: ArrayLike, name: str) -> NDArray[Any]:
-    array = points if isinstance(points, np.ma.MaskedArray) else np.asarray(points)
-    if array.ndim != 2 or array.shape[1] != 3:
-        raise ValueError(f"expected N x 3 {name}, found the shape {array.shape}")
-    return array
-
-
-def _has_names(colors: Any) -> bool:
-    """Returns true for a list or a one-dimensional array that holds any name."""
-    if isinstance(colors, list | tuple):
-        return any(isinstance(color, str) for color in colors)
-    return np.ndim(colors) == 1 and np.asarray(colors).dtype.kind in "OU"
-
-
-def _is_per_item(colors: ArrayLike) -> bool:
-    return _has_names(colors) or np.ndim(colors) == 2
-
-
-def _color(color: ArrayLike) -> object:
-    if not isinstance(color, str) and np.size(color) not in (3, 4):
-        raise ValueError("expected one color, or a row of red, green and blue for each item")
-    return color if isinstance(color, str) else _colors([np.asarray(color)], 1)[0]
-
-
-def _colors(colors: Any, count: int) -> NDArray[Any]:
-    """Converts colors to linear RGB, and preserves any mask."""
-    if _has_names(colors):
-        lookup = functools.cache(_core.named_color)
-        colors = [
-            lookup(color) if isinstance(color, str) else _scaled(np.asarray([color]))[0] for color in colors
-        ]
-    array = np.asarray(colors)
-    if array.shape not in ((count, 3), (count, 4)) or array.dtype.kind not in "iuf":
-        raise ValueError(f"expected {count} colors, as names or rows, found {array.shape} of {array.dtype}")
-    linear = _core.srgb_to_linear(_scaled(array))
-    return _masked_like(linear, colors[:, :3]) if np.ma.is_masked(colors) else linear
-
-
-def _scaled(colors: NDArray[Any]) -> NDArray[np.float32]:
-    """Returns the first three columns, scaled to the range 0 to 1."""
-    rgb = colors[:, :3]
-    if rgb.dtype.kind != "f" and rgb.dtype != np.uint8 and rgb.max(initial=0) == 1:
-        raise ValueError("integer colors range to 255, so 1 is nearly black; for white, use (1.0, 1.0, 1.0)")
-    scaled: NDArray[np.float32] = np.divide(rgb, 1 if rgb.dtype.kind == "f" else 255, dtype=np.float32)
-    return scaled
+def _faces(corners: Array, sizes: Array, masked_vertices: NDArray[np.bool_] | None) -> object:
+    """Returns the rows of the faces that have no masked index or vertex."""
+    indices = np.ma.filled(corners, 0)
+    is_masked = np.ma.getmaskarray(corners)
+    if masked_vertices is not None:
+        is_masked = is_masked | masked_vertices[indices]
+    if sizes.min() == sizes.max():
+        faces = np.ma.array(indices, mask=is_masked).reshape(len(sizes), -1)
+        return table([faces], masked_rows(faces))
+    ends = np.cumsum(sizes)[:-1]
+    pairs = zip(np.split(indices, ends), np.split(is_masked, ends), strict=True)
+    return [face.tolist() for face, mask in pairs if not mask.any()]

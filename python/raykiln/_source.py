@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Arrays = list[tuple[str, NDArray[np.float64]]]
+from ._arrays import Columns, Table
+
+Arrays = list[tuple[str, Table]]
 
 # No vector or matrix of the format has more rows than this, so any longer array is a table.
 FEW_ROWS = 4
@@ -21,6 +22,10 @@ ITEM_KEYS = {"spheres", "cylinders", "cones", "triangles", "placements", "faces"
 
 class _MaskedError(ValueError):
     pass
+
+
+class Borrowed(dict[str, Any]):
+    """A scene that will not be pickled, so that its arrays need not be copied."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,14 @@ class Source:
 def to_json(value: object, arrays: Arrays | None = None) -> str:
     """Serializes a value to JSON. Long arrays are appended to `arrays` and replaced by a placeholder name."""
 
+    def placeholder(table: Table, arrays: Arrays) -> str:
+        # The copy keeps later edits by the caller from changing the scene's pickle.
+        arrays.append((f"<array {len(arrays) + 1}>", table if isinstance(value, Borrowed) else table.copy()))
+        return arrays[-1][0]
+
     def serialize(item: Any) -> object:
+        if isinstance(item, Table) and arrays is not None:
+            return placeholder(item, arrays)
         if isinstance(item, os.PathLike):
             return os.fspath(item)
         if isinstance(item, Mapping):
@@ -53,9 +65,7 @@ def to_json(value: object, arrays: Arrays | None = None) -> str:
         is_table = array.ndim == 2 and array.size and (len(array) > FEW_ROWS or not np.isfinite(array).all())
         if arrays is None or not is_table:
             return array.tolist()
-        # Copy the array, so that later edits by the caller do not change the scene's pickle.
-        arrays.append((f"<array {len(arrays) + 1}>", np.array(array, np.float64, order="C")))
-        return arrays[-1][0]
+        return placeholder(Table((Columns(array),)), arrays)
 
     try:
         return json.dumps(value, default=serialize, ensure_ascii=False)

@@ -86,7 +86,7 @@ def test_errors_carry_their_location(tmp_path):
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.file, error.line, error.column) == (path, 2, 12)
     with pytest.raises(raykiln.SceneError, match="row 7: expected a finite number"):
-        raykiln.render({"object": [raykiln.spheres(np.zeros((9, 3)), [1] * 7 + [np.nan, 1])]})
+        raykiln.render({"object": [{"spheres": np.column_stack([np.zeros((9, 3)), [1] * 7 + [np.nan, 1]])}]})
     with pytest.raises(TypeError, match="no option 'sample'"):
         raykiln.render(BALL, sample=4)
     with pytest.raises(ValueError):

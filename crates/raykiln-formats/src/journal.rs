@@ -1,7 +1,8 @@
 //! Tracks the files, images and warnings of a scene while it is read.
 
 use std::collections::HashMap;
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,7 +22,27 @@ pub struct Array {
     /// The length of a row.
     pub width: std::num::NonZeroUsize,
     /// The numbers, row by row.
-    pub numbers: Arc<Vec<f64>>,
+    pub numbers: Arc<dyn Numbers>,
+}
+
+/// The numbers of an [`Array`]: a `Vec<f64>`, or anything that converts its own data a block at a time.
+pub trait Numbers: Debug + Send + Sync {
+    /// How many numbers there are.
+    fn count(&self) -> usize;
+
+    /// Appends the numbers in a range of whole rows to `buffer`, or says why they cannot be read.
+    fn read(&self, range: Range<usize>, buffer: &mut Vec<f64>) -> Result<(), String>;
+}
+
+impl Numbers for Vec<f64> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn read(&self, range: Range<usize>, buffer: &mut Vec<f64>) -> Result<(), String> {
+        buffer.extend(self.get(range).ok_or("the array is too short")?);
+        Ok(())
+    }
 }
 
 /// Everything that a reader collects besides the scene itself.

@@ -28,7 +28,7 @@ pub use encode::{ImageFormat, Metadata};
 pub use format::Format;
 pub use frame::Frame;
 pub use input::load_picture;
-pub use journal::Array;
+pub use journal::{Array, Numbers};
 pub use load::{LoadOptions, Loaded};
 pub use movie::MovieFormat;
 pub use native::{Animation, AutoCamera, NativeFiles, Notation, Pose, camera_table, read_camera, save_scene};

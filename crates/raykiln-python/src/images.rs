@@ -4,13 +4,10 @@ use std::io::{self, Cursor};
 use std::path::PathBuf;
 
 use numpy::ndarray::{ArrayView3, Axis};
-use numpy::{
-    IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods,
-};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use raykiln::{Encoding, ImageFormat, Metadata, Output, Picture, Pixels, Shard, Size, TakeRows};
-use raykiln_spec::{Paint, ScreenColor};
+use raykiln::{ImageFormat, Metadata, Output, Picture, Pixels, Shard, Size, TakeRows};
 
 use crate::errors::from_output;
 
@@ -125,19 +122,4 @@ pub fn shard_mask(py: Python, size: (u32, u32), shard: (u32, u32)) -> PyResult<B
     let mask: Vec<_> =
         (0..height).flat_map(|y| (0..width).map(move |x| shard.has_pixel(size, x, y))).collect();
     mask.into_pyarray(py).reshape([height as usize, width as usize])
-}
-
-/// Converts sRGB to linear RGB. Values outside 0 to 1 are unchanged, so that the scene parser can reject
-/// them.
-#[pyfunction]
-pub fn srgb_to_linear<'py>(py: Python<'py>, colors: PyReadonlyArray2<f32>) -> Bound<'py, PyArray2<f32>> {
-    let decode = |value: f32| if (0.0..=1.0).contains(&value) { Encoding::Srgb.decode(value) } else { value };
-    colors.as_array().mapv(decode).into_pyarray(py)
-}
-
-/// Returns the sRGB values of a CSS color.
-#[pyfunction]
-pub fn named_color(name: String) -> PyResult<[f32; 3]> {
-    let color = ScreenColor::try_from(name).map_err(PyValueError::new_err)?;
-    Ok(Paint::Screen(color).linear(Encoding::Linear).into())
 }

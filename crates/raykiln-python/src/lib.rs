@@ -1,8 +1,10 @@
 //! `raykiln._core`: the Python package's extension module. Its type stubs are in `python/raykiln/_core.pyi`.
 
+mod colors;
 mod errors;
 mod images;
 mod scene;
+mod tables;
 mod threads;
 
 use pyo3::prelude::*;
@@ -14,7 +16,9 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::images::{encode_png, named_color, save, shard_mask, srgb_to_linear};
+    use crate::colors::{named_color, srgb_to_linear};
+    #[pymodule_export]
+    use crate::images::{encode_png, save, shard_mask};
     #[pymodule_export]
     use crate::scene::AnimatedScene;
 

@@ -1,21 +1,19 @@
 //! The prepared scene behind Python's `Scene`, and its render requests.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use numpy::{PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use raykiln::{
-    Array, Destination, Engine, Frame, ImageFormat, Integrator, LoadOptions, Loaded, Metadata, Options,
-    Output, Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, ToneMap,
+    Destination, Engine, Frame, ImageFormat, Integrator, LoadOptions, Loaded, Metadata, Options, Output,
+    Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, ToneMap,
 };
 
 use crate::errors::{from_diagnostic, from_output, from_render, from_save};
-use crate::{images, threads};
+use crate::{images, tables, threads};
 
 /// How long an interrupted `save` waits for its temporary file to be deleted, in case the interpreter then
 /// exits.
@@ -44,7 +42,7 @@ pub struct AnimatedScene {
 struct Source<'py> {
     path: PathBuf,
     text: Option<String>,
-    arrays: Vec<(String, PyReadonlyArray2<'py, f64>)>,
+    arrays: Vec<(String, Bound<'py, PyAny>)>,
     size: Option<(u32, u32)>,
     library: Vec<PathBuf>,
     confine: bool,
@@ -89,15 +87,8 @@ impl AnimatedScene {
     #[new]
     fn new(py: Python, source: Source, threads: usize) -> PyResult<Self> {
         let Source { path, text, arrays, size, library, confine, ends } = source;
-        // The arrays are copied because other threads may write to them once the GIL is released.
-        let copy = |(name, rows): (String, PyReadonlyArray2<f64>)| {
-            Ok(Array {
-                name,
-                width: NonZeroUsize::try_from(rows.shape()[1])?,
-                numbers: Arc::new(rows.to_vec()?),
-            })
-        };
-        let arrays = arrays.into_iter().map(copy).collect::<PyResult<Vec<_>>>()?;
+        let arrays = arrays.into_iter().map(|(name, table)| tables::array(name, table));
+        let arrays = arrays.collect::<PyResult<Vec<_>>>()?;
         let size = size.map(|(width, height)| Size::new(width, height));
         size.map(Size::validate).transpose().map_err(|invalid| from_render(invalid.into()))?;
         threads::run(py, threads, move |_| {
@@ -111,7 +102,8 @@ impl AnimatedScene {
                 ..LoadOptions::default()
             };
             let loaded = raykiln::load_with(&path, &options).map_err(from_diagnostic)?;
-            drop(arrays);
+            // Without the GIL, Python would keep the tables until the next call.
+            Python::try_attach(|_| drop(arrays));
             let files = loaded.files.clone();
             let inputs = loaded.inputs();
             let ends = loaded.animation.as_ref().map(|animation| animation.ends().into());

@@ -28,6 +28,7 @@ pub enum Dimension {
     Light(usize, usize),
     ShadowRoulette(usize, usize),
     // The path tracer calls `Sampler::advanced` at each hit, so these need no depth.
+    Opacity,
     Layer,
     Scatter,
     Fresnel,
@@ -48,6 +49,7 @@ impl Dimension {
             Self::Emitter => (5, 0),
             Self::Environment => (6, 0),
             Self::LightChoice => (7, 0),
+            Self::Opacity => (8, 0),
             Self::Occlusion(depth) => (depth, 1),
             Self::Reflection(depth) => (depth, 2),
             Self::Refraction(depth) => (depth, 3),

@@ -6,6 +6,7 @@
 mod bounds;
 mod camera;
 mod environment;
+mod item_color;
 mod light;
 mod material;
 mod mesh;
@@ -29,6 +30,7 @@ mod world;
 pub use bounds::Bounds;
 pub use camera::{Camera, Framing, Projection};
 pub use environment::{Daylight, Environment, Lighting, Surroundings};
+pub use item_color::ItemColor;
 pub use light::{Emitter, Falloff, Light, Shadow, Spot};
 pub use material::*;
 pub use mesh::{ExtraAttributes, Mesh, Triangulator};

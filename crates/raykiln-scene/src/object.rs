@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use crate::{MaterialId, Shape};
+use crate::{ItemColor, MaterialId, Shape};
 
 /// A node of the scene graph.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,9 @@ pub struct Object {
     pub shape: Shape,
     /// Its material. If unset, it is inherited from the parent group or instance.
     pub material: PerItem<MaterialId>,
+    /// A color for each sphere, cone or triangle, which multiplies the base color and the opacity of the object's one
+    /// material. If the object has none, it gets the default material. This costs far less than a material for each item.
+    pub colors: Option<Arc<[ItemColor]>>,
     /// The solids that clip its surface, in its own coordinates.
     pub clips: Vec<Clip>,
     /// From its own coordinates to its parent's.
@@ -29,6 +32,7 @@ impl Object {
         Self {
             shape: shape.into(),
             material: PerItem::Unset,
+            colors: None,
             clips: Vec::new(),
             transform: DAffine3::IDENTITY,
             source: Source::default(),
@@ -39,6 +43,12 @@ impl Object {
     #[must_use]
     pub fn with_material(self, material: MaterialId) -> Self {
         Self { material: PerItem::All(material), ..self }
+    }
+
+    /// Gives each item a color. With a white material, these are the colors that the items show.
+    #[must_use]
+    pub fn with_colors(self, colors: impl IntoIterator<Item = impl Into<ItemColor>>) -> Self {
+        Self { colors: Some(colors.into_iter().map(Into::into).collect()), ..self }
     }
 
     /// Its children: first its members, and then its clips.

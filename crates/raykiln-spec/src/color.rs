@@ -1,5 +1,6 @@
 //! The ways to write a color.
 
+use glam::Vec4;
 use raykiln_scene::{Color, Encoding};
 use serde::{Deserialize, Serialize};
 
@@ -23,16 +24,41 @@ impl TryFrom<String> for ScreenColor {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        match csscolorparser::parse(&text) {
-            Ok(color) if color.a == 1.0 => Ok(Self(Color::new(color.r, color.g, color.b))),
-            Ok(_) => {
-                Err("a color cannot have alpha here; use a material's `transmit` for transparency".into())
-            }
-            Err(_) => {
-                let hint = did_you_mean(&text, csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str()));
-                Err(format!("expected a color's name or \"#rrggbb\", found {text:?}{hint}"))
-            }
+        match CssColor::try_from(text)? {
+            CssColor { opaque, alpha: 1.0 } => Ok(opaque),
+            _ => Err("only the `color` of an object or a material can have alpha".into()),
         }
+    }
+}
+
+/// A CSS color that may have alpha, such as "#1ac41a80" or "tomato".
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
+#[serde(try_from = "String")]
+pub struct CssColor {
+    opaque: ScreenColor,
+    alpha: f32,
+}
+
+impl Serialize for CssColor {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let Color { x: red, y: green, z: blue } = self.opaque.0 * 100.0;
+        output.serialize_str(&format!("rgb({red}% {green}% {blue}% / {})", self.alpha))
+    }
+}
+
+impl TryFrom<String> for CssColor {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let color = csscolorparser::parse(&text).map_err(|_| {
+            let hint = did_you_mean(&text, csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str()));
+            format!("expected a color's name or \"#rrggbb\", found {text:?}{hint}")
+        })?;
+        Ok(Self {
+            opaque: ScreenColor(Color::new(color.r, color.g, color.b)),
+            alpha: color.a.clamp(0.0, 1.0),
+        })
     }
 }
 
@@ -86,6 +112,34 @@ impl Paint {
             Self::Screen(ScreenColor(color)) => color.map(|value| encoding.decode(value)),
             Self::Gray(level) => Color::splat(level.0),
             Self::Channels(channels) => channels.0,
+        }
+    }
+}
+
+either! {
+    /// The color of a surface: a CSS color, whose alpha multiplies the opacity; one number for a linear gray; or a list of
+    /// linear RGB.
+    BaseColor, "a color: a name, \"#rrggbb\", a number or [red, green, blue]",
+    { text Css(CssColor), number Gray(Weight), list Channels(Channels) }
+}
+
+impl From<Color> for BaseColor {
+    /// One number for a gray, and otherwise a list.
+    fn from(color: Color) -> Self {
+        match color == Color::splat(color.x) {
+            true => Self::Gray(Weight(color.x)),
+            false => Self::Channels(Channels(color)),
+        }
+    }
+}
+
+impl BaseColor {
+    /// The color as linear RGB and alpha, given the encoding of the rendered image.
+    pub fn rgba(&self, encoding: Encoding) -> Vec4 {
+        match *self {
+            Self::Css(CssColor { opaque, alpha }) => Paint::Screen(opaque).linear(encoding).extend(alpha),
+            Self::Gray(level) => Color::splat(level.0).extend(1.0),
+            Self::Channels(channels) => channels.0.extend(1.0),
         }
     }
 }

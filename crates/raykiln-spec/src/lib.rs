@@ -18,7 +18,7 @@ mod suggest;
 mod texture;
 mod values;
 
-pub use color::{Channels, Paint, Radiance, ScreenColor};
+pub use color::{BaseColor, Channels, CssColor, Paint, Radiance, ScreenColor};
 pub use document::*;
 pub use environment::*;
 pub use keyframes::*;

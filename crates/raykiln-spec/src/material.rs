@@ -12,7 +12,9 @@ tables! {
         #[cfg_attr(test, schemars(extend("examples" = raykiln_scene::Preset::NAMED.map(|(name, _)| name))))]
         pub preset: Option<String>,
         /// The base color. Light gray by default.
-        pub color: Option<Paint>,
+        pub color: Option<BaseColor>,
+        /// How opaque the surface is, from 0 to 1. The rest of the light passes straight through. 1 by default.
+        pub opacity: Option<Fraction>,
         /// Makes the material principled, with this roughness: 0 is polished, and 1 is matte.
         pub roughness: Option<Fraction>,
         /// A checker pattern of cubes that alternates `color` with a second color.

@@ -1,7 +1,10 @@
 //! Objects and their shapes.
 
 use super::values::either;
-use super::{Exactly, Length, Material, Matrix, Number, ObjectKey, Paint, Rows, Scale, Side, Vector, tables};
+use super::{
+    BaseColor, Exactly, Fraction, Length, Material, Matrix, Number, ObjectKey, Rows, Scale, Side, Vector,
+    tables,
+};
 
 tables! {
     /// One shape, with its material and its transform.
@@ -35,13 +38,13 @@ tables! {
         pub polyhedron: Option<Box<Mesh>>,
         /// An indexed mesh. Its faces are wound counterclockwise as seen from outside.
         pub mesh: Option<Box<Mesh>>,
-        /// Many spheres. Each row is x, y, z, radius, and optionally red, green, blue.
+        /// Many spheres. Each row is x, y, z, radius, and optionally red, green, blue and alpha.
         pub spheres: Option<Rows>,
-        /// Many cylinders. Each row is x, y, z, x, y, z, radius, and optionally red, green, blue.
+        /// Many cylinders. Each row is x, y, z, x, y, z, radius, and optionally red, green, blue and alpha.
         pub cylinders: Option<Rows>,
-        /// Many cones. Each row is x, y, z, radius, x, y, z, radius, and optionally red, green, blue.
+        /// Many cones. Each row is x, y, z, radius, x, y, z, radius, and optionally red, green, blue and alpha.
         pub cones: Option<Rows>,
-        /// Many triangles. Each row is x, y, z for each of three vertices, and optionally red, green, blue.
+        /// Many triangles. Each row is x, y, z for each of three vertices, and optionally red, green, blue and alpha.
         pub triangles: Option<Rows>,
         /// An OBJ, STL, PLY or glTF file. A `material` or `color` on this object replaces the model's materials.
         pub model: Option<String>,
@@ -59,7 +62,11 @@ tables! {
         /// Whether cylinders and cones have no end caps.
         pub open: Option<bool>,
         /// Replaces the material's color.
-        pub color: Option<Paint>,
+        pub color: Option<BaseColor>,
+        /// Multiplies the opacity of every material in the object. It also makes a mesh's `alphas` blend.
+        pub opacity: Option<Fraction>,
+        /// For `spheres`, `cylinders`, `cones` or `triangles`: a row with the opacity of each item.
+        pub opacities: Option<Rows>,
         /// Solids that cut away parts of the surface without capping the cuts. They move with the object.
         pub clip: Option<Vec<Object>>,
         /// In a clip only: the side that is cut away. By default, the inside, or the front of a plane.

@@ -50,7 +50,7 @@ pub use orbit::Orbit;
 pub use overrides::Overrides;
 pub use raykiln_formats::{
     Animation, Array, AutoCamera, Comparison, Diagnostic, Format, Frame, ImageFormat, Label, LoadOptions,
-    Loaded, Metadata, MovieFormat, NativeFiles, Notation, Output, Pose, Severity, Staged, Writer,
+    Loaded, Metadata, MovieFormat, NativeFiles, Notation, Numbers, Output, Pose, Severity, Staged, Writer,
     camera_table, load_picture, merge, save, save_new, save_scene, schema,
 };
 pub use raykiln_pov::{Gamma, Job as PovJob, PovOptions};

@@ -1,34 +1,37 @@
 //! Reads and writes the shapes that are given as rows of numbers: meshes, and arrays of spheres or cones.
 
+use std::io;
+
 use glam::{DVec2, DVec3, Vec2};
-use raykiln_scene::{Color, Cone, ExtraAttributes, Mesh, Shape, Sphere, Triangulator, limits};
+use raykiln_scene::{Color, Cone, ExtraAttributes, ItemColor, Mesh, Shape, Sphere, Triangulator, limits};
 use raykiln_spec::{self as spec, Rows, widen};
 
 use super::file::At;
 use super::sidecars::Sidecars;
 use super::table::{Columns, Field, each_row};
+use super::unwritable;
 use crate::journal::Journal;
 use crate::tokens::Result;
 
 const SPHERES: Columns = Columns {
-    widths: &[4, 7],
-    fields: &[Field::Point, Field::Radius, Field::Color],
-    names: "x, y, z, radius and optionally red, green, blue",
+    widths: &[4, 7, 8],
+    fields: &[Field::Point, Field::Radius, Field::Color, Field::Alpha],
+    names: "x, y, z, radius and optionally red, green, blue, alpha",
 };
 const CYLINDERS: Columns = Columns {
-    widths: &[7, 10],
-    fields: &[Field::Point, Field::Point, Field::Radius, Field::Color],
-    names: "x, y, z, x, y, z, radius and optionally red, green, blue",
+    widths: &[7, 10, 11],
+    fields: &[Field::Point, Field::Point, Field::Radius, Field::Color, Field::Alpha],
+    names: "x, y, z, x, y, z, radius and optionally red, green, blue, alpha",
 };
 const CONES: Columns = Columns {
-    widths: &[8, 11],
-    fields: &[Field::Point, Field::Radius, Field::Point, Field::Radius, Field::Color],
-    names: "x, y, z, radius, x, y, z, radius and optionally red, green, blue",
+    widths: &[8, 11, 12],
+    fields: &[Field::Point, Field::Radius, Field::Point, Field::Radius, Field::Color, Field::Alpha],
+    names: "x, y, z, radius, x, y, z, radius and optionally red, green, blue, alpha",
 };
 const TRIANGLES: Columns = Columns {
-    widths: &[9, 12],
-    fields: &[Field::Point, Field::Point, Field::Point, Field::Color],
-    names: "x, y, z for each of three vertices and optionally red, green, blue",
+    widths: &[9, 12, 13],
+    fields: &[Field::Point, Field::Point, Field::Point, Field::Color, Field::Alpha],
+    names: "x, y, z for each of three vertices and optionally red, green, blue, alpha",
 };
 const FACES: Columns = Columns { widths: &[], fields: &[], names: "three or more vertex indices" };
 const NORMALS: Columns = Columns { fields: &[Field::Normal], ..Columns::POINTS };
@@ -53,7 +56,7 @@ const SELF_INTERSECTING: &str = "this outline crosses itself";
 pub struct ArrayReader<'a> {
     pub journal: &'a mut Journal,
     /// Receives the color of each item whose row has one.
-    pub colors: &'a mut Vec<Color>,
+    pub colors: &'a mut Vec<ItemColor>,
 }
 
 fn point(row: &[f64], at: usize) -> DVec3 {
@@ -69,6 +72,10 @@ fn color(row: &[f64]) -> std::result::Result<Color, String> {
     if in_range { Ok(point(row, 0).as_vec3()) } else { Err("red, green and blue must be from 0 to 1".into()) }
 }
 
+fn alpha(value: f64) -> std::result::Result<f32, String> {
+    if (0.0..=1.0).contains(&value) { Ok(value as f32) } else { Err("an alpha must be from 0 to 1".into()) }
+}
+
 impl ArrayReader<'_> {
     fn items<T>(
         &mut self,
@@ -79,8 +86,8 @@ impl ArrayReader<'_> {
     ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         each_row(rows, columns, at, self.journal, |row| {
-            if row.len() > columns.widths[0] {
-                self.colors.push(color(&row[columns.widths[0]..])?);
+            if let Some((rgb, rest)) = row[columns.widths[0]..].split_first_chunk::<3>() {
+                self.colors.push(ItemColor::new(color(rgb)?, rest.first().copied().map_or(Ok(1.0), alpha)?));
             }
             if items.len() == limits::SHAPES {
                 return Err(format!("there are more rows than the limit of {}", limits::SHAPES));
@@ -93,6 +100,19 @@ impl ArrayReader<'_> {
 
     fn points(&mut self, rows: &Rows, at: At) -> Result<Vec<DVec3>> {
         self.items(rows, &Columns::POINTS, at, |row| Ok(point(row, 0)))
+    }
+
+    /// Multiplies the alphas of `count` items by a row for each. Items without a color become white.
+    pub fn opacities(&mut self, rows: &Rows, count: usize, at: At) -> Result<()> {
+        let opacities = self.items(rows, &ALPHAS, at, |row| alpha(row[0]))?;
+        if opacities.len() != count {
+            return Err(at.error(format_args!("this needs one row for each of the {count} items")));
+        }
+        self.colors.resize(count, ItemColor::WHITE);
+        for (item, opacity) in self.colors.iter_mut().zip(opacities) {
+            *item = ItemColor::new(item.color(), item.rgba().w * opacity);
+        }
+        Ok(())
     }
 
     pub fn spheres(&mut self, rows: &Rows, at: At) -> Result<Shape> {
@@ -160,13 +180,7 @@ impl ArrayReader<'_> {
             mesh.colors = self.items(rows, &COLORS, at.key("colors"), color)?;
         }
         if let Some(rows) = &given.alphas {
-            let alpha = |row: &[f64]| {
-                (0.0..=1.0)
-                    .contains(&row[0])
-                    .then_some(row[0] as f32)
-                    .ok_or("an alpha must be from 0 to 1".into())
-            };
-            mesh.alphas = self.items(rows, &ALPHAS, at.key("alphas"), alpha)?;
+            mesh.alphas = self.items(rows, &ALPHAS, at.key("alphas"), |row| alpha(row[0]))?;
         }
         let lengths = [
             ("normals", mesh.normals.len()),
@@ -207,8 +221,16 @@ impl ArrayReader<'_> {
     }
 }
 
+fn sphere_row(sphere: &Sphere) -> [f64; 4] {
+    sphere.center.extend(sphere.radius).to_array()
+}
+
+fn cone_row(Cone { ends: [a, b], radii }: &Cone) -> [f64; 8] {
+    [a.x, a.y, a.z, radii[0], b.x, b.y, b.z, radii[1]]
+}
+
 pub fn write_spheres(spheres: &[Sphere], sidecars: &mut Sidecars) -> Rows {
-    sidecars.rows(spheres, |sphere| sphere.center.extend(sphere.radius).to_array())
+    sidecars.rows(spheres, sphere_row)
 }
 
 pub fn write_cylinders(cylinders: &[Cone], sidecars: &mut Sidecars) -> Rows {
@@ -216,7 +238,41 @@ pub fn write_cylinders(cylinders: &[Cone], sidecars: &mut Sidecars) -> Rows {
 }
 
 pub fn write_cones(cones: &[Cone], sidecars: &mut Sidecars) -> Rows {
-    sidecars.rows(cones, |Cone { ends: [a, b], radii }| [a.x, a.y, a.z, radii[0], b.x, b.y, b.z, radii[1]])
+    sidecars.rows(cones, cone_row)
+}
+
+/// The keys of a shape whose items have colors. A row's color replaces the material's, so it includes that `base` color.
+pub fn write_colored(
+    shape: &Shape,
+    colors: &[ItemColor],
+    base: Color,
+    sidecars: &mut Sidecars,
+) -> io::Result<spec::Object> {
+    let has_colors = colors.iter().any(|item| item.color() != Color::ONE);
+    let items = Vec::from_iter(0..colors.len());
+    let mut rows = |geometry: &dyn Fn(usize) -> Vec<f64>| {
+        Some(sidecars.rows(&items, |&item| {
+            let color = has_colors.then(|| (colors[item].color() * base).saturate().to_array().map(widen));
+            Vec::from_iter(geometry(item).into_iter().chain(color.into_iter().flatten()))
+        }))
+    };
+    let mut table = spec::Object::default();
+    match shape {
+        Shape::Spheres(spheres) => table.spheres = rows(&|item| sphere_row(&spheres[item]).into()),
+        Shape::Cones { cones, capped } => {
+            table.cones = rows(&|item| cone_row(&cones[item]).into());
+            table.open = (!capped).then_some(true);
+        }
+        Shape::Mesh(mesh) if mesh.normals.is_empty() && !mesh.is_painted() => {
+            let corners = |item: usize| mesh.triangles[item].map(|at| mesh.vertices[at as usize].to_array());
+            table.triangles = rows(&|item| corners(item).concat());
+        }
+        _ => return Err(unwritable("a mesh with both vertex attributes and a color for each triangle")),
+    }
+    if !colors.iter().all(|item| item.is_opaque()) {
+        table.opacities = Some(sidecars.rows(colors, |item| [widen(item.rgba().w)]));
+    }
+    Ok(table)
 }
 
 pub fn write_mesh(mesh: &Mesh, sidecars: &mut Sidecars) -> spec::Mesh {

@@ -40,12 +40,14 @@ impl<'a> Sidecars<'a> {
     }
 
     /// The value of a key that takes rows: either the rows themselves or the name of a new table.
-    pub fn rows<T, const N: usize>(&mut self, items: &[T], row: impl Fn(&T) -> [f64; N]) -> Rows {
+    pub fn rows<T, R: AsRef<[f64]>>(&mut self, items: &[T], row: impl Fn(&T) -> R) -> Rows {
         if !self.has_tables || items.len() <= LONG_ARRAY {
-            return Rows::Inline(items.iter().map(|item| row(item).map(Number).into()).collect());
+            return Rows::Inline(
+                items.iter().map(|item| row(item).as_ref().iter().copied().map(Number).collect()).collect(),
+            );
         }
         let mut text = String::new();
-        items.iter().for_each(|item| push_row(&mut text, &row(item)));
+        items.iter().for_each(|item| push_row(&mut text, row(item).as_ref()));
         Rows::File(self.add(text.into(), "csv"))
     }
 

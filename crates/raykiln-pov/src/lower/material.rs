@@ -327,7 +327,7 @@ impl Materials {
             let (surface, surface_bytes) = create();
             let interior = finish::interior(finish, attributes, self.quality);
             let interior_bytes = interior.absorption.as_deref().map_or(0, size_of_val);
-            self.materials.push(Material { surface, interior, cutout: None, hidden: attributes.hidden });
+            self.materials.push(Material { interior, hidden: attributes.hidden, ..Material::new(surface) });
             self.emissions.push(finish.emission);
             // A growing list may have twice the capacity that it needs.
             let list_bytes = 2 * (size_of::<Material>() + size_of::<Color>());

@@ -23,7 +23,7 @@ fn bsdf<S: Simd>(simd: S, material: &Material, cosine: f32) -> PhysicalBsdf<S> {
     let eta = Floats::splat(simd, compiled.relative_ior.powf(-cosine.signum()));
     PhysicalBsdf::new(
         &groups,
-        &Layer::plain(&groups, Vector::splat(simd, Vec3::Z)),
+        &Layer::plain(&groups, None, Vector::splat(simd, Vec3::Z)),
         parameters.as_ref(),
         view,
         Vector::splat(simd, Vec3::Z),

@@ -71,7 +71,8 @@ impl Emitters {
         for primitive in &selected {
             let index = table.index(primitive.tag) as usize;
             let material = &table.all[index];
-            let is_uniform = !material.needs_binding && primitive.tag & VERTEX_ATTRIBUTES == 0;
+            let is_uniform = !(material.needs_binding || material.is_translucent)
+                && primitive.tag & VERTEX_ATTRIBUTES == 0;
             let is_two_sided = !closed.contains(&primitive.batch) || material.is_transparent;
             if let Some((emitter, cluster)) =
                 Emitter::new(primitive, radiances[index], is_uniform, is_two_sided)

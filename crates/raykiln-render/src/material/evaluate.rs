@@ -8,7 +8,7 @@ use raykiln_kernel::{Hits, Isa, ObjectFrames, Rays, Vector, Vectors};
 use raykiln_scene::{BumpKind, Color};
 
 use super::vertex::{Interpolated, Tangents};
-use super::{Binding, MaterialGroups, Parameters};
+use super::{Binding, MaterialGroups, Parameters, Tint};
 use crate::Prepared;
 use crate::interaction::SurfaceInteraction;
 use crate::texture::{ColorTexture, TextureContext, TexturePoint};
@@ -48,14 +48,18 @@ pub struct BsdfInputs<S: Simd> {
 impl<S: Simd> BsdfInputs<S> {
     /// The values without any textures.
     #[inline(always)]
-    pub fn new(groups: &MaterialGroups<S>, normal: Vectors<S>) -> Self {
-        let (color, one) = (groups.color(|it| it.phong.color), Floats::splat(normal.token(), 1.0));
+    pub fn new(groups: &MaterialGroups<S>, tint: Option<&Tint<S>>, normal: Vectors<S>) -> Self {
+        let (mut color, one) = (groups.color(|it| it.phong.color), Floats::splat(normal.token(), 1.0));
+        if let Some(tint) = tint {
+            color = color * tint.color;
+        }
         let (mut emission, mut transmission) = (Vector::zero(normal.token()), Vector::zero(normal.token()));
         if groups.any(|it| it.phong.emission.is_some()) {
             emission = groups.color(|it| it.phong.emitted());
         }
         if groups.any(|it| it.is_transparent) {
-            transmission = groups.color(|it| it.plain_transmission());
+            let filter = groups.number(|it| it.phong.transmission().filter);
+            transmission = groups.color(|it| it.phong.transmission().color) + color * filter;
         }
         Self { color, coverage: one, alpha: one, emission, transmission, normal }
     }

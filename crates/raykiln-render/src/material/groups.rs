@@ -26,7 +26,7 @@ impl<'a, S: Simd> MaterialGroups<'a, S> {
     /// The groups of only some of the hits.
     #[inline(always)]
     pub fn of_lanes(table: &'a MaterialTable, hits: &Hits<S>, active: Mask<S>) -> Self {
-        let indices = table.index(hits.tag);
+        let indices = table.indices(hits.tag, active);
         let first = indices[lanes::each(active).next().unwrap_or(0)];
         if active.any_true() && !(active & indices.simd_ne(first)).any_true() {
             return Self::single(&table.all[first as usize], active);

@@ -6,7 +6,7 @@ use raykiln_kernel::lanes::{Floats, Mask};
 use raykiln_kernel::{Hits, Isa, Rays, Vector, Vectors};
 
 use super::evaluate::{BsdfInputs, TextureFilter, TexturedHits};
-use super::{Binding, CompiledMaterial, MaterialGroups, MaterialTable, Parameters};
+use super::{Binding, CompiledMaterial, MaterialGroups, MaterialTable, Parameters, Tint};
 use crate::Prepared;
 use crate::interaction::SurfaceInteraction;
 use crate::texture::TexturePoint;
@@ -36,8 +36,8 @@ impl<S: Simd> Layer<S> {
 
     /// The layer of some materials that have no textures.
     #[inline(always)]
-    pub fn plain(groups: &MaterialGroups<S>, normal: Vectors<S>) -> Self {
-        Self::whole(BsdfInputs::new(groups, normal), groups.mask(|_| true))
+    pub fn plain(groups: &MaterialGroups<S>, tint: Option<&Tint<S>>, normal: Vectors<S>) -> Self {
+        Self::whole(BsdfInputs::new(groups, tint, normal), groups.mask(|_| true))
     }
 }
 
@@ -58,8 +58,12 @@ pub fn for_each_layer<'a, S: Isa>(
 ) {
     let simd = rays.token();
     let groups = MaterialGroups::of_lanes(&scene.materials, hits, surface.active);
+    let item_tint = scene.materials.tint(hits);
     let hits = &TexturedHits::new(rays, hits, surface, filter, scene);
-    let (white, tint) = (Vector::one(simd), hits.context.vertex_color);
+    let (white, mut tint) = (Vector::one(simd), hits.context.vertex_color);
+    if let Some(item_tint) = item_tint {
+        tint = tint * item_tint.color;
+    }
     for (material, active) in groups.iter().filter(|(material, _)| material.is_compound) {
         split(
             &TexturePoint::new(hits.frames.point, active),
@@ -82,7 +86,7 @@ pub fn for_each_layer<'a, S: Isa>(
     }
 }
 
-/// Visits the layers of one material. `above` is the transmission of the layers above it, and `tint` is the vertex color.
+/// Visits the layers of one material. `above` is the transmission of the layers above it, and `tint` is the color of the vertices and the item.
 #[simd]
 fn split<'a, S: Simd>(
     point: &TexturePoint<S>,

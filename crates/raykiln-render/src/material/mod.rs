@@ -3,6 +3,7 @@
 mod cutout;
 mod evaluate;
 mod groups;
+mod items;
 mod layers;
 mod parameters;
 mod table;
@@ -16,6 +17,7 @@ use raykiln_scene::{
 pub use self::cutout::skip_holes;
 pub use self::evaluate::TextureFilter;
 pub use self::groups::MaterialGroups;
+pub use self::items::Tint;
 pub use self::layers::{Layer, for_each_layer};
 pub use self::parameters::Parameters;
 pub use self::table::{MaterialTable, Tags};
@@ -32,6 +34,10 @@ pub struct CompiledMaterial {
     pub interior: Interior,
     pub hidden: Hidden,
     pub bindings: Box<[Binding]>,
+    /// See [`Material::opacity`]. The integrators apply it before they shade, so the rest of the material ignores it.
+    pub opacity: f32,
+    /// Whether the opacity, or the alpha of an item's color, may be below 1.
+    pub is_translucent: bool,
     /// The binary logarithm of the interior's transmittance over one working unit.
     pub absorption: Vec3,
     /// The interior's index of refraction divided by that of the air.
@@ -61,7 +67,7 @@ pub struct CompiledMaterial {
     pub is_lambertian: bool,
     /// See [`bsdf::has_extra_terms`].
     pub has_extra_terms: bool,
-    /// Whether a shadow ray that hits it is just multiplied by its transmission, Fresnel reflection aside.
+    /// Whether a shadow ray that hits it is just multiplied by its transmission, if any, Fresnel reflection aside.
     is_filter: bool,
 }
 
@@ -144,11 +150,9 @@ impl CompiledMaterial {
             }
             None => relative_ior != 1.0 && !is_compound,
         };
-        let is_filter = is_transparent
-            && !(has_varying_transmission || passes_shadows)
-            && interior.caustics == 0.0
-            && absorption == Vec3::ZERO;
-        Self {
+        let is_filter = !(has_varying_transmission || passes_shadows)
+            && (!is_transparent || (interior.caustics == 0.0 && absorption == Vec3::ZERO));
+        let compiled = Self {
             phong,
             principled: principled.map(|it| {
                 Box::new(Principled {
@@ -162,6 +166,8 @@ impl CompiledMaterial {
             interior,
             hidden: *hidden,
             bindings: Box::default(),
+            opacity: material.opacity,
+            is_translucent: false,
             absorption,
             relative_ior,
             surface_ior,
@@ -183,7 +189,13 @@ impl CompiledMaterial {
             has_schlick: reflection.fresnel && !is_transparent,
             has_extra_terms,
             is_filter,
-        }
+        };
+        if compiled.opacity < 1.0 { compiled.translucent() } else { compiled }
+    }
+
+    /// The same material, for surfaces that may let some rays through.
+    pub fn translucent(self) -> Self {
+        Self { is_translucent: true, is_occluder: false, blocks_straight_rays: false, ..self }
     }
 
     /// Returns true if the interior refracts or absorbs light that enters it.
@@ -195,7 +207,12 @@ impl CompiledMaterial {
     /// Returns true if each hit multiplies a shadow ray by the same color. `are_all_air` says that no surface refracts.
     #[inline]
     pub fn is_uniform_filter(&self, are_all_air: bool) -> bool {
-        self.is_filter && (are_all_air || !self.phong.reflection().fresnel)
+        self.is_filter
+            && if self.is_transparent {
+                are_all_air || !self.phong.reflection().fresnel
+            } else {
+                self.is_translucent
+            }
     }
 
     /// The light that a Phong surface transmits where it has no textures.

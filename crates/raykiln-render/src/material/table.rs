@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::ops::BitAnd;
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
+use raykiln_kernel::lanes::{Floats, Mask, Words};
 use raykiln_kernel::{CUTTER, Hits, ONE_SIDED, TRANSPARENT, Tag, VERTEX_ATTRIBUTES};
-use raykiln_scene::{Material, MaterialId, Parameter, PerItem, Scene};
+use raykiln_scene::{ItemColor, Material, MaterialId, Parameter, PerItem, Scene};
 use rayon::prelude::*;
 
+use super::items::{COLORED, ColoredItems, Tint};
 use super::vertex::VertexAttributes;
 use super::{Binding, CompiledMaterial, MaterialGroups};
 use crate::bsdf::TRACED_ROUGHNESS;
@@ -16,7 +18,8 @@ use crate::bsdf::TRACED_ROUGHNESS;
 /// The bits of a tag that are not part of the material's index.
 const FLAGS: Tag = TRANSPARENT | ONE_SIDED | CUTTER | VERTEX_ATTRIBUTES;
 
-/// The scene's materials, then the default material, and then a copy for each use of a material with bindings.
+/// The scene's materials, then the default material, and then a copy for each use of a material with bindings or
+/// with translucent items.
 ///
 /// The flags describe the materials that are in use, so that a scene pays only for its own features.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +27,10 @@ pub struct MaterialTable {
     pub all: Vec<CompiledMaterial>,
     /// The meshes that have vertex attributes, indexed by `TriangleHits::mesh`.
     pub meshes: Vec<VertexAttributes>,
+    items: ColoredItems,
+    /// Whether any transmits light or is translucent.
     pub has_transparency: bool,
+    pub has_translucency: bool,
     pub has_holes: bool,
     pub has_reflection: bool,
     pub has_blur: bool,
@@ -62,23 +68,53 @@ impl MaterialTable {
             .filter(|&index| self.is_transparent(tag) && self.all[index as usize].has_interior())
     }
 
-    /// The material index of a tag, or of the tag in each lane.
+    /// The material index of a tag.
     #[inline(always)]
-    pub fn index<T: BitAnd<Tag>>(&self, tag: T) -> T::Output {
-        tag & !FLAGS
+    pub fn index(&self, tag: Tag) -> u32 {
+        if tag & COLORED == 0 { tag & !FLAGS } else { self.items.material(tag) }
+    }
+
+    /// The material index of the tag in each `active` lane.
+    #[inline(always)]
+    pub fn indices<S: Simd>(&self, tags: Words<S>, active: Mask<S>) -> Words<S> {
+        let mut indices = tags & !FLAGS;
+        if !self.items.is_empty() {
+            self.items.set_materials(tags, active, &mut indices);
+        }
+        indices
+    }
+
+    /// The colors of the items that were hit, if any has one.
+    #[inline(always)]
+    pub fn tint<S: Simd>(&self, hits: &Hits<S>) -> Option<Tint<S>> {
+        if self.items.is_empty() { None } else { self.items.tint(hits.tag, hits.mask) }
+    }
+
+    /// The opacity at each hit, unless all the surfaces are opaque. It is 1 in the other lanes.
+    #[inline(always)]
+    pub fn opacity<S: Simd>(&self, groups: &MaterialGroups<S>, hits: &Hits<S>) -> Option<Floats<S>> {
+        if !(self.has_translucency && groups.any(|it| it.is_translucent)) {
+            return None;
+        }
+        let mut opacity = groups.number(|it| it.opacity);
+        if let Some(tint) = self.tint(hits) {
+            opacity *= tint.alpha;
+        }
+        Some(hits.mask.select(opacity, Floats::splat(opacity.token(), 1.0)))
     }
 
     /// The tags of an object's items. `bind` returns the index of a material as that object uses it.
     pub fn tags<'a>(
         &mut self,
         ids: &'a PerItem<MaterialId>,
+        colors: Option<&Arc<[ItemColor]>>,
         inherited: Tag,
         mut bind: impl FnMut(&mut Self, MaterialId) -> u32,
     ) -> Tags<'a> {
         let mut special = HashMap::new();
         for id in ids.values().chunk_by(|a, b| a == b).map(|run| run[0]) {
             let material = &self.all[id.0 as usize];
-            let flags = (Tag::from(material.is_transparent) * TRANSPARENT)
+            let flags = (Tag::from(material.is_transparent || material.is_translucent) * TRANSPARENT)
                 | (Tag::from(material.hidden.from_behind) * ONE_SIDED);
             if flags == 0 && !material.needs_binding {
                 self.add_use(id, Vec::new());
@@ -86,14 +122,31 @@ impl MaterialTable {
                 entry.insert(bind(self, id) | flags);
             }
         }
-        Tags { ids, special, inherited }
+        let Some(colors) = colors else { return Tags { ids, special, inherited, first_colored: None } };
+        let tags = Tags { ids, special, inherited: self.default_tag, first_colored: None };
+        Tags { first_colored: self.add_colors(colors, tags.of(0)), ..tags }
+    }
+
+    /// Returns the tag of the first of some colored items, whose material has this `tag`.
+    fn add_colors(&mut self, colors: &Arc<[ItemColor]>, tag: Tag) -> Option<Tag> {
+        if let Some(first) = self.items.find(colors, tag) {
+            return Some(first);
+        }
+        let (mut material, mut flags) = (self.index(tag), tag & FLAGS);
+        if !colors.iter().all(|color| color.is_opaque()) {
+            self.all.push(self.all[material as usize].clone().translucent());
+            (material, flags) = (self.all.len() as u32 - 1, flags | TRANSPARENT);
+            (self.has_transparency, self.has_translucency) = (true, true);
+        }
+        self.items.add(colors, tag, material, flags)
     }
 
     /// Records a use of a material, and returns its index.
     pub fn add_use(&mut self, id: MaterialId, bindings: Vec<Binding>) -> u32 {
         let material = &self.all[id.0 as usize];
         let (reflection, transmission) = (material.phong.reflection(), material.phong.transmission());
-        self.has_transparency |= material.is_transparent;
+        self.has_transparency |= material.is_transparent || material.is_translucent;
+        self.has_translucency |= material.is_translucent;
         self.has_holes |= material.has_holes;
         self.has_reflection |= material.is_reflective;
         self.has_blur |= reflection.blur != 0.0 || transmission.blur != 0.0;
@@ -125,16 +178,21 @@ pub struct Tags<'a> {
     /// The tags that differ from their material's id.
     special: HashMap<MaterialId, Tag>,
     inherited: Tag,
+    /// If the items have colors, their tags count up from this one.
+    first_colored: Option<Tag>,
 }
 
 impl Tags<'_> {
     #[inline]
     pub fn of(&self, item: usize) -> Tag {
+        if let Some(first) = self.first_colored {
+            return first + item as Tag;
+        }
         self.ids.get(item).map_or(self.inherited, |id| self.special.get(&id).copied().unwrap_or(id.0))
     }
 
     /// The tag of all the items, if they share one.
     pub fn shared(&self) -> Option<Tag> {
-        (!matches!(self.ids, PerItem::Each(_))).then(|| self.of(0))
+        (self.first_colored.is_none() && !matches!(self.ids, PerItem::Each(_))).then(|| self.of(0))
     }
 }

@@ -151,7 +151,7 @@ impl<'a> Media<'a> {
         if self.are_all_air {
             return crossing;
         }
-        let materials = self.scene.materials.index(tags);
+        let materials = self.scene.materials.indices(tags, active);
         let mut remaining = active;
         while let Some(lane) = lanes::each(remaining).next() {
             let enters = entering.test(lane);

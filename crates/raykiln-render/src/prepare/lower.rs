@@ -333,7 +333,7 @@ impl<'s> Lowering<'s> {
         inherited: Tag,
     ) -> Tags<'a> {
         let Cache { materials, survey, textures: cache, .. } = self.cache;
-        materials.tags(ids, inherited, |materials, id| {
+        materials.tags(ids, object.colors.as_ref(), inherited, |materials, id| {
             Binder { scene: self.scene, object, survey, materials, cache }.bind(id, transform)
         })
     }

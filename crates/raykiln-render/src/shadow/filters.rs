@@ -7,6 +7,7 @@ use fearless_simd_macros::simd;
 use raykiln_kernel::lanes::{Floats, Mask, Words};
 use raykiln_kernel::{Hits, Rays, Vector, Vectors};
 
+use super::with_opacity;
 use crate::bsdf::clamp_weight;
 use crate::material::{MaterialGroups, MaterialTable};
 
@@ -57,8 +58,12 @@ impl<S: Simd> FilterProduct<S> {
             self.unresolved |= hits.mask & !filters & !groups.mask(|it| it.is_occluder);
             self.active &= filters | !hits.mask;
         }
-        let repeats = self.repeats(hits, materials.index(hits.tag), hits.distance_error(rays));
-        let product = clamp_weight(self.transmittance * groups.color(|it| it.phong.transmission().color));
+        let repeats = self.repeats(hits, materials.indices(hits.tag, hits.mask), hits.distance_error(rays));
+        let mut passed = groups.color(|it| it.phong.transmission().color);
+        if let Some(opacity) = materials.opacity(&groups, hits) {
+            passed = with_opacity(passed, opacity);
+        }
+        let product = clamp_weight(self.transmittance * passed);
         self.transmittance.set_where(filters & !repeats, product);
         self.active &= !self.unresolved & self.transmittance.max_abs().simd_gt(cutoff);
         self.active

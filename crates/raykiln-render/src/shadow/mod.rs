@@ -171,7 +171,8 @@ impl<S: Isa> ShadowRays<S> {
                     transmittance[packet] = transmittance[packet] * left;
                 }
                 let groups = MaterialGroups::new(&scene.materials, hits);
-                rest.active = groups.mask(|it| it.is_transparent);
+                let transparent = groups.mask(|it| it.is_transparent);
+                rest.active = transparent | groups.mask(|it| it.is_translucent);
                 if !rest.active.any_true() {
                     continue;
                 }
@@ -183,12 +184,19 @@ impl<S: Isa> ShadowRays<S> {
                     groups.mask(|it| it.bounds_medium),
                 );
                 let mut passed = groups.color(|it| it.phong.transmission().color);
-                if *passage == Passage::Straight {
-                    passed = straight_transmission(rest, hits, eta, scene);
-                } else if groups.any(|it| {
-                    it.has_varying_transmission || it.phong.reflection().fresnel || it.interior.caustics > 0.0
-                }) {
-                    passed = varying_transmission(rest, hits, &groups, eta, scene);
+                if transparent.any_true() {
+                    if *passage == Passage::Straight {
+                        passed = straight_transmission(rest, hits, eta, scene);
+                    } else if groups.any(|it| {
+                        it.has_varying_transmission
+                            || it.phong.reflection().fresnel
+                            || it.interior.caustics > 0.0
+                    }) {
+                        passed = varying_transmission(rest, hits, &groups, eta, scene);
+                    }
+                }
+                if let Some(opacity) = scene.materials.opacity(&groups, hits) {
+                    passed = with_opacity(passed.masked(transparent), opacity);
                 }
                 if let Some(left) =
                     media.transmittance(current_media[packet], rest.active, hits.distance - rest.start)
@@ -204,6 +212,12 @@ impl<S: Isa> ShadowRays<S> {
             }
         }
     }
+}
+
+/// The light that passes a surface with some `opacity`, given what would pass if the opacity were 1.
+#[inline(always)]
+fn with_opacity<S: Simd>(passed: Vectors<S>, opacity: Floats<S>) -> Vectors<S> {
+    passed.mul_add(opacity, Vector::uniform(1.0 - opacity))
 }
 
 /// The interactions of the rays that continue through their hits.

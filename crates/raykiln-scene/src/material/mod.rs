@@ -23,6 +23,9 @@ pub struct Material {
     pub surface: Surface,
     /// The medium inside the surface.
     pub interior: Interior,
+    /// The fraction of light that meets the surface, from 0 to 1. The rest passes straight through, without refraction or
+    /// a bounce. The opacity of a material that is part of another is ignored.
+    pub opacity: f32,
     /// An alpha texture that cuts holes in the surface.
     pub cutout: Option<Box<Cutout>>,
     /// The kinds of ray that pass through the surface.
@@ -105,7 +108,7 @@ impl Material {
     pub const fn new(surface: Surface) -> Self {
         let hidden =
             Hidden { from_camera: false, from_reflections: false, from_lights: false, from_behind: false };
-        Self { surface, interior: Interior::new(1.0), cutout: None, hidden }
+        Self { surface, interior: Interior::new(1.0), opacity: 1.0, cutout: None, hidden }
     }
 
     /// The top layer, if it follows Phong's model.
@@ -181,7 +184,7 @@ impl Cutout {
 }
 
 impl Scene {
-    /// Returns true if a valid material transmits light anywhere.
+    /// Returns true if a valid material transmits light anywhere, apart from what its [opacity](Material::opacity) passes.
     pub fn is_transparent(&self, material: &Material) -> bool {
         let part = |id: &MaterialId| self.is_transparent(&self.materials[id.0 as usize]);
         let blends = material.cutout.as_ref().is_some_and(|cutout| cutout.blends);
@@ -205,6 +208,7 @@ impl Scene {
                 Surface::Mix(texture) => texture.validate_once(checked)?,
             }
             material.interior.validate()?;
+            ensure!((0.0..=1.0).contains(&material.opacity), "a material's opacity must be from 0 to 1");
             if let Some(cutout) = &material.cutout {
                 ensure!(are_weights(&[cutout.cutoff]), "a material's cutoff is out of range");
                 cutout.texture.validate_once(checked)?;

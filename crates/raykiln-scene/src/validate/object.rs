@@ -43,6 +43,14 @@ impl ObjectCheck {
             let items = object.shape.item_count();
             ensure!(ids.len() == items, "an object has {} materials for its {items} items", ids.len());
         }
+        if let Some(colors) = &object.colors {
+            let items = object.shape.item_count();
+            let is_array = matches!(object.shape, Shape::Spheres(_) | Shape::Cones { .. } | Shape::Mesh(_));
+            ensure!(is_array, "only spheres, cones and triangles can have a color for each item");
+            ensure!(colors.len() == items, "an object has {} colors for its {items} items", colors.len());
+            let has_one_material = !matches!(object.material, PerItem::Each(_));
+            ensure!(has_one_material, "an object has both a color and a material for each item");
+        }
         object.shape.validate()?;
         if let Some(reason) = as_solid.then(|| object.shape.why_not_solid()).flatten() {
             return Err(Invalid(format!("{reason}, so it cannot be combined or used as a clip")));

@@ -23,6 +23,7 @@ mod lights;
 mod models;
 mod native;
 mod noise;
+mod opacity;
 mod output;
 mod path_tracing;
 mod pov_command;

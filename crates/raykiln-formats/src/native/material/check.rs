@@ -1,24 +1,25 @@
 //! Rejects the keys of a material that are out of range, belong to the other model or would have no effect.
 
-use raykiln_scene::{Color, Encoding, Preset, Principled};
-use raykiln_spec::{self as spec, Paint, TextureChoice, did_you_mean};
+use glam::Vec4;
+use raykiln_scene::{Encoding, Preset, Principled};
+use raykiln_spec::{self as spec, BaseColor, Paint, TextureChoice, did_you_mean};
 
 use crate::native::file::At;
 use crate::tokens::Result;
 
-/// Reads the key `color` of the table `at`, which must not amplify light.
-pub fn base_color(paint: Option<&Paint>, encoding: Encoding, at: At) -> Result<Option<Color>> {
-    let color = paint.map(|paint| paint.linear(encoding));
-    let is_too_bright = color.is_some_and(|color| color.max_element() > 1.0);
-    at.reject(&[("color", is_too_bright)], "must be from 0 to 1 in each channel").map(|()| color)
+/// Reads the key `color` of the table `at`, as linear RGB and alpha. It must not amplify light.
+pub fn base_color(given: Option<&BaseColor>, encoding: Encoding, at: At) -> Result<Option<Vec4>> {
+    let color = given.map(|color| color.rgba(encoding));
+    check_brightness(color.map(Vec4::max_element), at).map(|()| color)
+}
+
+fn check_brightness(brightest: Option<f32>, at: At) -> Result<()> {
+    at.reject(&[("color", brightest > Some(1.0))], "must be from 0 to 1 in each channel")
 }
 
 pub fn check(given: &spec::Material, encoding: Encoding, at: At) -> Result<()> {
-    base_color(
-        given.checker.as_ref().and_then(|checker| checker.color.as_ref()),
-        encoding,
-        at.key("checker"),
-    )?;
+    let odd = given.checker.as_ref().and_then(|checker| checker.color.as_ref());
+    check_brightness(odd.map(|paint| paint.linear(encoding).max_element()), at.key("checker"))?;
     if given.is_principled() { check_principled(given, at) } else { check_phong(given, at) }
 }
 

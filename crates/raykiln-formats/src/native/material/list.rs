@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use glam::Vec4;
 use hashbrown::HashMap;
 use indexmap::IndexMap;
-use raykiln_scene::{Color, Encoding, Material, MaterialId, Object, Phong, Preset};
-use raykiln_spec::{self as spec, MaterialChoice, did_you_mean};
+use raykiln_scene::{Color, Cutout, Encoding, Material, MaterialId, Object, Phong, Preset};
+use raykiln_spec::{self as spec, MaterialChoice, Paint, did_you_mean};
 use rayon::prelude::*;
 
 use super::resources::Resources;
@@ -31,9 +32,34 @@ pub struct MaterialList<'a> {
     built_in: HashMap<&'a str, Chosen>,
     /// The keys of each material that a file spells out, and the textures that they name.
     definitions: Vec<(&'a spec::Material, Option<Box<Resources>>)>,
-    recolored: HashMap<(Option<MaterialId>, [u32; 3]), MaterialId>,
+    recolored: HashMap<(Option<MaterialId>, [u32; 4]), MaterialId>,
+    /// Copies of materials that differ only in how opaque they are, by their originals.
+    variants: IndexMap<(MaterialId, Variant), MaterialId>,
     /// The ranges of `all` that wait for the default lengths, and their keys.
     unsized_ranges: Vec<(Range<usize>, &'a spec::Material)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Variant {
+    /// The opacity is multiplied by the `f32` with these bits.
+    Faded(u32),
+    /// The alphas of a mesh's vertices blend.
+    Blended,
+}
+
+impl Variant {
+    fn of(self, original: &Material) -> Material {
+        let mut material = original.clone();
+        match self {
+            Self::Faded(bits) => material.opacity *= f32::from_bits(bits),
+            Self::Blended => {
+                let cutout =
+                    Cutout { texture: Color::ONE.into(), cutoff: Cutout::BLEND_CUTOFF, blends: true };
+                material.cutout.get_or_insert(Box::new(cutout));
+            }
+        }
+        material
+    }
 }
 
 /// A material that a file spells out.
@@ -53,6 +79,7 @@ impl<'a> MaterialList<'a> {
             built_in: HashMap::new(),
             definitions: Vec::new(),
             recolored: HashMap::new(),
+            variants: IndexMap::new(),
             unsized_ranges: Vec::new(),
         };
         for file in files {
@@ -87,14 +114,41 @@ impl<'a> MaterialList<'a> {
     }
 
     pub fn id_or_default(&mut self, chosen: Option<Chosen>) -> MaterialId {
-        chosen.map_or_else(|| self.recolor(None, &[Phong::default().color])[0], |chosen| chosen.id)
+        chosen
+            .map_or_else(|| self.recolor(None, &[Phong::default().color.extend(1.0)])[0], |chosen| chosen.id)
+    }
+
+    /// Returns true if a color does nothing to a material but multiply the base color of its white copy.
+    pub fn can_tint(&self, chosen: Option<Chosen>) -> bool {
+        chosen.map(|chosen| self.definitions[chosen.definition].0).is_none_or(|given| {
+            given.checker.is_none()
+                && given.under.is_none()
+                && !matches!(given.transmit, Some(Paint::Gray(_)))
+        })
+    }
+
+    /// Returns a copy of a material with its opacity multiplied.
+    pub fn faded(&mut self, id: MaterialId, opacity: f32) -> MaterialId {
+        self.variant(id, Variant::Faded(opacity.to_bits()))
+    }
+
+    /// Returns a copy of a material that blends by the alphas of a mesh's vertices, unless its cutout already uses them.
+    pub fn blended(&mut self, id: MaterialId) -> MaterialId {
+        self.variant(id, Variant::Blended)
+    }
+
+    fn variant(&mut self, id: MaterialId, variant: Variant) -> MaterialId {
+        *self.variants.entry((id, variant)).or_insert_with(|| {
+            self.all.push(variant.of(&self.all[id.0 as usize]));
+            MaterialId(self.all.len() as u32 - 1)
+        })
     }
 
     /// Returns a copy of a material, or of the default, for each of some colors. The copies share its texture graphs.
-    pub fn recolor(&mut self, base: Option<Chosen>, colors: &[Color]) -> Vec<MaterialId> {
+    pub fn recolor(&mut self, base: Option<Chosen>, colors: &[Vec4]) -> Vec<MaterialId> {
         let start = self.all.len();
         let mut new_colors = Vec::new();
-        let id_of = |&color: &Color| {
+        let id_of = |&color: &Vec4| {
             let key = (base.map(|base| base.id), color.to_array().map(f32::to_bits));
             *self.recolored.entry(key).or_insert_with(|| {
                 new_colors.push(color);
@@ -124,6 +178,10 @@ impl<'a> MaterialList<'a> {
         let defaults = std::cell::LazyCell::new(|| DefaultLengths::of(objects));
         for (range, given) in self.unsized_ranges {
             self.all[range].iter_mut().for_each(|material| lengths::apply(material, given, *defaults));
+        }
+        // Variants are made again, because their originals may have changed.
+        for ((original, variant), id) in self.variants {
+            self.all[id.0 as usize] = variant.of(&self.all[original.0 as usize]);
         }
         self.all
     }

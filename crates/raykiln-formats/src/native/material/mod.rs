@@ -10,11 +10,12 @@ mod resources;
 
 use std::io;
 
+use glam::Vec4;
 use raykiln_scene::{
     Absorption, Color, Cutout, Emission, Encoding, Hidden, Interior, Material, MaterialId, Principled, Scene,
     Surface,
 };
-use raykiln_spec::{self as spec, Amount, Positive, RayKind, Weight, weight_or};
+use raykiln_spec::{self as spec, Amount, Fraction, Positive, RayKind, Weight, weight_or};
 
 pub use self::check::base_color;
 pub use self::list::{Chosen, MaterialList};
@@ -28,9 +29,11 @@ const GLASS_IOR: f32 = 1.52;
 fn read(
     given: &spec::Material,
     mut resources: Resources,
-    color: Option<Color>,
+    color: Option<Vec4>,
     encoding: Encoding,
 ) -> Material {
+    let opacity = given.opacity.map_or(1.0, |opacity| opacity.0 as f32) * color.map_or(1.0, |color| color.w);
+    let color = color.map(Vec4::truncate);
     let is_transparent = given.transmit.as_ref().is_some_and(|paint| paint.linear(encoding) != Color::ZERO);
     let tint = given.tint.as_ref().map(|paint| paint.linear(encoding)).filter(|&tint| tint != Color::ONE);
     let absorption = |color| Absorption {
@@ -69,7 +72,7 @@ fn read(
         (None, Some(base)) => Surface::Layered { top: phong::read(given, resources, color, encoding), base },
         (None, None) => Surface::Phong(phong::read(given, resources, color, encoding)),
     };
-    Material { surface, interior, cutout, hidden }
+    Material { surface, interior, opacity, cutout, hidden }
 }
 
 /// Returns true if a material may depend on the coordinates of the object that names it.
@@ -92,7 +95,7 @@ pub fn name(id: MaterialId) -> String {
 
 /// The keys of a material. Most that equal their defaults are left out.
 pub fn write(material: &Material, scene: &Scene, sidecars: &mut Sidecars) -> io::Result<spec::Material> {
-    let Material { surface, interior, cutout, hidden } = material;
+    let Material { surface, interior, opacity, cutout, hidden } = material;
     let transmits = material.phong().is_some_and(|phong| phong.transmission().color != Color::ZERO);
     let is_transparent = transmits || scene.is_transparent(material);
     let surface = match surface {
@@ -118,6 +121,7 @@ pub fn write(material: &Material, scene: &Scene, sidecars: &mut Sidecars) -> io:
         [(from_camera, RayKind::Eye), (from_reflections, RayKind::Mirrors), (from_lights, RayKind::Lights)];
     let kinds = Vec::from_iter(kinds.into_iter().filter_map(|(is_hidden, kind)| is_hidden.then_some(kind)));
     Ok(spec::Material {
+        opacity: (*opacity != 1.0).then(|| Fraction(spec::widen(*opacity))),
         cutout: alpha.map(|alpha| texture::write(alpha, sidecars)).transpose()?,
         cutoff: cutout.as_ref().map(|cutout| Amount(cutout.cutoff.max(0.0))),
         fade: cutout.as_ref().and_then(|cutout| cutout.blends.then_some(true)),

@@ -8,7 +8,9 @@ use raykiln_scene::{Color, ExtraAttributes, Instances, MaterialId, Mesh, Object,
 /// Joins each run of open meshes that have the same transform. If only some have a material, the rest get `plain`.
 pub fn fused(objects: Vec<Object>, plain: MaterialId) -> Vec<Object> {
     let is_open = |object: &Object| {
-        object.clips.is_empty() && matches!(&object.shape, Shape::Mesh(mesh) if !mesh.is_closed())
+        object.clips.is_empty()
+            && object.colors.is_none()
+            && matches!(&object.shape, Shape::Mesh(mesh) if !mesh.is_closed())
     };
     let (open, rest): (Vec<_>, Vec<_>) = objects.into_iter().partition(is_open);
     open.chunk_by(|a, b| a.transform == b.transform).map(|parts| joined(parts, plain)).chain(rest).collect()

@@ -1,6 +1,7 @@
 //! Objects: the hierarchy above shapes, with its materials, clips, transforms and instances.
 
 mod fuse;
+mod opacity;
 mod read;
 mod regroup;
 mod write;

@@ -4,12 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec4};
 use indexmap::IndexMap;
-use raykiln_scene::{Clip, Encoding, Instances, Object, Operation, PerItem, Scene, Shape, limits};
+use raykiln_scene::{
+    Clip, Encoding, Instances, ItemColor, MaterialId, Object, Operation, PerItem, Scene, Shape, limits,
+};
 use raykiln_spec::{self as spec, Side, did_you_mean};
 
 use super::fuse::{fused, fused_model};
+use super::opacity::{Fader, TooManyCopies};
 use crate::Format;
 use crate::journal::Journal;
 use crate::model::Model;
@@ -33,6 +36,8 @@ const PLACEMENTS: Columns = Columns {
 #[derive(Clone, Copy, Default)]
 struct Context {
     material: Option<Chosen>,
+    /// The color that replaces that of the material.
+    color: Option<Vec4>,
     depth: usize,
     /// Whether the object is instanced, by `use` or by `placements`.
     is_shared: bool,
@@ -42,6 +47,7 @@ struct Context {
 
 pub struct ObjectReader<'a> {
     materials: MaterialList<'a>,
+    fader: Fader,
     defined: IndexMap<&'a str, (&'a File, &'a spec::Object)>,
     /// Definitions by name and by whether they were read as solids. `None` while a definition is being read.
     shared: HashMap<(&'a str, bool), Option<Arc<Object>>>,
@@ -68,6 +74,7 @@ impl<'a> ObjectReader<'a> {
         let defined = files.iter().flat_map(named).collect();
         let mut reader = Self {
             materials,
+            fader: Fader::default(),
             defined,
             shared: HashMap::new(),
             known_solids: HashSet::new(),
@@ -150,15 +157,36 @@ impl<'a> ObjectReader<'a> {
             .map(|choice| self.materials.choose(choice, at.key("material"), self.journal))
             .transpose()?;
         let is_shared = outer.is_shared || given.placements.is_some();
-        let context =
-            Context { material: own.or(outer.material), depth: outer.depth + 1, is_shared, ..outer };
-        self.note_keys(given, context, at)?;
-        let (shape, colors) = self.shape(given, context, at)?;
-        let material = match material::base_color(given.color.as_ref(), self.materials.encoding, at)? {
-            _ if !colors.is_empty() => PerItem::Each(self.materials.recolor(context.material, &colors)),
-            Some(color) => PerItem::All(self.materials.recolor(context.material, &[color])[0]),
-            None => own.map_or(PerItem::Unset, |own| PerItem::All(own.id)),
+        let color = material::base_color(given.color.as_ref(), self.materials.encoding, at)?;
+        let context = Context {
+            material: own.or(outer.material),
+            color: color.or(outer.color.filter(|_| own.is_none())),
+            depth: outer.depth + 1,
+            is_shared,
+            ..outer
         };
+        self.note_keys(given, context, at)?;
+        let (shape, mut colors) = self.shape(given, context, at)?;
+        let has_row_colors = !colors.is_empty();
+        if let Some(rows) = &given.opacities {
+            let is_array = [&given.spheres, &given.cylinders, &given.cones, &given.triangles]
+                .iter()
+                .any(|rows| rows.is_some());
+            at.reject(
+                &[("opacities", !is_array)],
+                "is only for `spheres`, `cylinders`, `cones` and `triangles`",
+            )?;
+            let mut arrays = ArrayReader { journal: self.journal, colors: &mut colors };
+            arrays.opacities(rows, shape.item_count(), at.key("opacities"))?;
+        }
+        let material = if has_row_colors {
+            self.row_materials(&shape, &mut colors, context)
+        } else if own.is_some() || color.is_some() || !colors.is_empty() {
+            PerItem::All(self.material(context))
+        } else {
+            PerItem::Unset
+        };
+        let colors = (!colors.is_empty()).then(|| colors.into());
         let clips = given.clip.iter().flatten().enumerate().map(|(index, clip)| {
             self.part(shape.members().len() + index, |reader| {
                 reader.clip(clip, context, at.key("clip").index(index))
@@ -166,7 +194,15 @@ impl<'a> ObjectReader<'a> {
         });
         let clips = clips.collect::<Result<_>>()?;
         let transform = keyframes::object(given, FIRST_FRAME);
-        let object = Object { shape, material, clips, transform, source: at.source() };
+        let mut object = Object { shape, material, colors, clips, transform, source: at.source() };
+        if let Some(opacity) = given.opacity {
+            let inherited = self.material(context);
+            self.fader.apply(&mut object, opacity.0 as f32, inherited, &mut self.materials).map_err(
+                |TooManyCopies| {
+                    at.key("opacity").error("this makes too many translucent copies of instanced objects")
+                },
+            )?;
+        }
 
         let Some(rows) = &given.placements else { return Ok(object) };
         let mut placements = Vec::new();
@@ -175,6 +211,31 @@ impl<'a> ObjectReader<'a> {
             Ok(())
         })?;
         Ok(self.copies(object, placements))
+    }
+
+    /// The material of an object whose rows have no colors.
+    fn material(&mut self, context: Context) -> MaterialId {
+        match context.color {
+            Some(color) => self.materials.recolor(context.material, &[color])[0],
+            None => self.materials.id_or_default(context.material),
+        }
+    }
+
+    /// The materials of an object whose rows have `colors`: a white one for those to multiply, if possible. Otherwise the
+    /// colors move into a material for each item.
+    fn row_materials(
+        &mut self,
+        shape: &Shape,
+        colors: &mut Vec<ItemColor>,
+        context: Context,
+    ) -> PerItem<MaterialId> {
+        // Fusing keeps the materials of triangles, but not their colors.
+        let may_fuse = context.is_solid && matches!(shape, Shape::Mesh(_));
+        if self.materials.can_tint(context.material) && !may_fuse {
+            return PerItem::All(self.materials.recolor(context.material, &[Vec4::ONE])[0]);
+        }
+        let colors = Vec::from_iter(colors.drain(..).map(ItemColor::rgba));
+        PerItem::Each(self.materials.recolor(context.material, &colors))
     }
 
     fn copies(&self, object: Object, mut placements: Vec<DAffine3>) -> Object {
@@ -204,7 +265,7 @@ impl<'a> ObjectReader<'a> {
         given: &'a spec::Object,
         context: Context,
         at: At,
-    ) -> Result<(Shape, Vec<raykiln_scene::Color>)> {
+    ) -> Result<(Shape, Vec<ItemColor>)> {
         let mut slot = ShapeSlot::new(at);
         let mut colors = Vec::new();
         shape::read(given, &mut slot, &mut ArrayReader { journal: self.journal, colors: &mut colors })?;
@@ -328,7 +389,7 @@ impl<'a> ObjectReader<'a> {
         self.shared.insert(key, None);
         let object = Arc::new(self.member(
             given,
-            Context { material: None, is_shared: true, ..user },
+            Context { material: None, color: None, is_shared: true, ..user },
             file.root().key("define").key(name),
         )?);
         self.shared.insert(key, Some(Arc::clone(&object)));
@@ -347,5 +408,5 @@ fn without_materials(object: Object) -> Object {
         .into(),
         shape => shape,
     };
-    Object { shape, material: PerItem::Unset, ..object }
+    Object { shape, material: PerItem::Unset, colors: None, ..object }
 }

@@ -27,7 +27,10 @@ pub fn top_level(scene: &Scene) -> Vec<Cow<'_, Object>> {
             Shape::Mesh(mesh) if !mesh.is_painted() => Some(mesh.normals.is_empty()),
             _ => None,
         };
-        let is_joinable = may_join && object.clips.is_empty() && object.transform == DAffine3::IDENTITY;
+        let is_joinable = may_join
+            && object.colors.is_none()
+            && object.clips.is_empty()
+            && object.transform == DAffine3::IDENTITY;
         match variant.filter(|_| is_joinable) {
             None => objects.push(Cow::Borrowed(object)),
             Some(variant) => items_by_material(object).into_iter().for_each(|(material, items)| {

@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 use indexmap::IndexMap;
-use raykiln_scene::{Instances, Material, Object, Operation, PerItem, Scene, Shape};
+use raykiln_scene::{
+    Color, Instances, Material, MaterialId, Object, Operation, PerItem, Phong, Scene, Shape,
+};
 use raykiln_spec::{self as spec, MaterialChoice, Side, Table};
 
 use super::regroup;
 use crate::native::printer::{Fill, Place, Printer};
 use crate::native::sidecars::Sidecars;
-use crate::native::{material, shape, transform};
+use crate::native::{arrays, material, shape, transform};
 
 /// Receives an object's table, and the function that supplies its members and clips.
 type Print<'a> = &'a mut dyn FnMut(Table, Fill) -> io::Result<()>;
@@ -54,7 +56,10 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
             PerItem::Each(_) => (Cow::Owned(regroup::by_material(object)), None),
             material => (Cow::Borrowed(&object.shape), material.get(0)),
         };
-        let mut table = self.shape(&shape);
+        let mut table = match &object.colors {
+            Some(colors) => arrays::write_colored(&shape, colors, self.base_color(material), self.sidecars)?,
+            None => self.shape(&shape),
+        };
         let is_textured = material.is_some_and(|id| material::is_textured(&self.materials[id.0 as usize]));
         let has_clips = !object.clips.is_empty();
         // `placements` applies last, so anything that must apply after it goes in an enclosing group.
@@ -83,6 +88,14 @@ impl<'a, 'b> ObjectWriter<'a, 'b> {
                 )
             })
         })
+    }
+
+    fn base_color(&self, id: Option<MaterialId>) -> Color {
+        let Some(material) = id.map(|id| &self.materials[id.0 as usize]) else {
+            return Phong::default().color;
+        };
+        let principled = material.principled().map(|surface| surface.color);
+        material.phong().map(|surface| surface.color).or(principled).unwrap_or(Color::ONE)
     }
 
     /// The keys of a shape. A list of members is left empty, to be filled as it is printed.

@@ -43,6 +43,8 @@ pub enum Field {
     Tangent,
     Angles,
     Color,
+    /// The alpha of a color.
+    Alpha,
     Radius,
     /// One number, whose column has any of these names.
     Named(&'static [&'static str]),
@@ -50,7 +52,7 @@ pub enum Field {
 
 impl Field {
     fn width(self) -> usize {
-        if matches!(self, Self::Radius | Self::Named(_)) { 1 } else { 3 }
+        if matches!(self, Self::Alpha | Self::Radius | Self::Named(_)) { 1 } else { 3 }
     }
 
     fn noun(self) -> &'static str {
@@ -60,6 +62,7 @@ impl Field {
             Self::Tangent => "tangent",
             Self::Angles => "rotation",
             Self::Color => "color",
+            Self::Alpha => "alpha",
             Self::Radius => "radius",
             Self::Named(names) => names[0],
         }
@@ -252,6 +255,12 @@ impl Heading {
                     .then_some(0)
             }),
             Field::Color => triples(&self.colors, &|triple| Some(triple.words.len())),
+            // Without a color beside it, `alpha` is more likely to be some other quantity.
+            Field::Alpha => singles(&|name| {
+                let known = ["alpha", "opacity", "a", "rgba:3", "rgba_3"];
+                let rank = known.iter().position(|&known| known == name)?;
+                (!self.colors.is_empty()).then_some((rank, 1.0))
+            }),
             Field::Radius => singles(&|name| {
                 let has_word = |known: &[&str]| words(name).any(|word| known.contains(&word));
                 let tests = [

@@ -10,9 +10,12 @@ use raykiln_spec::Rows;
 
 pub use self::heading::Field;
 use self::layout::Table;
-use crate::journal::Journal;
+use crate::journal::{Array, Journal};
 use crate::native::file::At;
 use crate::tokens::Result;
+
+/// An array in memory is read this many rows at a time.
+const BLOCK_ROWS: usize = 1 << 14;
 
 /// The required columns of a table.
 pub struct Columns {
@@ -62,20 +65,31 @@ pub fn each_row(
         }),
         Rows::File(name) => {
             if let Some(array) = journal.arrays.iter().find(|array| array.name == *name) {
-                return array.numbers.chunks(array.width.get()).enumerate().try_for_each(|(index, row)| {
-                    let invalid =
-                        row.iter().find(|number| number.is_nan() || number.abs() > limits::COORDINATE);
-                    invalid
-                        .map_or_else(
-                            || take(row),
-                            |number| Err(format!("expected a finite number, found {number}")),
-                        )
-                        .map_err(|error| at.error(format_args!("row {index}: {error}")))
-                });
+                return each_array_row(array, take).map_err(|error| at.error(error));
             }
             let bytes = journal.read(&at.file.beside(name)).map_err(|cause| at.error(cause))?;
             let file = bytes.decode();
             numbers::read(&Table::find(&file, columns, &mut journal.warnings)?, &mut take)
         }
     }
+}
+
+/// Calls `visit` with each row of an array in memory. An error names its row.
+fn each_array_row(
+    Array { width, numbers, .. }: &Array,
+    mut visit: impl FnMut(&[f64]) -> std::result::Result<(), String>,
+) -> std::result::Result<(), String> {
+    let block_length = BLOCK_ROWS.saturating_mul(width.get());
+    let mut block = Vec::new();
+    for start in (0..numbers.count()).step_by(block_length) {
+        block.clear();
+        numbers.read(start..numbers.count().min(start + block_length), &mut block)?;
+        for (row, index) in block.chunks(width.get()).zip(start / *width..) {
+            row.iter()
+                .find(|number| number.is_nan() || number.abs() > limits::COORDINATE)
+                .map_or_else(|| visit(row), |number| Err(format!("expected a finite number, found {number}")))
+                .map_err(|error| format!("row {index}: {error}"))?;
+        }
+    }
+    Ok(())
 }

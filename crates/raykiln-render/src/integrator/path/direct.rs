@@ -18,7 +18,7 @@ use crate::interaction::SurfaceInteraction;
 use crate::light::{
     CompiledLight, EmitterSample, Emitters, EnvironmentDistribution, Receivers, surroundings,
 };
-use crate::material::{TextureFilter, for_each_layer, skip_holes};
+use crate::material::{MaterialGroups, TextureFilter, for_each_layer, skip_holes};
 use crate::medium;
 use crate::sampler::{BELOW_ONE, Dimension, power_heuristic};
 
@@ -143,6 +143,9 @@ impl<S: Isa> PathIntegrator<'_, S> {
                 || sample.radiance += (layer.inputs.emission * layer.weight).masked(layer.active),
             );
         });
+        if let Some(opacity) = scene.materials.opacity(&MaterialGroups::new(&scene.materials, &hits), &hits) {
+            sample.radiance = sample.radiance * opacity;
+        }
     }
 
     #[simd]

@@ -118,6 +118,11 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
         if missed.any_true() {
             self.add_environment(missed, rays, paths, last, sink);
         }
+        if scene.materials.has_translucency && hits.mask.any_true() {
+            self.pass_through(simd, bundle, packet, sink);
+        }
+        let (rays, hits) = (&bundle.rays[packet], &bundle.hits[packet]);
+        let (paths, last) = (&bundle.paths[packet], &bundle.last_vertices[packet]);
         if !hits.mask.any_true() {
             return;
         }
@@ -144,13 +149,14 @@ impl<'a, S: Isa> PathIntegrator<'a, S> {
             });
             self.layers = layers;
         } else {
+            let tint = scene.materials.tint(hits);
             for is_principled in [false, true] {
                 let groups = match scene.materials.has_principled {
                     true => groups.filter(|it| it.principled.is_some() == is_principled),
                     false => (!is_principled).then_some(groups),
                 };
                 let Some(groups) = &groups else { continue };
-                let layer = &Layer::plain(groups, surface.normal);
+                let layer = &Layer::plain(groups, tint.as_ref(), surface.normal);
                 let parameters = is_principled.then(|| Parameters::new(simd, groups));
                 let (view, parameters) = (-rays.direction, parameters.as_ref());
                 let bsdf = PhysicalBsdf::new(groups, layer, parameters, view, surface.normal, crossing.eta);

@@ -8,8 +8,10 @@ use raykiln_kernel::{Isa, Rays};
 use super::{PathIntegrator, Sink, Vertex};
 use crate::RayKind;
 use crate::bsdf::clamp_weight;
+use crate::interaction::SurfaceInteraction;
+use crate::material::MaterialGroups;
 use crate::sampler::{BELOW_ONE, Dimension};
-use crate::wavefront::{Context, LastVertex, Paths};
+use crate::wavefront::{Bundle, Context, LastVertex, Paths};
 
 /// A path whose throughput would fall below this fraction of a camera ray's either ends or is raised to it.
 const THRESHOLD: f32 = 0.4;
@@ -61,6 +63,27 @@ impl<S: Isa> PathIntegrator<'_, S> {
         sink.context.counts.reflect += lanes::count(active & !sample.transmits) as u64;
         sink.context.counts.refract += lanes::count(active & sample.transmits) as u64;
         sink.context.queues.push_scattered(&rays, &paths, &next);
+    }
+
+    /// Lets each path of a packet pass straight through its surface, with a probability of 1 minus the opacity. The hits of
+    /// those that pass are removed.
+    #[simd]
+    #[inline(never)]
+    pub(super) fn pass_through(&self, _: S, bundle: &mut Bundle<S>, packet: usize, sink: &mut Sink<S>) {
+        let (scene, rays, hits) = (self.view.scene, &bundle.rays[packet], &mut bundle.hits[packet]);
+        let groups = MaterialGroups::new(&scene.materials, hits);
+        let Some(opacity) = scene.materials.opacity(&groups, hits) else { return };
+        let (mut paths, last) = (bundle.paths[packet], bundle.last_vertices[packet]);
+        let passes = hits.mask & paths.sampler.square(Dimension::Opacity).0.simd_ge(opacity);
+        let beyond = SurfaceInteraction::new(&scene.geometry, rays, hits).far_point();
+        let distance = (last.distance + hits.distance - rays.start).max(f32::MIN_POSITIVE);
+        let rays = Rays::new(beyond, rays.direction, passes);
+        hits.mask &= !passes;
+        if sink.context.observer.is_some() {
+            record_rays(&rays, passes, &mut paths, sink.context);
+        }
+        sink.context.counts.refract += lanes::count(passes) as u64;
+        sink.context.queues.push_scattered(&rays, &paths, &LastVertex { distance, ..last });
     }
 
     /// Adds the albedo and the normal of the lobes that are the first on their path not to be perfectly specular.

@@ -16,7 +16,7 @@ use crate::Terms;
 use crate::bsdf::{Bsdf, Lobes, PhongBsdf, PhysicalBsdf, PreviewBsdf};
 use crate::interaction::SurfaceInteraction;
 use crate::light::{CompiledLight, accumulate_environment};
-use crate::material::{Layer, MaterialGroups, for_each_layer};
+use crate::material::{Layer, MaterialGroups, Tint, for_each_layer};
 use crate::medium::{self, AIR, Media};
 use crate::shadow::{Passage, ShadowRays};
 use crate::texture::lane_of;
@@ -152,6 +152,9 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
                 accumulate_environment(self.view, paths, rays.direction, missed, pixels);
             }
             if bundle.hits[packet].mask.any_true() {
+                if scene.materials.has_translucency {
+                    self.pass_through(simd, bundle, packet, context, pixels);
+                }
                 self.add_shading_points(bundle, packet, &mut all_points);
             }
         }
@@ -194,6 +197,9 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
         {
             return self.add_layers(self.simd, bundle, packet, points);
         }
+        if let Some(tint) = materials.tint(hits) {
+            return self.add_tinted(self.simd, bundle, packet, groups, &tint, points);
+        }
         // Reserving first lets the compiler build the value in place.
         points.reserve(1);
         points.push(ShadingPoints::new(
@@ -203,6 +209,23 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
             groups,
             None,
         ));
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn add_tinted(
+        &self,
+        _: S,
+        bundle: &Bundle<S>,
+        packet: usize,
+        groups: MaterialGroups<'a, S>,
+        tint: &Tint<S>,
+        points: &mut Vec<ShadingPoints<'a, S>>,
+    ) {
+        let surface =
+            SurfaceInteraction::new(&self.view.scene.geometry, &bundle.rays[packet], &bundle.hits[packet]);
+        let layer = Layer::plain(&groups, Some(tint), surface.normal);
+        points.push(ShadingPoints::new(points.len(), packet, surface, groups, Some(&layer)));
     }
 
     #[simd]

@@ -1,16 +1,19 @@
 //! Continues paths by specular reflection and refraction, and terminates those that add too little.
 
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use glam::Vec4;
 use raykiln_kernel::lanes::{Floats, Mask};
-use raykiln_kernel::{Isa, Rays};
+use raykiln_kernel::{Isa, Rays, Vector};
 use raykiln_scene::{Settings, limits};
 
 use super::{ShadingPoints, WhittedIntegrator};
 use crate::RayKind;
 use crate::bsdf::{Bsdf, clamp_weight};
 use crate::integrator::roulette::Roulette;
+use crate::interaction::SurfaceInteraction;
 use crate::light::accumulate_environment;
+use crate::material::MaterialGroups;
 use crate::medium::Crossing;
 use crate::sampler::Dimension;
 use crate::wavefront::{Bounce, Bundle, Context, Paths};
@@ -62,6 +65,28 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
             context,
             pixels,
         );
+    }
+
+    /// Continues straight through the translucent surfaces of a packet, and leaves the rest of each path to be shaded.
+    #[simd]
+    #[inline(never)]
+    pub(super) fn pass_through(
+        &self,
+        simd: S,
+        bundle: &mut Bundle<S>,
+        packet: usize,
+        context: &mut Context<S>,
+        pixels: &mut [Vec4],
+    ) {
+        let (scene, rays, hits) = (self.view.scene, &bundle.rays[packet], &bundle.hits[packet]);
+        let groups = MaterialGroups::new(&scene.materials, hits);
+        let Some(opacity) = scene.materials.opacity(&groups, hits) else { return };
+        let paths = &mut bundle.paths[packet];
+        let beyond = SurfaceInteraction::new(&scene.geometry, rays, hits).far_point();
+        let rays = Rays::new(beyond, rays.direction, opacity.simd_lt(1.0));
+        let passing = paths.refracted(Vector::uniform(1.0 - opacity), paths.medium, Mask::splat(simd, true));
+        paths.throughput = paths.throughput * opacity;
+        self.continue_paths(Bounce::Refract, bundle.depth, rays, passing, context, pixels);
     }
 
     /// Queues the rays that are worth tracing, and terminates the rest.
