@@ -10,6 +10,7 @@ from ._core import VERSION as __version__
 from ._errors import SceneError, SceneWarning
 
 __all__ = [
+    "ObjectKeys",
     "Options",
     "Projected",
     "Scene",
@@ -18,6 +19,7 @@ __all__ = [
     "Stage",
     "__version__",
     "animate",
+    "cones",
     "cylinders",
     "mesh",
     "render",
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from ._animate import animate
     from ._options import Options, Stage
     from ._scene import Projected, Scene, render, save
-    from ._shapes import cylinders, mesh, spheres
+    from ._shapes import ObjectKeys, cones, cylinders, mesh, spheres
 else:
 
     def __getattr__(name: str) -> object:

@@ -17,7 +17,7 @@ from ._errors import SceneWarning
 from ._options import STAGE_KEYS, FrameNumbers, Layer, Options, Stage, checked_size, make_request, stage_json, uint
 from ._progress import progress_bar
 from ._signature import takes_options
-from ._source import Arrays, Source, as_document, to_json
+from ._source import Arrays, Borrowed, Source, as_document, to_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -277,6 +277,8 @@ def render(
 
     See `Options` for the keywords, and `Scene` for `confine`. Raises `SceneError` if the scene is invalid.
     """
+    if not isinstance(scene, str | os.PathLike | Scene):
+        scene = Borrowed(as_document(scene))
     scene = as_scene(scene, options, confine=confine)
     return scene.render(frame=frame, **options)
 

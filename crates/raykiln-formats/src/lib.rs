@@ -28,7 +28,7 @@ pub use encode::{ImageFormat, Metadata};
 pub use format::Format;
 pub use frame::Frame;
 pub use input::load_picture;
-pub use journal::Array;
+pub use journal::{Array, Numbers};
 pub use load::{CameraLights, LoadOptions, Loaded};
 pub use model::spacing::point_radius;
 pub use movie::MovieFormat;
