@@ -12,6 +12,7 @@ from . import _core, _framing
 from ._options import CAMERA_KEYS, STAGE_KEYS, Options, make_request, without
 from ._progress import Bar, progress_bar
 from ._scene import Scene, SceneLike, StrPath, as_scene
+from ._signature import takes_options
 from ._source import as_document
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ SAMPLED_MARGIN = 1.05
 STREAMED_MARGIN = 1.2
 
 
+@takes_options
 def animate(
     frames: Iterable[Any],
     path: StrPath,

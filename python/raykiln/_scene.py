@@ -16,7 +16,8 @@ from ._arrays import per_item, rows
 from ._errors import SceneWarning
 from ._options import STAGE_KEYS, FrameNumbers, Layer, Options, Stage, checked_size, make_request, stage_json, uint
 from ._progress import progress_bar
-from ._source import Arrays, Source, as_document, to_json
+from ._signature import takes_options
+from ._source import Arrays, Borrowed, Source, as_document, to_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -139,10 +140,12 @@ class Scene:
         pixels, visible = self._native.project(request, np.ascontiguousarray(spheres, np.float64))
         return Projected(pixels - 0.5, visible)
 
+    @takes_options
     def render(self, *, frame: int | None = None, **options: "Unpack[Options]") -> NDArray[Any]:
         """Renders the scene, or one frame of it, to an array of height x width x channels. See `Options`."""
         return self._render(options, self._frame(frame))
 
+    @takes_options
     def render_layers(
         self, layers: Iterable[Layer], *, frame: int | None = None, **options: "Unpack[Options]"
     ) -> dict[str, NDArray[Any]]:
@@ -154,6 +157,7 @@ class Scene:
         options["output"] = options.get("output") or "float"
         return self._render_passes(make_request(options, self._frame(frame), layers=layers))
 
+    @takes_options
     def frames(
         self, frames: range | None = None, *, turntable: bool = False, **options: "Unpack[Options]"
     ) -> Iterator[NDArray[Any]]:
@@ -164,6 +168,7 @@ class Scene:
         """
         return _Images(lambda frame: self._render(options, frame, turntable), self._frames(frames, turntable))
 
+    @takes_options
     def save(
         self,
         path: StrPath,
@@ -260,6 +265,7 @@ def as_scene(
     return Scene(scene, size=size, frames=frames, confine=confine, threads=threads, **stage)
 
 
+@takes_options
 def render(
     scene: SceneLike,
     *,
@@ -271,6 +277,8 @@ def render(
 
     See `Options` for the keywords, and `Scene` for `confine`. Raises `SceneError` if the scene is invalid.
     """
+    if not isinstance(scene, str | os.PathLike | Scene):
+        scene = Borrowed(as_document(scene))
     scene = as_scene(scene, options, confine=confine)
     return scene.render(frame=frame, **options)
 

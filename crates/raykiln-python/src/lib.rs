@@ -1,9 +1,12 @@
 //! `raykiln._core`: the Python package's extension module. Its type stubs are in `python/raykiln/_core.pyi`.
 
+mod colors;
 mod errors;
 mod images;
 mod movie;
 mod scene;
+mod spacing;
+mod tables;
 mod threads;
 
 use pyo3::prelude::*;
@@ -15,11 +18,15 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::images::{encode_png, named_color, save, shard_mask, srgb_to_linear};
+    use crate::colors::{named_color, srgb_to_linear};
+    #[pymodule_export]
+    use crate::images::{encode_png, save, shard_mask};
     #[pymodule_export]
     use crate::movie::save_movie;
     #[pymodule_export]
     use crate::scene::AnimatedScene;
+    #[pymodule_export]
+    use crate::spacing::point_radius;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,6 +1,5 @@
 //! The prepared scene behind Python's `Scene`, and its render requests.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -11,12 +10,12 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use raykiln::glam::{DVec2, DVec3};
 use raykiln::{
-    Array, Destination, Engine, Frame, Integrator, LoadOptions, Loaded, Metadata, Notation, Options, Outline,
+    Destination, Engine, Frame, Integrator, LoadOptions, Loaded, Metadata, Notation, Options, Outline,
     Output, Overrides, Pass, Picture, Pixels, RenderError, SceneFrame, Size, Sphere, Stage, ToneMap,
 };
 
 use crate::errors::{from_diagnostic, from_output, from_render, from_save};
-use crate::{images, threads};
+use crate::{images, tables, threads};
 
 /// How long an interrupted `save` waits for its temporary file to be deleted, in case the interpreter then
 /// exits.
@@ -50,7 +49,7 @@ pub struct AnimatedScene {
 struct Source<'py> {
     path: PathBuf,
     text: Option<String>,
-    arrays: Vec<(String, PyReadonlyArray2<'py, f64>)>,
+    arrays: Vec<(String, Bound<'py, PyAny>)>,
     size: Option<(u32, u32)>,
     library: Vec<PathBuf>,
     confine: bool,
@@ -104,15 +103,8 @@ impl AnimatedScene {
     fn new(py: Python, source: Source, threads: usize) -> PyResult<Self> {
         let Source { path, text, arrays, size, library, confine, stage, ends } = source;
         let stage = stage.as_deref().map(Stage::from_json).transpose().map_err(from_diagnostic)?;
-        // The arrays are copied because other threads may write to them once the GIL is released.
-        let copy = |(name, rows): (String, PyReadonlyArray2<f64>)| {
-            Ok(Array {
-                name,
-                width: NonZeroUsize::try_from(rows.shape()[1])?,
-                numbers: Arc::new(rows.to_vec()?),
-            })
-        };
-        let arrays = arrays.into_iter().map(copy).collect::<PyResult<Vec<_>>>()?;
+        let arrays = arrays.into_iter().map(|(name, table)| tables::array(name, table));
+        let arrays = arrays.collect::<PyResult<Vec<_>>>()?;
         let size = size.map(|(width, height)| Size::new(width, height));
         size.map(Size::validate).transpose().map_err(|invalid| from_render(invalid.into()))?;
         threads::run(py, threads, move |_| {
@@ -127,7 +119,8 @@ impl AnimatedScene {
                 ..LoadOptions::default()
             };
             let loaded = raykiln::load_with(&path, &options).map_err(from_diagnostic)?;
-            drop(arrays);
+            // Without the GIL, Python would keep the tables until the next call.
+            Python::try_attach(|_| drop(arrays));
             let files = loaded.files.clone();
             let inputs = loaded.inputs();
             let ends = loaded.animation.as_ref().map(|animation| animation.ends().into());

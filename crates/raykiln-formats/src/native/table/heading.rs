@@ -43,6 +43,8 @@ pub enum Field {
     Tangent,
     Angles,
     Color,
+    /// The alpha of a color.
+    Alpha,
     Radius,
     /// One number, whose column has any of these names.
     Named(&'static [&'static str]),
@@ -50,7 +52,7 @@ pub enum Field {
 
 impl Field {
     fn width(self) -> usize {
-        if matches!(self, Self::Radius | Self::Named(_)) { 1 } else { 3 }
+        if matches!(self, Self::Alpha | Self::Radius | Self::Named(_)) { 1 } else { 3 }
     }
 
     fn noun(self) -> &'static str {
@@ -60,6 +62,7 @@ impl Field {
             Self::Tangent => "tangent",
             Self::Angles => "rotation",
             Self::Color => "color",
+            Self::Alpha => "alpha",
             Self::Radius => "radius",
             Self::Named(names) => names[0],
         }
@@ -74,7 +77,7 @@ pub struct Source {
 }
 
 impl Source {
-    fn column(column: usize) -> Self {
+    pub fn column(column: usize) -> Self {
         Self { column: Some(column), factor: 1.0 }
     }
 }
@@ -190,6 +193,11 @@ impl Heading {
         ))
     }
 
+    /// The source of each number of one field, if the heading names it.
+    pub fn find(&self, field: Field) -> Result<Option<Vec<Source>>, String> {
+        Ok(self.best(field, 1)?.pop().map(|candidate| candidate.sources))
+    }
+
     /// The source of each number of each field, where the heading names it.
     fn match_fields(&self, columns: &Columns) -> Result<Vec<Option<Source>>, String> {
         let mut found = Vec::new();
@@ -252,6 +260,12 @@ impl Heading {
                     .then_some(0)
             }),
             Field::Color => triples(&self.colors, &|triple| Some(triple.words.len())),
+            // Without a color beside it, `alpha` is more likely to be some other quantity.
+            Field::Alpha => singles(&|name| {
+                let known = ["alpha", "opacity", "a", "rgba:3", "rgba_3"];
+                let rank = known.iter().position(|&known| known == name)?;
+                (!self.colors.is_empty()).then_some((rank, 1.0))
+            }),
             Field::Radius => singles(&|name| {
                 let has_word = |known: &[&str]| words(name).any(|word| known.contains(&word));
                 let tests = [
