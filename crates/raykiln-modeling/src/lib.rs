@@ -25,16 +25,16 @@ pub type Rgba = glam::Vec4;
 
 /// The limits on the input to this crate.
 pub mod limits {
-    /// The points of all the polylines in one set of tubes.
-    pub const TUBE_POINTS: usize = 20_000_000;
+    /// The points of one set of tubes, or the arrows of one set.
+    pub const POINTS: usize = 20_000_000;
     /// The samples of a 3D array.
     pub const SAMPLES: usize = 1 << 28;
     /// The triangles of an isosurface.
     pub const TRIANGLES: usize = 30_000_000;
     /// The characters of one text.
     pub const CHARACTERS: usize = 10_000;
-    /// The points of one glyph's outline, after its curves are flattened.
-    pub const GLYPH_POINTS: usize = 10_000;
+    /// The points of the outlines of one text, after their curves are flattened.
+    pub const OUTLINE_POINTS: usize = 1_000_000;
 }
 
 /// Why a shape cannot be built.

@@ -51,7 +51,7 @@ pub struct TubeStyle {
 /// Builds a tube with round ends along each line. A line of one point is a sphere.
 pub fn tubes(lines: &[&[TubePoint]], style: TubeStyle) -> Result<Assembly, Error> {
     let count = lines.iter().map(|line| line.len()).sum();
-    Error::check_limit(count, limits::TUBE_POINTS, "points")?;
+    Error::check_limit(count, limits::POINTS, "points")?;
     let most_pieces = (PIECES / count.max(1)).clamp(1, PIECES_PER_SEGMENT);
     let mut assembly = Assembly::default();
     for line in lines {

@@ -46,15 +46,16 @@ impl<'a> Font<'a> {
         let descent = text.lines().count().saturating_sub(1) as f64 * LINE_SPACING * em;
         let cap_height = self.cap_height().map_or(CAP_HEIGHT * em, f64::from);
         let mut baseline = descent - layout.anchor.y * (descent + cap_height);
-        let mut contours = Vec::new();
+        let mut pen = Pen { contours: Vec::new(), x: 0.0, points: 0, tolerance: TOLERANCE * em };
         for line in text.lines() {
-            let (mut line, width) = self.line(line)?;
-            let start = dvec2(-layout.anchor.x * width, baseline);
-            line.iter_mut().flatten().for_each(|point| *point = (*point + start) * (layout.size / em));
-            contours.append(&mut line);
+            let first = pen.contours.len();
+            self.draw(line, &mut pen)?;
+            let start = dvec2(-layout.anchor.x * pen.x, baseline);
+            let points = pen.contours[first..].iter_mut().flatten();
+            points.for_each(|point| *point = (*point + start) * (layout.size / em));
             baseline -= LINE_SPACING * em;
         }
-        Ok(Outline { contours })
+        Ok(Outline { contours: pen.contours })
     }
 
     fn cap_height(&self) -> Option<i16> {
@@ -62,22 +63,20 @@ impl<'a> Font<'a> {
         self.0.capital_height().filter(|&height| height > 0).or_else(measured)
     }
 
-    /// Returns the contours of one line and its advance, in font units.
-    fn line(&self, text: &str) -> Result<(Vec<Vec<DVec2>>, f64), Error> {
-        let tolerance = TOLERANCE * f64::from(self.0.units_per_em());
-        let mut pen = Pen { contours: Vec::new(), x: 0.0, points: 0, tolerance };
+    /// Draws one line from the origin, in font units, and leaves the pen at its end.
+    fn draw(&self, text: &str, pen: &mut Pen) -> Result<(), Error> {
+        pen.x = 0.0;
         let mut previous = None;
         for character in text.chars() {
             let glyph = self.0.glyph_index(character).filter(|glyph| glyph.0 != 0);
             let glyph = glyph.ok_or(Error::MissingGlyph(character))?;
             pen.x +=
                 previous.replace(glyph).and_then(|left| self.kerning(left, glyph)).map_or(0.0, f64::from);
-            pen.points = 0;
-            self.0.outline_glyph(glyph, &mut pen);
-            Error::check_limit(pen.points, limits::GLYPH_POINTS, "points in a glyph")?;
+            self.0.outline_glyph(glyph, pen);
+            Error::check_limit(pen.points, limits::OUTLINE_POINTS, "points in the outlines")?;
             pen.x += self.0.glyph_hor_advance(glyph).map_or(0.0, f64::from);
         }
-        Ok((pen.contours, pen.x))
+        Ok(())
     }
 
     fn kerning(&self, left: GlyphId, right: GlyphId) -> Option<i16> {
@@ -91,7 +90,7 @@ struct Pen {
     contours: Vec<Vec<DVec2>>,
     /// The position of the current glyph along its line.
     x: f64,
-    /// The number of points in the current glyph.
+    /// The number of points so far, including any past the limit.
     points: usize,
     tolerance: f64,
 }
@@ -110,7 +109,7 @@ impl Pen {
         let degree = (controls.len() - 1) as f64;
         let steps = ((degree * (degree - 1.0) * bend / (8.0 * self.tolerance)).sqrt().ceil() as usize).max(1);
         self.points = self.points.saturating_add(steps);
-        if self.points <= limits::GLYPH_POINTS {
+        if self.points <= limits::OUTLINE_POINTS {
             contour.extend((1..=steps).map(|step| de_casteljau(&controls, step as f64 / steps as f64)));
         }
     }
@@ -126,7 +125,7 @@ fn de_casteljau(controls: &[DVec2], t: f64) -> DVec2 {
 impl OutlineBuilder for Pen {
     fn move_to(&mut self, x: f32, y: f32) {
         self.points = self.points.saturating_add(1);
-        if self.points <= limits::GLYPH_POINTS {
+        if self.points <= limits::OUTLINE_POINTS {
             self.contours.push(vec![self.point(x, y)]);
         }
     }
