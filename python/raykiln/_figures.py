@@ -17,6 +17,9 @@ from ._colors import ColormapLike, ColorsLike
 
 Object = dict[str, Any]
 
+# The linear gray of an object that has no material.
+DEFAULT_COLOR = 0.7
+
 
 def tubes(
     lines: ArrayLike | Sequence[ArrayLike],
@@ -323,9 +326,13 @@ def _painted(key: str, shape: Object, paint: _colors.Colors, omitted: Array | No
     """Returns an object whose shape has rows of colors, if its items differ in color or opacity."""
     if paint.srgb is None and paint.alphas is None:
         return {key: shape} | paint.keys
-    if paint.srgb is None:
-        raise ValueError("an `opacity` for each item needs `values`, or `colors` for each item")
-    columns = [Columns(paint.srgb, _colors.linear)] + ([] if paint.alphas is None else [Columns(paint.alphas)])
+    columns = [] if paint.alphas is None else [Columns(paint.alphas)]
+    if paint.srgb is not None:
+        columns.insert(0, Columns(paint.srgb, _colors.linear))
+    else:
+        color = paint.keys.get("color", DEFAULT_COLOR)
+        linear = _colors.linear(_colors.parse([color], "colors")[:, :3]) if isinstance(color, str) else color
+        columns.insert(0, Columns(np.broadcast_to(linear, (len(columns[0].array), 3))))
     return {key: shape | {"colors": table(columns, omitted)}} | paint.keys
 
 
@@ -348,7 +355,7 @@ def _ramp(
         raise ValueError(f"`values` must have the shape of `field`, {shape}, but has {values.shape}")
     srgb = _colors.map_values(np.linspace(0, 1, _colors.LEVELS), cmap, None)
     keys: Object = {"values": _volume(values), "colors": _colors.linear(srgb[:, :3]).tolist()}
-    return keys if clim is None else keys | {"range": _colors.limits(values, clim)}
+    return keys if clim is None else keys | {"range": _colors._limits(values, clim)}
 
 
 def _points(value: ArrayLike, name: str) -> Array:

@@ -15,6 +15,7 @@ mod engines;
 mod environments;
 mod executable;
 mod explain;
+mod figure_shapes;
 mod film;
 mod glass;
 mod gltf;
