@@ -68,6 +68,7 @@ pub struct Journal {
     pub gamma: Option<f32>,
     pub(crate) animation: Option<crate::Animation>,
     pub(crate) auto_camera: Option<crate::AutoCamera>,
+    pub(crate) labels: crate::Labels,
     pub(crate) arrays: Vec<Array>,
     images: HashMap<(PathBuf, Layer), Arc<Image>>,
     channels: HashMap<PathBuf, Arc<Channels>>,

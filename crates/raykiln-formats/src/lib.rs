@@ -15,6 +15,7 @@ mod load;
 mod model;
 mod movie;
 mod native;
+mod npy;
 mod openexr;
 mod output;
 mod parse_error;
@@ -31,7 +32,9 @@ pub use input::load_picture;
 pub use journal::{Array, Numbers};
 pub use load::{LoadOptions, Loaded};
 pub use movie::MovieFormat;
-pub use native::{Animation, AutoCamera, NativeFiles, Notation, Pose, camera_table, read_camera, save_scene};
+pub use native::{
+    Animation, AutoCamera, Labels, NativeFiles, Notation, Pose, camera_table, read_camera, save_scene,
+};
 pub use output::{Output, Staged, Writer, save, save_new};
 pub use part::{Label, merge};
 pub use raykiln_spec::schema;

@@ -14,8 +14,9 @@ pub fn read(bytes: &[u8]) -> Result<([usize; 3], Vec<f64>), String> {
     Error::check_limit(count, limits::SAMPLES, "samples").map_err(|error| error.to_string())?;
 
     let dtype = value(header, "descr").and_then(|value| value.split(['\'', '"']).nth(1)).unwrap_or_default();
-    let numbers = numbers(dtype, data, count)
-        .ok_or_else(|| format!("the type `{dtype}` is not supported; save the array as float32 or float64"))?;
+    let numbers = numbers(dtype, data, count).ok_or_else(|| {
+        format!("the type `{dtype}` is not supported; save the array as float32 or float64")
+    })?;
     if numbers.len() < count {
         return Err(format!("the file ends after {} of its {count} numbers", numbers.len()));
     }

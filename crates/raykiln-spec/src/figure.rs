@@ -1,6 +1,9 @@
 //! The shapes of scientific figures.
 
-use super::{Align, Count, Exactly, Length, LevelSide, Number, Paint, Positive, Rows, Scale, Vector, VerticalAlign, tables};
+use super::{
+    Align, Count, Exactly, Length, LevelSide, Number, Paint, Positive, Rows, Scale, Vector, VerticalAlign,
+    tables,
+};
 
 tables! {
     /// Tubes with round ends along polylines.

@@ -55,6 +55,12 @@ words! {
     Highlight = scene { Phong, Blinn }
     /// A side of a solid.
     Side { Inside, Outside }
+    /// A side of an isosurface's level.
+    LevelSide { Above, Below }
+    /// The horizontal alignment of text.
+    Align { Left, Center, Right }
+    /// The vertical alignment of text: the top of the first line's capitals, the last baseline, or halfway between.
+    VerticalAlign { Top, Middle, Bottom }
     /// A procedural solid pattern.
     Grain = scene { Wood, Marble, Noise }
     /// How an image is mapped onto a shape.

@@ -7,6 +7,7 @@
 mod color;
 mod document;
 mod environment;
+mod figure;
 pub mod gltf;
 mod keyframes;
 mod keywords;
@@ -21,6 +22,7 @@ mod values;
 pub use color::{BaseColor, Channels, CssColor, Paint, Radiance, ScreenColor};
 pub use document::*;
 pub use environment::*;
+pub use figure::*;
 pub use keyframes::*;
 pub use keywords::*;
 pub use material::*;

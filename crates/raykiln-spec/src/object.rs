@@ -1,5 +1,6 @@
 //! Objects and their shapes.
 
+use super::figure::{Arrows, Cell, Isosurface, Text, Tubes};
 use super::values::either;
 use super::{
     BaseColor, Exactly, Fraction, Length, Material, Matrix, Number, ObjectKey, Rows, Scale, Side, Vector,
@@ -46,6 +47,16 @@ tables! {
         pub cones: Option<Rows>,
         /// Many triangles. Each row is x, y, z for each of three vertices, and optionally red, green, blue and alpha.
         pub triangles: Option<Rows>,
+        /// Tubes along polylines.
+        pub tubes: Option<Box<Tubes>>,
+        /// Arrows.
+        pub arrows: Option<Box<Arrows>>,
+        /// The edges of a box or a simulation cell.
+        pub cell: Option<Box<Cell>>,
+        /// An isosurface of a 3D array.
+        pub isosurface: Option<Box<Isosurface>>,
+        /// A text label.
+        pub text: Option<Box<Text>>,
         /// An OBJ, STL, PLY or glTF file. A `material` or `color` on this object replaces the model's materials.
         pub model: Option<String>,
         /// An instance: the name of an object in `define`, whose geometry this object shares.
@@ -69,7 +80,9 @@ tables! {
         pub opacities: Option<Rows>,
         /// Solids that cut away parts of the surface without capping the cuts. They move with the object.
         pub clip: Option<Vec<Object>>,
-        /// In a clip only: the side that is cut away. By default, the inside, or the front of a plane.
+        /// A solid that cuts away part of the object and caps the cut. It moves with the object.
+        pub cut: Option<Box<Object>>,
+        /// In a clip or a cut only: the side that is cut away. By default, the inside, or the front of a plane.
         pub remove: Option<Side>,
         /// The three rows of an affine transform, applied before `scale`.
         pub matrix: Option<Box<Matrix>>,

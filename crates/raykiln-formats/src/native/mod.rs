@@ -8,6 +8,7 @@ mod animation;
 mod arrays;
 mod camera;
 mod environment;
+mod figure;
 mod file;
 mod keyframes;
 mod lengths;
@@ -28,6 +29,7 @@ mod write;
 
 pub use animation::{Animation, Pose};
 pub use camera::{AutoCamera, read_camera};
+pub use figure::Labels;
 pub(crate) use material::is_textured;
 pub(crate) use read::{read, stage};
 pub use write::{NativeFiles, camera_table, save_scene};

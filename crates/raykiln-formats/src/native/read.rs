@@ -34,9 +34,10 @@ pub fn read(text: Text, size: Option<Size>, journal: &mut Journal) -> Result<Sce
     journal.is_in_studio =
         environment::chosen(&files).is_none() && files.iter().all(|file| file.document.light.is_none());
     let settings = settings::read(&files)?;
-    let (contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
+    let (mut contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
     let sizes = [settings.size, size.unwrap_or(settings.size)];
     let (camera, up) = camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut journal.warnings)?;
+    journal.labels.aim(&mut contents.objects, &camera);
     let encoding = settings.encoding;
     let lighting = environment::read(&files, up, encoding, journal)?.map(|it| it.lighting(&camera));
     let world = world::read(

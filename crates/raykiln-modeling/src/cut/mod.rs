@@ -36,16 +36,17 @@ pub fn cut(object: Object, Clip { mut solid, mut keeps_inside }: Clip) -> Object
     let kept = if keeps_inside { region } else { !region };
     let mut cutter = Cutter { solid: Arc::new(solid), keeps_inside, kept, inspector, room: COPIED_SHAPES };
 
-    let Object { shape, material, clips, transform, source } = object;
+    let Object { shape, material, colors, clips, transform, source } = object;
     // A single material stays outermost, so that all the parts share its texture's projection.
     let (outer, inner) = match material {
-        PerItem::Each(_) => (PerItem::Unset, material),
-        _ => (material, PerItem::Unset),
+        PerItem::All(_) if colors.is_none() => (material, PerItem::Unset),
+        _ => (PerItem::Unset, material),
     };
-    let whole = Object { material: inner, source: source.clone(), ..Object::new(shape) };
+    let whole = Object { material: inner, colors, source: source.clone(), ..Object::new(shape) };
     Object {
         shape: Shape::Group(cutter.parts(whole, DAffine3::IDENTITY)),
         material: outer,
+        colors: None,
         clips,
         transform,
         source,
@@ -185,6 +186,7 @@ fn selection(object: &Object, sides: &[Side], side: Side) -> Option<Object> {
     (shape.item_count() > 0).then(|| Object {
         shape,
         material: select_each(&object.material, sides, side),
+        colors: object.colors.as_ref().map(|colors| select(colors, sides, side).into()),
         clips: object.clips.clone(),
         transform: object.transform,
         source: Source {

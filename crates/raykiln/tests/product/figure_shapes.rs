@@ -56,9 +56,11 @@ fn load_npy(bytes: &[u8]) -> Result<Loaded, Diagnostic> {
 fn silhouettes_have_their_analytic_areas() {
     use std::f64::consts::PI;
     // Two capsules at a right angle share a disk and the square inside the corner, less a quarter of the disk.
-    let corner = "{ tubes = { points = [[-1, -1, 0], [1, -1, 0], [1, -1, 0], [1, 1, 0]], radius = 0.5 }, color = 1 }";
+    let corner =
+        "{ tubes = { points = [[-1, -1, 0], [1, -1, 0], [1, -1, 0], [1, 1, 0]], radius = 0.5 }, color = 1 }";
     assert_close(white_area(corner), 4.0 + 1.25 * PI * 0.25 - 0.25);
-    let arrow = "{ arrows = { starts = [[-1.5, 0, 0]], vectors = [[1, 0, 0]], scale = 3, radius = 0.2 }, color = 1 }";
+    let arrow =
+        "{ arrows = { starts = [[-1.5, 0, 0]], vectors = [[1, 0, 0]], scale = 3, radius = 0.2 }, color = 1 }";
     assert_close(white_area(arrow), 1.7 * 0.4 + 1.3 * 0.5);
     let cell = "{ cell = { min = [-1, -1, -1], max = [1, 1, 1], radius = 0.2 }, color = 1 }";
     assert_close(white_area(cell), 4.0 + 8.0 * 0.2 + PI * 0.04 - 1.6 * 1.6);
@@ -150,13 +152,23 @@ fn caps_have_the_color_of_what_they_cut() {
     let slab = "isosurface = { field = [[1, 1, 1, 1, 1, 1, 1, 1]], shape = [2, 2, 2], level = 0, capped = true, origin = [-1, -1, -1], spacing = 3 }";
     // A green core shows wherever a cap is missing.
     let core = "{ sphere = { center = [0, 0, -0.5], radius = 0.2 }, color = [0, 1, 0] }";
-    for cutter in ["plane.normal = [0, 0, 1]", "box = { min = [-1, -1, 0], max = [9, 9, 9] }", "cylinder.to = [0, 0, 9]"] {
+    for cutter in [
+        "plane.normal = [0, 0, 1]",
+        "box = { min = [-1, -1, 0], max = [9, 9, 9] }",
+        "cylinder.to = [0, 0, 9]",
+    ] {
         for shape in [atoms, tube, &format!("{slab}, color = [1, 0, 0]")] {
             for object in [shape, &format!("group = [{{ group = [{{ {shape} }}], rotate = [0, 0, 30] }}]")] {
-                assert_color(&flat(&format!("{core}, {{ {object}, cut = {{ {cutter} }} }}")), [1.0, 0.0, 0.0]);
+                assert_color(
+                    &flat(&format!("{core}, {{ {object}, cut = {{ {cutter} }} }}")),
+                    [1.0, 0.0, 0.0],
+                );
             }
         }
-        assert_color(&flat(&format!("{{ {atoms}, cut = {{ {cutter}, color = [1, 1, 0] }} }}")), [1.0, 1.0, 0.0]);
+        assert_color(
+            &flat(&format!("{{ {atoms}, cut = {{ {cutter}, color = [1, 1, 0] }} }}")),
+            [1.0, 1.0, 0.0],
+        );
     }
 }
 
@@ -168,7 +180,9 @@ fn a_cut_looks_like_the_same_csg() {
         [x, y, z, 0.45, random.f64(), random.f64(), random.f64()]
     }));
     let atoms = format!("{{ spheres = {rows:?}, rotate = [0, 20, 0] }}");
-    let scene = |object: String| small(&format!("camera = {{ from = [4, 5, 7], at = [0, 0, 0] }}\nobject = [{object}]"));
+    let scene = |object: String| {
+        small(&format!("camera = {{ from = [4, 5, 7], at = [0, 0, 0] }}\nobject = [{object}]"))
+    };
     for cutter in [
         "box = { size = 3 }, rotate = [10, 20, 30], translate = [1, 1, 1]",
         "sphere = { center = [1, 1, 1], radius = 2 }",

@@ -23,11 +23,15 @@ const COLORS: Columns = Columns {
 };
 
 pub fn tubes(given: &spec::Tubes, at: At, journal: &mut Journal) -> Result<Assembly> {
-    at.reject(&[("radii", given.radius.is_some() && given.radii.is_some())], "cannot be combined with `radius`")?;
+    at.reject(
+        &[("radii", given.radius.is_some() && given.radii.is_some())],
+        "cannot be combined with `radius`",
+    )?;
     let centers = points(required(&given.points, "points", at)?, at.key("points"), journal)?;
     let bounds = centers.iter().fold(Bounds::EMPTY, |bounds, &min| bounds.union(Bounds { min, max: min }));
     let radius = length(given.radius).unwrap_or(TUBE_RADIUS * bounds.min.distance(bounds.max));
-    let mut points = Vec::from_iter(centers.into_iter().map(|center| TubePoint { center, radius, color: Rgba::ONE }));
+    let mut points =
+        Vec::from_iter(centers.into_iter().map(|center| TubePoint { center, radius, color: Rgba::ONE }));
     update(&mut points, given.radii.as_ref(), &RADII, at.key("radii"), journal, |point, row| {
         point.radius = row[0];
         if row[0] >= 0.0 { Ok(()) } else { Err(format!("the radius {} is negative", row[0])) }
@@ -41,7 +45,10 @@ pub fn tubes(given: &spec::Tubes, at: At, journal: &mut Journal) -> Result<Assem
         None => vec![points.len()],
     };
     let total: usize = counts.iter().sum();
-    at.reject(&[("counts", total != points.len())], &format!("adds up to {total}, but there are {} points", points.len()))?;
+    at.reject(
+        &[("counts", total != points.len())],
+        &format!("adds up to {total}, but there are {} points", points.len()),
+    )?;
     let mut rest = &points[..];
     let lines = Vec::from_iter(counts.into_iter().filter_map(|count| rest.split_off(..count)));
     let style = TubeStyle { closed: given.closed == Some(true), smooth: given.smooth == Some(true) };
@@ -50,7 +57,11 @@ pub fn tubes(given: &spec::Tubes, at: At, journal: &mut Journal) -> Result<Assem
 
 pub fn arrows(given: &spec::Arrows, at: At, journal: &mut Journal) -> Result<Assembly> {
     let starts = points(required(&given.starts, "starts", at)?, at.key("starts"), journal)?;
-    let mut arrows = Vec::from_iter(starts.into_iter().map(|start| Arrow { start, vector: DVec3::ZERO, color: Rgba::ONE }));
+    let mut arrows = Vec::from_iter(starts.into_iter().map(|start| Arrow {
+        start,
+        vector: DVec3::ZERO,
+        color: Rgba::ONE,
+    }));
     let scale = given.scale.map_or(1.0, |scale| scale.0);
     let vectors = required(&given.vectors, "vectors", at)?;
     update(&mut arrows, Some(vectors), &VECTORS, at.key("vectors"), journal, |arrow, row| {
@@ -77,7 +88,9 @@ pub fn cell(given: &spec::Cell, at: At) -> Result<Assembly> {
         (None, None, Some(vectors), origin) => {
             Cell { origin: vector_or(origin, DVec3::ZERO), vectors: vectors.0.map(DVec3::from) }
         }
-        _ => return Err(at.error("a cell needs either `min` and `max`, or `vectors` and optionally `origin`")),
+        _ => {
+            return Err(at.error("a cell needs either `min` and `max`, or `vectors` and optionally `origin`"));
+        }
     };
     if cell.vectors == [DVec3::ZERO; 3] {
         return Err(at.error("this cell has no size"));
@@ -99,7 +112,8 @@ fn points(rows: &Rows, at: At, journal: &mut Journal) -> Result<Vec<DVec3>> {
     let mut points = Vec::new();
     each_row(rows, &Columns::POINTS, at, journal, |row| {
         points.push(DVec3::from_slice(row));
-        modeling::Error::check_limit(points.len(), modeling::limits::POINTS, "points").map_err(|it| it.to_string())
+        modeling::Error::check_limit(points.len(), modeling::limits::POINTS, "points")
+            .map_err(|it| it.to_string())
     })?;
     Ok(points)
 }
@@ -120,7 +134,10 @@ fn update<T>(
         items.get_mut(count - 1).map_or(Ok(()), |item| apply(item, row))
     })?;
     if count != items.len() {
-        return Err(at.error(format_args!("this needs one row for each of the {} points, but has {count}", items.len())));
+        return Err(at.error(format_args!(
+            "this needs one row for each of the {} points, but has {count}",
+            items.len()
+        )));
     }
     Ok(())
 }

@@ -11,12 +11,18 @@ use crate::native::file::At;
 use crate::npy;
 use crate::tokens::Result;
 
-const DEFAULT_RAMP: [Color; 3] = [Color::new(0.03, 0.1, 0.55), Color::splat(0.85), Color::new(0.55, 0.02, 0.02)];
+const DEFAULT_RAMP: [Color; 3] =
+    [Color::new(0.03, 0.1, 0.55), Color::splat(0.85), Color::new(0.55, 0.02, 0.02)];
 
 /// The color of a vertex that has no value.
 const MISSING_COLOR: Color = Color::splat(0.5);
 
-pub fn isosurface(given: &spec::Isosurface, encoding: Encoding, at: At, journal: &mut Journal) -> Result<Mesh> {
+pub fn isosurface(
+    given: &spec::Isosurface,
+    encoding: Encoding,
+    at: At,
+    journal: &mut Journal,
+) -> Result<Mesh> {
     let is_periodic = given.cell.is_some();
     at.reject(&[("spacing", is_periodic && given.spacing.is_some())], "cannot be combined with `cell`")?;
     if given.values.is_none() {
@@ -27,7 +33,9 @@ pub fn isosurface(given: &spec::Isosurface, encoding: Encoding, at: At, journal:
     let grid = Grid::new(&samples, shape, is_periodic).map_err(|error| at.key("field").error(error))?;
 
     let steps = match given.cell {
-        Some(cell) => DMat3::from_cols_array_2d(&[0, 1, 2].map(|axis| (DVec3::from(cell.0[axis]) / shape[axis] as f64).into())),
+        Some(cell) => DMat3::from_cols_array_2d(
+            &[0, 1, 2].map(|axis| (DVec3::from(cell.0[axis]) / shape[axis] as f64).into()),
+        ),
         None => DMat3::from_diagonal(given.spacing.as_ref().map_or(DVec3::ONE, spec::Scale::get)),
     };
     let field_range = || extremes(samples.iter().copied());
@@ -42,7 +50,8 @@ pub fn isosurface(given: &spec::Isosurface, encoding: Encoding, at: At, journal:
     let mut mesh = surface.mesh().map_err(|error| at.error(error))?;
     if mesh.triangles.is_empty() {
         let [least, greatest] = field_range();
-        let message = format!("there is no surface at the level {level}; the samples range from {least} to {greatest}");
+        let message =
+            format!("there is no surface at the level {level}; the samples range from {least} to {greatest}");
         journal.warnings.push(at.key("level").error(message).into_warning());
     }
 
@@ -55,7 +64,12 @@ pub fn isosurface(given: &spec::Isosurface, encoding: Encoding, at: At, journal:
 }
 
 /// Reads an array from rows, from memory or from a file, and returns its shape and its numbers.
-fn array(rows: &Rows, shape: Option<[usize; 3]>, at: At, journal: &mut Journal) -> Result<([usize; 3], Vec<f64>)> {
+fn array(
+    rows: &Rows,
+    shape: Option<[usize; 3]>,
+    at: At,
+    journal: &mut Journal,
+) -> Result<([usize; 3], Vec<f64>)> {
     let mut numbers = Vec::new();
     match rows {
         Rows::Inline(rows) => numbers.extend(rows.iter().flatten().map(|number| number.0)),
@@ -68,7 +82,9 @@ fn array(rows: &Rows, shape: Option<[usize; 3]>, at: At, journal: &mut Journal) 
             let bytes = journal.read(&at.file.beside(name)).map_err(|cause| at.error(cause))?;
             let (found, numbers) = npy::read(&bytes).map_err(|cause| bytes.error(cause))?;
             return match shape.filter(|&shape| shape != found) {
-                Some(shape) => Err(at.error(format_args!("this array's shape is {found:?}, and not {shape:?}"))),
+                Some(shape) => {
+                    Err(at.error(format_args!("this array's shape is {found:?}, and not {shape:?}")))
+                }
                 None => Ok((found, numbers)),
             };
         }
@@ -83,13 +99,21 @@ fn extremes(numbers: impl Iterator<Item = f64>) -> [f64; 2] {
 }
 
 /// Maps values to colors.
-fn colors(given: &spec::Isosurface, values: &[Option<f64>], encoding: Encoding, at: At) -> Result<Vec<Color>> {
+fn colors(
+    given: &spec::Isosurface,
+    values: &[Option<f64>],
+    encoding: Encoding,
+    at: At,
+) -> Result<Vec<Color>> {
     let ramp = match &given.colors {
         Some(paints) => paints.iter().map(|paint| paint.linear(encoding)).collect(),
         None => DEFAULT_RAMP.to_vec(),
     };
     at.reject(&[("colors", ramp.len() < 2)], "needs two or more colors")?;
-    at.reject(&[("colors", ramp.iter().any(|color| color.max_element() > 1.0))], "must be from 0 to 1 in each channel")?;
+    at.reject(
+        &[("colors", ramp.iter().any(|color| color.max_element() > 1.0))],
+        "must be from 0 to 1 in each channel",
+    )?;
     let [low, high] = match given.range {
         Some(range) => range.0.map(|end| end.0),
         None => extremes(values.iter().flatten().copied()),

@@ -1,5 +1,7 @@
 //! Reads objects: their shapes, materials, clips, transforms and instances.
 
+mod figures;
+
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,6 +20,7 @@ use crate::journal::Journal;
 use crate::model::Model;
 use crate::native::animation::MovingObject;
 use crate::native::arrays::ArrayReader;
+use crate::native::figure::Fonts;
 use crate::native::file::{At, File};
 use crate::native::keyframes::{self, FIRST_FRAME};
 use crate::native::material::{self, Chosen, MaterialList};
@@ -43,6 +46,8 @@ struct Context {
     is_shared: bool,
     /// Whether the object must be a solid, because it is part of a CSG operand or a clip.
     is_solid: bool,
+    /// Whether the object or one that encloses it has an `opacity`.
+    is_faded: bool,
 }
 
 pub struct ObjectReader<'a> {
@@ -55,6 +60,7 @@ pub struct ObjectReader<'a> {
     journal: &'a mut Journal,
     /// Models by their path, by whether they keep their materials, and by whether they were read as solids.
     models: HashMap<(PathBuf, bool, bool), Arc<Object>>,
+    fonts: Fonts,
     /// The path of indices to the object being read.
     path: Vec<usize>,
     movers: Vec<MovingObject>,
@@ -80,6 +86,7 @@ impl<'a> ObjectReader<'a> {
             known_solids: HashSet::new(),
             journal,
             models: HashMap::new(),
+            fonts: Fonts::new(),
             path: Vec::new(),
             movers: Vec::new(),
         };
@@ -163,9 +170,11 @@ impl<'a> ObjectReader<'a> {
             color: color.or(outer.color.filter(|_| own.is_none())),
             depth: outer.depth + 1,
             is_shared,
-            ..outer
+            is_solid: outer.is_solid || given.cut.is_some(),
+            is_faded: outer.is_faded || given.opacity.is_some_and(|opacity| opacity.0 < 1.0),
         };
         self.note_keys(given, context, at)?;
+        let movers = self.movers.len();
         let (shape, mut colors) = self.shape(given, context, at)?;
         let has_row_colors = !colors.is_empty();
         if let Some(rows) = &given.opacities {
@@ -202,6 +211,9 @@ impl<'a> ObjectReader<'a> {
                     at.key("opacity").error("this makes too many translucent copies of instanced objects")
                 },
             )?;
+        }
+        if let Some(cutter) = &given.cut {
+            object = self.cut(object, cutter, movers, context, at)?;
         }
 
         let Some(rows) = &given.placements else { return Ok(object) };
@@ -269,6 +281,7 @@ impl<'a> ObjectReader<'a> {
         let mut slot = ShapeSlot::new(at);
         let mut colors = Vec::new();
         shape::read(given, &mut slot, &mut ArrayReader { journal: self.journal, colors: &mut colors })?;
+        self.figure(given, &mut slot, context)?;
         let keeps_materials = given.material.is_none() && given.color.is_none();
         slot.read("model", &given.model, |name, at| self.model(name, keeps_materials, context, at))?;
         slot.read("use", &given.name, |name, at| {

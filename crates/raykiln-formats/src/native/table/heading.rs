@@ -39,6 +39,7 @@ const POSITION_WORDS: &[&str] = &[
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
     Point,
+    Vector,
     Normal,
     Tangent,
     Angles,
@@ -58,6 +59,7 @@ impl Field {
     fn noun(self) -> &'static str {
         match self {
             Self::Point => "position",
+            Self::Vector => "vector",
             Self::Normal => "normal",
             Self::Tangent => "tangent",
             Self::Angles => "rotation",
@@ -243,6 +245,7 @@ impl Heading {
             |triple: &Triple| triple.words.iter().all(|word| POSITION_WORDS.contains(&word.as_str()));
         match field {
             Field::Point => triples(&self.vectors, &|triple| Some((!is_position(triple)).into())),
+            Field::Vector => triples(&self.vectors, &|triple| Some(is_position(triple).into())),
             Field::Normal => triples(&self.vectors, &|triple| {
                 Some((!triple.has_any(&["n", "norm", "normal", "normals"])).into())
             }),

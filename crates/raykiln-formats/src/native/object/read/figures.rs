@@ -12,7 +12,12 @@ use crate::tokens::Result;
 
 impl<'a> ObjectReader<'a> {
     /// Reads an object's shape into `slot`, if it is one of these.
-    pub(super) fn figure(&mut self, given: &spec::Object, slot: &mut ShapeSlot, context: Context) -> Result<()> {
+    pub(super) fn figure(
+        &mut self,
+        given: &spec::Object,
+        slot: &mut ShapeSlot,
+        context: Context,
+    ) -> Result<()> {
         slot.read("tubes", &given.tubes, |keys, at| {
             let tubes = figure::tubes(keys, at, self.journal)?;
             Ok(self.assembly(tubes, keys.colors.is_some(), context, at))
@@ -21,7 +26,9 @@ impl<'a> ObjectReader<'a> {
             let arrows = figure::arrows(keys, at, self.journal)?;
             Ok(self.assembly(arrows, keys.colors.is_some(), context, at))
         })?;
-        slot.read("cell", &given.cell, |keys, at| Ok(self.assembly(figure::cell(keys, at)?, false, context, at)))?;
+        slot.read("cell", &given.cell, |keys, at| {
+            Ok(self.assembly(figure::cell(keys, at)?, false, context, at))
+        })?;
         slot.read("isosurface", &given.isosurface, |keys, at| self.isosurface(keys, context, at))?;
         slot.read("text", &given.text, |keys, at| self.text(keys, context, at))
     }
@@ -37,7 +44,10 @@ impl<'a> ObjectReader<'a> {
     ) -> Result<Object> {
         let cutter = self.clip(cutter, context, at.key("cut"))?;
         // Moving objects are found by their indices, which cutting changes.
-        at.reject(&[("cut", self.movers.len() > movers)], "cannot be combined with `keys` in the parts or the cutter")?;
+        at.reject(
+            &[("cut", self.movers.len() > movers)],
+            "cannot be combined with `keys` in the parts or the cutter",
+        )?;
         Ok(raykiln_modeling::cut(object, cutter))
     }
 
@@ -53,21 +63,29 @@ impl<'a> ObjectReader<'a> {
         let parts = parts.into_iter().filter(|(shape, _)| shape.item_count() > 0).map(|(shape, colors)| {
             let mut part = Object { source: at.source(), ..Object::new(shape) };
             if has_colors {
-                let mut colors = colors.into_iter().map(|color| ItemColor::new(color.truncate(), color.w)).collect();
+                let mut colors =
+                    colors.into_iter().map(|color| ItemColor::new(color.truncate(), color.w)).collect();
                 part.material = self.row_materials(&part.shape, &mut colors, context);
                 part.colors = (!colors.is_empty()).then(|| colors.into());
             }
             part
         });
         let parts = Vec::from_iter(parts);
-        if is_union && !parts.is_empty() { Shape::Solid(Operation::Union, parts) } else { Shape::Group(parts) }
+        if is_union && !parts.is_empty() {
+            Shape::Solid(Operation::Union, parts)
+        } else {
+            Shape::Group(parts)
+        }
     }
 
     /// Conservative: an instance may get any material from the object that uses it.
     fn may_be_translucent(&mut self, context: Context) -> bool {
         let id = self.material(context);
         let material = &self.materials.all[id.0 as usize];
-        context.is_faded || context.is_shared || !material.parts().is_empty() || Scene::default().is_transparent(material)
+        context.is_faded
+            || context.is_shared
+            || !material.parts().is_empty()
+            || Scene::default().is_transparent(material)
     }
 
     fn isosurface(&mut self, given: &spec::Isosurface, context: Context, at: At) -> Result<Shape> {
@@ -84,11 +102,14 @@ impl<'a> ObjectReader<'a> {
     fn text(&mut self, given: &spec::Text, context: Context, at: At) -> Result<Shape> {
         if given.normal.is_none() {
             if context.is_shared || context.is_solid {
-                return Err(at.error("text that faces the camera cannot be instanced, cut or combined; give it a `normal`"));
+                return Err(at.error(
+                    "text that faces the camera cannot be instanced, cut or combined; give it a `normal`",
+                ));
             }
             self.journal.labels.paths.push([&self.path[..], &[0]].concat());
         }
-        let mut label = Object { source: at.source(), ..figure::text(given, &mut self.fonts, at, self.journal)? };
+        let mut label =
+            Object { source: at.source(), ..figure::text(given, &mut self.fonts, at, self.journal)? };
         if context.material.is_none() && given.depth.is_none_or(|depth| depth.0 == 0.0) {
             self.materials.all.push(figure::unlit(context.color.unwrap_or(Rgba::W)));
             label = label.with_material(raykiln_scene::MaterialId(self.materials.all.len() as u32 - 1));
