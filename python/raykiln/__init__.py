@@ -16,15 +16,22 @@ __all__ = [
     "SceneError",
     "SceneWarning",
     "__version__",
+    "arrows",
+    "cell",
     "cones",
+    "cut",
     "cylinders",
+    "isosurface",
     "mesh",
     "render",
     "save",
     "spheres",
+    "text",
+    "tubes",
 ]
 
 if TYPE_CHECKING:
+    from ._figures import arrows, cell, cut, isosurface, text, tubes
     from ._scene import Options, Scene, render, save
     from ._shapes import ObjectKeys, cones, cylinders, mesh, spheres
 else:
@@ -33,9 +40,9 @@ else:
         # Imported lazily, because importing NumPy takes longer than most command-line renders.
         if name not in __all__:
             raise AttributeError(f"module 'raykiln' has no attribute '{name}'")
-        from . import _scene, _shapes
+        from . import _figures, _scene, _shapes
 
-        return getattr(_scene if hasattr(_scene, name) else _shapes, name)
+        return next(getattr(it, name) for it in (_scene, _shapes, _figures) if hasattr(it, name))
 
     def __dir__() -> list[str]:
         return __all__

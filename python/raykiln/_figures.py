@@ -6,7 +6,7 @@ Colors are given as for `spheres`. Any other keyword becomes a key of the object
 import math
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,10 @@ from numpy.typing import ArrayLike
 from . import _colors
 from ._arrays import Array, Columns, masked_rows, numbers, per_item, rows, table
 from ._colors import ColormapLike, ColorsLike
+from ._shapes import ObjectKeys
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Object = dict[str, Any]
 
@@ -32,7 +36,7 @@ def tubes(
     opacity: ArrayLike | None = None,
     closed: bool = False,
     smooth: bool = False,
-    **keys: Any,
+    **keys: "Unpack[ObjectKeys]",
 ) -> Object:
     """Tubes with round ends along polylines.
 
@@ -68,7 +72,7 @@ def tubes(
     shape |= {"points": table([points], omitted), "counts": counts}
     if sizes is not None:
         shape["radii"] = table([sizes], omitted)
-    return _painted("tubes", shape, paint, omitted) | keys
+    return _painted("tubes", shape, paint, omitted) | dict(keys)
 
 
 def arrows(
@@ -102,19 +106,19 @@ def arrows(
         "vectors": table([directions], omitted),
         "scale": _number(scale, "scale"),
     } | _lengths(radius=radius, head_radius=head_radius, head_length=head_length)
-    return _painted("arrows", shape, paint, omitted) | keys
+    return _painted("arrows", shape, paint, omitted) | dict(keys)
 
 
 def cell(
     vectors: ArrayLike,
     origin: ArrayLike | None = None,
+    colors: ColorsLike | None = None,
     *,
     radius: float | None = None,
-    color: ColorsLike | None = None,
     opacity: float | None = None,
-    **keys: Any,
+    **keys: "Unpack[ObjectKeys]",
 ) -> Object:
-    """The edges of a box or a simulation cell, in dark gray unless it has a `color` or a `material`.
+    """The edges of a box or a simulation cell, in dark gray unless it has a color or a `material`.
 
     `vectors` is three cell vectors, such as ASE's `atoms.cell`, or the three side lengths of a box. Both start at
     `origin`. It can also be two opposite corners of a box. The default radius is 0.25% of the diagonal.
@@ -125,15 +129,15 @@ def cell(
             raise ValueError("`origin` cannot be combined with two corners")
         origin, array = array[0], array[1].astype(np.float64) - array[0]
     shape = {"vectors": _cell_vectors(array, "vectors")} | _vectors(origin=origin) | _lengths(radius=radius)
-    if color is None and "material" not in keys:
-        color = "#333333"
-    return {"cell": shape} | _one_color(color, opacity) | keys
+    if colors is None and "material" not in keys:
+        colors = "#333333"
+    return {"cell": shape} | _one_color(colors, opacity) | dict(keys)
 
 
 def isosurface(
     field: ArrayLike,
     level: float | None = None,
-    color: ColorsLike | None = None,
+    colors: ColorsLike | None = None,
     *,
     origin: ArrayLike | None = None,
     spacing: ArrayLike | None = None,
@@ -144,7 +148,7 @@ def isosurface(
     cmap: ColormapLike | None = None,
     clim: tuple[float, float] | None = None,
     opacity: float | None = None,
-    **keys: Any,
+    **keys: "Unpack[ObjectKeys]",
 ) -> Object:
     """The surface on which a 3D array, indexed as `field[x, y, z]`, equals `level`: by default, the middle of its range.
 
@@ -153,7 +157,7 @@ def isosurface(
     otherwise. Masked samples are missing: the surface stops at them and at the array's boundary, or is closed there
     if it is `capped`.
 
-    `values` is a second array of the same shape, which colors the surface. By default, `clim` is its range on the surface.
+    `colors` is one color. `values` is a second array of the same shape, which colors the surface. By default, `clim` is its range on the surface.
     """
     samples = numbers(field, "field")
     if samples.ndim != 3 or min(samples.shape) < 2:
@@ -176,11 +180,11 @@ def isosurface(
             raise ValueError("`spacing` must not be 0")
     if values is None:
         _colors.resolve(1, cmap=cmap, clim=clim)
-    elif color is not None:
-        raise ValueError("give `color` or `values`, not both")
+    elif colors is not None:
+        raise ValueError("give `colors` or `values`, not both")
     else:
         shape |= _ramp(numbers(values, "values"), samples.shape, cmap, clim)
-    return {"isosurface": shape} | _one_color(color, opacity) | keys
+    return {"isosurface": shape} | _one_color(colors, opacity) | dict(keys)
 
 
 def text(
@@ -200,7 +204,7 @@ def text(
     normal: ArrayLike | None = None,
     up: ArrayLike | None = None,
     depth: float | None = None,
-    **keys: Any,
+    **keys: "Unpack[ObjectKeys]",
 ) -> Object:
     """Labels at one position or N, with one string or N, and one font `size` or N in the scene's units.
 
@@ -231,7 +235,7 @@ def text(
         return {"text": own | style, **color, **alpha}
 
     shown = (index for index in range(count) if omitted is None or not omitted[index])
-    return {"group": [label(index) for index in shown]} | paint.keys | keys
+    return {"group": [label(index) for index in shown]} | paint.keys | dict(keys)
 
 
 def cut(
@@ -242,14 +246,14 @@ def cut(
     box: ArrayLike | None = None,
     solid: Mapping[str, Any] | None = None,
     invert: bool = False,
-    color: ColorsLike | None = None,
-    **keys: Any,
+    cap_colors: ColorsLike | None = None,
+    **keys: "Unpack[ObjectKeys]",
 ) -> Object:
     """Cuts away part of one object or several. Solids get caps, and open surfaces are clipped.
 
     What is removed is the side that `normal` points to from `point` (the origin by default), or the inside of a `box`
     given by two opposite corners, or the inside of any `solid` object. `invert` removes the rest instead. Each cap has
-    the color of the part that it cuts, unless `color` is given.
+    the color of the part that it cuts, unless `cap_colors` gives one for all.
     """
     if [normal is None, box is None, solid is None].count(False) != 1:
         raise ValueError("give exactly one of `normal`, `box` and `solid`")
@@ -265,7 +269,9 @@ def cut(
     # The inside of a plane is behind its normal.
     side = "inside" if ("plane" in cutter) == invert else "outside"
     members = [objects] if isinstance(objects, Mapping) else list(objects)
-    return {"group": members, "cut": {"remove": side} | cutter | _one_color(color, None)} | keys
+    return {"group": members, "cut": {"remove": side} | cutter | _one_color(cap_colors, None, "cap_")} | dict(
+        keys
+    )
 
 
 def _joined_lines(lines: Any) -> tuple[Array, Array]:
@@ -299,7 +305,7 @@ def _per_point(value: Any, name: str, counts: Array, entry_dimensions: int = 0) 
     if value is None or isinstance(value, str):
         return value
     if _is_nested(value, entry_dimensions + 1):
-        if [len(part) if np.iterable(part) else -1 for part in value] != counts.tolist():
+        if [len(part) if _dimensions(part) else -1 for part in value] != counts.tolist():
             raise ValueError(f"each array in `{name}` must be as long as its line")
         return _concatenated([numbers(part, name) for part in value if len(part)])
     array = numbers(value, name)
@@ -314,7 +320,9 @@ def _per_point(value: Any, name: str, counts: Array, entry_dimensions: int = 0) 
 def _parsed(colors: Any) -> Any:
     """Converts the names in a list of colors to numbers."""
     is_list = np.iterable(colors) and not isinstance(colors, str) and getattr(colors, "ndim", 1) == 1
-    return _colors.parse(colors, "colors") if is_list and any(isinstance(it, str) for it in colors) else colors
+    return (
+        _colors.parse(colors, "colors") if is_list and any(isinstance(it, str) for it in colors) else colors
+    )
 
 
 def _concatenated(parts: list[Array]) -> Array:
@@ -336,15 +344,15 @@ def _painted(key: str, shape: Object, paint: _colors.Colors, omitted: Array | No
     return {key: shape | {"colors": table(columns, omitted)}} | paint.keys
 
 
-def _one_color(color: ColorsLike | None, opacity: float | None) -> Object:
-    paint = _colors.resolve(1, color, opacity=opacity, name="color")
+def _one_color(colors: ColorsLike | None, opacity: float | None, prefix: str = "") -> Object:
+    paint = _colors.resolve(1, colors, opacity=opacity, prefix=prefix)
     return paint.keys | ({} if paint.srgb is None else {"color": _colors.linear(paint.srgb)[0]})
 
 
 def _volume(samples: Array) -> Array:
     """Returns a 3D array as rows, with NaN for masked samples."""
-    filled = samples.astype(np.float64).filled(np.nan) if isinstance(samples, np.ma.MaskedArray) else samples
-    return filled.reshape(-1, samples.shape[-1])
+    filled = np.ma.filled(samples.astype(np.float64), np.nan) if np.ma.is_masked(samples) else samples
+    return np.asarray(filled).reshape(-1, samples.shape[-1])
 
 
 def _ramp(
@@ -366,7 +374,9 @@ def _points(value: ArrayLike, name: str) -> Array:
 
 def _cell_vectors(array: Array, name: str) -> list[list[float]]:
     """Returns three vectors, given those or the lengths of three sides along the axes."""
-    vectors: list[list[float]] = rows(np.diag(array) if array.shape == (3,) else array, name, count=3).tolist()
+    vectors: list[list[float]] = rows(
+        np.diag(array) if array.shape == (3,) else array, name, count=3
+    ).tolist()
     if not np.any(vectors):
         raise ValueError(f"`{name}` is all zeros")
     return vectors

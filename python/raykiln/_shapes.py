@@ -19,6 +19,7 @@ class ObjectKeys(TypedDict, total=False):
     material: the name of a built-in or defined material, or a dict of a material's keys.
     color: replaces the material's color. Unlike in `colors`, numbers are linear RGB.
     clip: solids that cut away parts of the surface.
+    cut: a solid that cuts away part of the shape and caps the cut.
     matrix, scale, rotate, translate: a transform, applied in this order. Angles are in degrees.
     placements: a row for each instance of the whole shape.
     keys: keyframes of `scale`, `rotate` and `translate`.
@@ -27,6 +28,7 @@ class ObjectKeys(TypedDict, total=False):
     material: str | Mapping[str, Any]
     color: str | ArrayLike
     clip: Sequence[Mapping[str, Any]]
+    cut: Mapping[str, Any]
     matrix: ArrayLike
     scale: ArrayLike
     rotate: ArrayLike

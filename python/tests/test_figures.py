@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 import pytest
-from numpy.typing import NDArray
-
 import raykiln
+from numpy.typing import NDArray
 
 # An orthographic view down the z axis, 4 units high, in which a surface shows exactly its color.
 FLAT = {
@@ -52,7 +51,9 @@ def test_a_masked_point_splits_its_line() -> None:
 
 
 def test_arrows_share_a_start_and_skip_zero_vectors() -> None:
-    image = flat(raykiln.arrows((0, 0, 0), [[2, 0, 0], [0, 0, 0], [0, 2, 0]], ["red", "white", "blue"], radius=0.15))
+    image = flat(
+        raykiln.arrows((0, 0, 0), [[2, 0, 0], [0, 0, 0], [0, 2, 0]], ["red", "white", "blue"], radius=0.15)
+    )
     assert at(image, 0.7, 0) == [1, 0, 0] and at(image, 0, 0.7) == [0, 0, 1]
 
 
@@ -62,9 +63,11 @@ def test_each_item_can_have_an_opacity() -> None:
 
 
 def test_the_forms_of_a_cell_agree() -> None:
-    corners = flat(raykiln.cell([(-1, -1, 0), (1, 0.5, 1)], color="white", radius=0.1))
+    corners = flat(raykiln.cell([(-1, -1, 0), (1, 0.5, 1)], colors="white", radius=0.1))
     for vectors in [(2, 1.5, 1), np.diag([2, 1.5, 1])]:
-        np.testing.assert_array_equal(flat(raykiln.cell(vectors, (-1, -1, 0), color="white", radius=0.1)), corners)
+        np.testing.assert_array_equal(
+            flat(raykiln.cell(vectors, (-1, -1, 0), colors="white", radius=0.1)), corners
+        )
 
 
 def test_an_isosurface_is_indexed_by_x_y_z_and_matches_its_file(tmp_path: Path) -> None:
@@ -79,7 +82,9 @@ def test_an_isosurface_is_indexed_by_x_y_z_and_matches_its_file(tmp_path: Path) 
 def test_an_isosurface_takes_values_and_masks() -> None:
     field = np.ma.masked_where(Y > 1.05, Z)
     image = flat(raykiln.isosurface(field, 0.05, values=X, cmap=["red", "blue"], clim=(-1, 1), **GRID))
-    assert at(image, -1.5, 0) == [1, 0, 0] and at(image, 1.5, 0) == [0, 0, 1] and at(image, 0, 1.5) == [0, 0, 0]
+    assert (
+        at(image, -1.5, 0) == [1, 0, 0] and at(image, 1.5, 0) == [0, 0, 1] and at(image, 0, 1.5) == [0, 0, 0]
+    )
 
 
 def test_a_level_without_a_surface_warns() -> None:
@@ -138,4 +143,4 @@ def test_a_bad_argument_is_named(name: str, call: Callable[[], object]) -> None:
 
 def test_the_examples_in_the_manual_run() -> None:
     page = (Path(__file__).parents[2] / "docs/shapes.md").read_text(encoding="utf-8")
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})  # noqa: S102
