@@ -19,16 +19,23 @@ __all__ = [
     "Stage",
     "__version__",
     "animate",
+    "arrows",
+    "cell",
     "cones",
+    "cut",
     "cylinders",
+    "isosurface",
     "mesh",
     "render",
     "save",
     "spheres",
+    "text",
+    "tubes",
 ]
 
 if TYPE_CHECKING:
     from ._animate import animate
+    from ._figures import arrows, cell, cut, isosurface, text, tubes
     from ._options import Options, Stage
     from ._scene import Projected, Scene, render, save
     from ._shapes import ObjectKeys, cones, cylinders, mesh, spheres
@@ -38,9 +45,10 @@ else:
         # Imported lazily, because importing NumPy takes longer than most command-line renders.
         if name not in __all__:
             raise AttributeError(f"module 'raykiln' has no attribute '{name}'")
-        from . import _animate, _scene, _shapes
+        from . import _animate, _figures, _scene, _shapes
 
-        return next(getattr(module, name) for module in (_scene, _shapes, _animate) if hasattr(module, name))
+        modules = (_scene, _shapes, _figures, _animate)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return __all__

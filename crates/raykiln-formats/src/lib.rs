@@ -15,6 +15,7 @@ mod load;
 mod model;
 mod movie;
 mod native;
+mod npy;
 mod openexr;
 mod output;
 mod parse_error;
@@ -33,7 +34,7 @@ pub use load::{CameraLights, LoadOptions, Loaded};
 pub use model::spacing::point_radius;
 pub use movie::MovieFormat;
 pub use native::{
-    Animation, AutoCamera, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document, camera_table,
+    Animation, AutoCamera, Labels, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document, camera_table,
     save_scene,
 };
 pub use output::{Output, Staged, Writer, save, save_new};

@@ -8,6 +8,7 @@ mod animation;
 mod arrays;
 mod camera;
 mod environment;
+mod figure;
 mod file;
 mod framing;
 mod keyframes;
@@ -30,6 +31,7 @@ mod world;
 mod write;
 
 pub use animation::{Animation, Pose};
+pub use figure::Labels;
 pub(crate) use material::is_textured;
 pub(crate) use read::{read, stage_model, stage_scene};
 pub use reframe::{AutoCamera, PlacedCamera};

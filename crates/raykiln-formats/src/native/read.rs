@@ -40,9 +40,10 @@ pub fn read(text: Text, size: Option<Size>, stage: Option<&Stage>, journal: &mut
     complete_camera(camera::chosen_mut(&mut files), has_camera, is_studio, stage, &props, journal);
 
     let settings = settings::read(&files)?;
-    let (contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
+    let (mut contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
     let sizes = [settings.size, size.unwrap_or(settings.size)];
     let (camera, up) = camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut journal.warnings)?;
+    journal.labels.aim(&mut contents.objects, &camera);
     let encoding = settings.encoding;
     let lighting = environment::read(&files, up, encoding, journal)?.map(|it| it.lighting(&camera));
     let sun = lighting.as_ref().and_then(|lighting| lighting.sun);
