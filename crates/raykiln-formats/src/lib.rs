@@ -34,8 +34,8 @@ pub use load::{CameraLights, LoadOptions, Loaded};
 pub use model::spacing::point_radius;
 pub use movie::MovieFormat;
 pub use native::{
-    Animation, AutoCamera, Labels, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document, camera_table,
-    save_scene,
+    Animation, AutoCamera, Labels, NativeFiles, Notation, PlacedCamera, Pose, Stage, camera_document,
+    camera_table, save_scene,
 };
 pub use output::{Output, Staged, Writer, save, save_new};
 pub use part::{Label, merge};

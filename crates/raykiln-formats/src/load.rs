@@ -13,7 +13,7 @@ use crate::journal::Journal;
 use crate::model::{self, Model};
 use crate::text::Text;
 use crate::tokens::{Result, Syntax, Tokens};
-use crate::{Animation, Array, AutoCamera, Diagnostic, Format, Frame, Stage, native};
+use crate::{Animation, Array, AutoCamera, Diagnostic, Format, Frame, Labels, Stage, native};
 
 /// The default color of a model. Gray would not stand out against the sky.
 const CLAY: Color = Color::new(0.72, 0.42, 0.22);
@@ -42,6 +42,8 @@ pub struct Loaded {
     pub camera_lights: Option<CameraLights>,
     /// The height of the floor along the up direction, if one was added.
     pub floor_level: Option<f64>,
+    /// The text objects that face the camera.
+    pub labels: Labels,
     /// The text that the scene asked to print.
     pub printed: String,
     /// The animation, if the file has keyframes. `scene` is frame 1.
@@ -158,6 +160,7 @@ pub fn load(
         is_framed: journal.is_framed,
         camera_lights: journal.camera_lights,
         floor_level: journal.floor_level,
+        labels: journal.labels,
         printed: journal.printed,
         animation: journal.animation,
         reads_clock: journal.reads_clock,

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use crate::{
-    Animation, AutoCamera, Bounds, Camera, CameraLights, Destination, Diagnostic, Frame, Light, Loaded,
-    Object, Options, Orbit, PlacedCamera, Prepared, Projection, RenderError, Rendered, RenderedFile, Rig,
-    SaveError, Scene, Settings, Size, Survey, render_to_file,
+    Animation, AutoCamera, Bounds, Camera, CameraLights, Destination, Diagnostic, Frame, Invalid, Labels,
+    Light, Loaded, Options, Orbit, PlacedCamera, Pose, Prepared, Projection, RenderError, Rendered,
+    RenderedFile, Rig, SaveError, Scene, Settings, Size, Survey, render_to_file,
 };
 
 type Reload = Box<dyn Fn(Frame) -> Result<Loaded, Diagnostic> + Send + Sync>;
@@ -20,8 +20,13 @@ pub struct AnimatedScene {
     still: SceneFrame,
     motion: Motion,
     bounds: Bounds,
-    /// The objects, for framing them from another side.
-    objects: Vec<Object>,
+    /// The scene as it was loaded, for framing it from another side and for turning its labels.
+    scene: Scene,
+    labels: Labels,
+    /// The paths to the objects that keyframes move, and then to the labels.
+    movers: Vec<Vec<usize>>,
+    /// This is built only when something moves.
+    rig: OnceLock<Rig>,
     auto_camera: Option<AutoCamera>,
     orbit: OnceLock<Orbit>,
     is_framed: bool,
@@ -30,11 +35,9 @@ pub struct AnimatedScene {
 
 enum Motion {
     None,
-    /// The rig is `None` if only the camera and the lights move.
-    Keyframed(Animation, Option<Box<Rig>>),
+    Keyframed(Box<Animation>),
     /// The scene reads POV-Ray's clock, so it is reloaded for each frame.
     Clocked {
-        first_scene: Box<Scene>,
         first_frame: Option<Frame>,
         reload: Reload,
     },
@@ -53,6 +56,8 @@ pub struct SceneFrame {
     pub settings: Settings,
     /// The up axis of the sky gradient, if it differs from the scene's.
     pub sky_up: Option<DVec3>,
+    /// The transforms of the objects that keyframes move.
+    pub transforms: Vec<DAffine3>,
 }
 
 impl SceneFrame {
@@ -81,6 +86,7 @@ impl SceneFrame {
             lights: scene.lights.clone(),
             settings: scene.settings,
             sky_up: None,
+            transforms: Vec::new(),
         }
     }
 }
@@ -96,7 +102,7 @@ impl AnimatedScene {
         reload: impl Fn(Frame) -> Result<Loaded, Diagnostic> + Send + Sync + 'static,
     ) -> Result<Self, Diagnostic> {
         let Loaded {
-            mut scene,
+            scene,
             files,
             animation,
             auto_camera,
@@ -104,37 +110,41 @@ impl AnimatedScene {
             frame,
             is_framed,
             camera_lights,
+            labels,
             ..
         } = loaded;
         let path = files.into_iter().next().unwrap_or_default();
         let in_file = |invalid| Diagnostic::new(&path, invalid);
 
-        let movers = animation.as_ref().map(Animation::movers).unwrap_or_default();
-        let rig = (!movers.is_empty())
-            .then(|| Rig::new(scene.clone(), movers).map(Box::new))
-            .transpose()
-            .map_err(in_file)?;
-        let prepared =
-            rig.as_ref().map_or_else(|| Prepared::new(&scene), |rig| rig.pose(&[])).map_err(in_file)?;
-        let bounds = Survey::default().bounds_of_all(&scene.objects);
-        let still = SceneFrame::of(&scene, Arc::new(prepared));
-        let objects = if reads_clock { scene.objects.clone() } else { std::mem::take(&mut scene.objects) };
-        let motion = match animation {
-            Some(animation) => Motion::Keyframed(animation, rig),
-            None if reads_clock => {
-                Motion::Clocked { first_scene: Box::new(scene), first_frame: frame, reload: Box::new(reload) }
+        let keyframed = animation.as_ref().map(Animation::movers).unwrap_or_default();
+        let movers = [&keyframed[..], &labels.paths].concat();
+        let rig = OnceLock::new();
+        let (prepared, transforms) = match &animation {
+            Some(animation) if !keyframed.is_empty() => {
+                let built = Rig::new(scene.clone(), movers.clone()).map_err(in_file)?;
+                (rig.get_or_init(|| built).pose(&[]), animation.pose(1)?.transforms)
             }
+            _ => (Prepared::new(&scene), Vec::new()),
+        };
+        let still = SceneFrame { transforms, ..SceneFrame::of(&scene, Arc::new(prepared.map_err(in_file)?)) };
+        let bounds = Survey::default().bounds_of_all(&scene.objects);
+        let motion = match animation {
+            Some(animation) => Motion::Keyframed(animation.into()),
+            None if reads_clock => Motion::Clocked { first_frame: frame, reload: Box::new(reload) },
             None => Motion::None,
         };
-
+        let orbit = OnceLock::new();
         Ok(Self {
             path,
             still,
             motion,
             bounds,
-            objects,
+            scene,
+            labels,
+            movers,
+            rig,
             auto_camera,
-            orbit: OnceLock::new(),
+            orbit,
             is_framed,
             camera_lights,
         })
@@ -147,7 +157,7 @@ impl AnimatedScene {
 
     /// A box around the objects, apart from planes and other shapes without bounds.
     pub fn bounds(&self) -> Bounds {
-        Bounds::of(&self.objects)
+        Bounds::of(&self.scene.objects)
     }
 
     /// Evaluates the scene at one frame.
@@ -160,17 +170,22 @@ impl AnimatedScene {
         let mut state = self.still.clone();
         match &self.motion {
             Motion::None => Ok(state),
-            Motion::Keyframed(animation, rig) => {
-                let pose = animation.pose(frame.number)?;
-                if let Some(rig) = rig {
-                    state.scene = Arc::new(rig.pose(&pose.transforms).map_err(in_file)?);
+            Motion::Keyframed(animation) => {
+                let Pose { camera, lights, transforms } = animation.pose(frame.number)?;
+                state = self.lit(SceneFrame {
+                    camera: camera.unwrap_or(state.camera),
+                    lights,
+                    transforms,
+                    ..state
+                });
+                if !state.transforms.is_empty() || camera.is_some() && !self.labels.paths.is_empty() {
+                    state.scene = self.posed(&state).map_err(in_file)?;
                 }
-                let camera = pose.camera.unwrap_or(state.camera);
-                Ok(self.through(SceneFrame { lights: pose.lights, ..state }, camera))
+                Ok(state)
             }
             Motion::Clocked { first_frame, .. } if *first_frame == Some(frame) => Ok(state),
-            Motion::Clocked { first_scene: first, reload, .. } => {
-                let current = reload(frame)?.scene;
+            Motion::Clocked { reload, .. } => {
+                let (first, current) = (&self.scene, reload(frame)?.scene);
                 let is_same = (&current.objects, &current.materials, &current.world)
                     == (&first.objects, &first.materials, &first.world);
                 Ok(SceneFrame::of(
@@ -181,13 +196,36 @@ impl AnimatedScene {
         }
     }
 
-    /// Replaces a frame's camera. The default lights, if the scene uses them, follow the camera.
+    /// Replaces a frame's camera. The default lights, if the scene uses them, and any labels follow the camera.
     pub fn through(&self, state: SceneFrame, camera: Camera) -> SceneFrame {
+        self.with_labels_turned(self.lit(SceneFrame { camera, ..state }))
+    }
+
+    fn lit(&self, state: SceneFrame) -> SceneFrame {
         SceneFrame {
-            camera,
-            lights: self.camera_lights.map_or(state.lights, |lights| lights(&camera)),
+            lights: self.camera_lights.map_or(state.lights, |lights| lights(&state.camera)),
             ..state
         }
+    }
+
+    fn with_labels_turned(&self, state: SceneFrame) -> SceneFrame {
+        // The scene has been validated, and turning a label cannot make it invalid.
+        let turned = (!self.labels.paths.is_empty()).then(|| self.posed(&state).ok()).flatten();
+        SceneFrame { scene: turned.unwrap_or(state.scene), ..state }
+    }
+
+    /// Prepares the scene with a frame's transforms, and with its labels facing that frame's camera.
+    fn posed(&self, state: &SceneFrame) -> Result<Arc<Prepared>, Invalid> {
+        // As in `orbit`, the parallel work must stay outside `get_or_init`.
+        let rig = match self.rig.get() {
+            Some(rig) => rig,
+            None => {
+                let built = Rig::new(self.scene.clone(), self.movers.clone())?;
+                self.rig.get_or_init(|| built)
+            }
+        };
+        let labels = self.labels.transforms(&self.scene.objects, &state.camera);
+        rig.pose(&[&state.transforms[..], &labels].concat()).map(Arc::new)
     }
 
     /// Applies a native `camera` table, given as JSON, to a frame. If neither the table nor the scene's
@@ -195,7 +233,7 @@ impl AnimatedScene {
     pub fn with_camera(&self, state: SceneFrame, json: &str) -> Result<SceneFrame, Diagnostic> {
         let size = state.settings.size;
         if let Some(keys) = &self.auto_camera
-            && let Some((camera, up)) = keys.reframe(json, &self.objects, size)?
+            && let Some((camera, up)) = keys.reframe(json, &self.scene.objects, size)?
         {
             // If the sky's up axis came from the old camera, take it from the new camera.
             let sky_up = state.scene.sky_up().abs_diff_eq(keys.up(), 1e-9).then_some(up);
@@ -216,7 +254,8 @@ impl AnimatedScene {
     /// Parses a native `camera` table given as JSON. Missing keys take the values of the scene's camera.
     pub fn camera(&self, json: &str, size: Size) -> Result<Camera, Diagnostic> {
         let Orbit { camera, pivot, pole } = self.orbit();
-        PlacedCamera { camera, target: *pivot, up: *pole, objects: &self.objects }.overridden(json, size)
+        PlacedCamera { camera, target: *pivot, up: *pole, objects: &self.scene.objects }
+            .overridden(json, size)
     }
 
     /// Rotates the scene by `turns` revolutions about the vertical axis through the camera's target. The
@@ -229,11 +268,11 @@ impl AnimatedScene {
                 showing_sphere(state.camera, orbit.pivot, self.bounds.reach().length(), state.settings.size);
         }
         let motion = orbit.about_pivot(DQuat::from_axis_angle(orbit.pole, -turns * std::f64::consts::TAU));
-        SceneFrame {
+        self.with_labels_turned(SceneFrame {
             camera: state.camera.moved(motion),
             lights: state.lights.iter().map(|light| light.moved(motion)).collect(),
             ..state
-        }
+        })
     }
 
     fn orbit(&self) -> &Orbit {

@@ -50,9 +50,9 @@ pub use orbit::Orbit;
 pub use overrides::Overrides;
 pub use raykiln_formats::{
     Animation, Array, AutoCamera, CameraLights, Comparison, Diagnostic, Format, Frame, ImageFormat, Label,
-    LoadOptions, Loaded, Metadata, MovieFormat, NativeFiles, Notation, Numbers, Output, PlacedCamera, Pose, Severity,
-    Stage, Staged, Writer, camera_document, camera_table, load_picture, merge, point_radius, save, save_new, save_scene,
-    schema,
+    Labels, LoadOptions, Loaded, Metadata, MovieFormat, NativeFiles, Notation, Numbers, Output, PlacedCamera,
+    Pose, Severity, Stage, Staged, Writer, camera_document, camera_table, load_picture, merge, point_radius,
+    save, save_new, save_scene, schema,
 };
 pub use raykiln_pov::{Gamma, Job as PovJob, PovOptions};
 pub use raykiln_render::*;

@@ -142,6 +142,7 @@ fn repaint(scene: &mut Scene, material: &Material) {
 
 /// Removes the colors that would tint a material.
 fn remove_colors(object: &mut Object) {
+    object.colors = None;
     match &mut object.shape {
         Shape::Mesh(mesh) => mesh.colors.clear(),
         Shape::Instances(instances) => {

@@ -19,6 +19,9 @@ use crate::sampler::{self, Dimension, Sampler};
 /// Highlights are at least this wide, so that a polished surface shows point lights.
 const MIN_HIGHLIGHT_ALPHA: f32 = 0.02;
 
+/// The least GGX alpha of a highlight, relative to the angular radius of its light.
+const ALPHA_PER_SPREAD: f32 = 0.3;
+
 /// The roughnesses at which a dielectric and a metal stop tracing reflections, and the range over which those fade.
 pub const TRACED_ROUGHNESS: [f32; 2] = [0.4, 0.8];
 const FADE: f32 = 0.2;
@@ -54,6 +57,15 @@ impl<S: Simd> PreviewBsdf<S> {
         Box::new(Self { physical, traced, ambient: ambient * parameters.occlusion })
     }
 
+    /// As [`Bsdf::evaluate`], for one sample of a light with this angular radius. A highlight much narrower than the light
+    /// would be found by few samples, and those would be fireflies.
+    #[inline(always)]
+    pub fn evaluate_area_light(&self, direction: Vectors<S>, spread: f32) -> Lobes<S> {
+        let diffuse = self.physical.diffuse * self.physical.frame.normal.dot(direction).max(0.0);
+        let min_alpha = MIN_HIGHLIGHT_ALPHA.max(ALPHA_PER_SPREAD * spread);
+        Lobes { diffuse, glossy: Some(self.physical.evaluate_glossy(direction, min_alpha).value) }
+    }
+
     #[inline(always)]
     pub fn has_specular_lobes(&self) -> bool {
         let PhysicalBsdf { glass, passes, .. } = &self.physical;
@@ -66,8 +78,7 @@ impl<S: Simd> PreviewBsdf<S> {
 impl<S: Simd> Bsdf<S> for PreviewBsdf<S> {
     #[inline(always)]
     fn evaluate(&self, _: &SurfaceInteraction<S>, direction: Vectors<S>, _: Mask<S>) -> Lobes<S> {
-        let diffuse = self.physical.diffuse * self.physical.frame.normal.dot(direction).max(0.0);
-        Lobes { diffuse, glossy: Some(self.physical.evaluate_glossy(direction, MIN_HIGHLIGHT_ALPHA).value) }
+        self.evaluate_area_light(direction, 0.0)
     }
 
     #[simd]

@@ -54,6 +54,8 @@ pub struct CompiledLight {
     falloff: Option<(Vec3, f32)>,
     spot: Option<Spot>,
     pub shadow: Shadow,
+    /// The angular radius of a distant light that is sampled, in radians, and otherwise 0.
+    pub spread: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -109,8 +111,12 @@ impl CompiledLight {
             (Shadow::Probed(_), LightShape::Point | LightShape::Parallel(_)) => Shadow::Sampled,
             (shadow, _) => shadow,
         };
+        let spread = match (light.emitter, shadow) {
+            (Emitter::Distant { spread, .. }, Shadow::Sampled) => spread.to_radians() as f32,
+            _ => 0.0,
+        };
         let falloff = has_falloff.then_some((terms, power));
-        Self { center: center.as_vec3(), shape, color: light.color, falloff, spot, shadow }
+        Self { center: center.as_vec3(), shape, color: light.color, falloff, spot, shadow, spread }
     }
 
     /// Returns true if each sample chooses a random point of the light.

@@ -110,7 +110,14 @@ impl Material {
     pub const fn new(surface: Surface) -> Self {
         let hidden =
             Hidden { from_camera: false, from_reflections: false, from_lights: false, from_behind: false };
-        Self { surface, interior: Interior::new(1.0), opacity: 1.0, cutout: None, hidden, is_shadow_catcher: false }
+        Self {
+            surface,
+            interior: Interior::new(1.0),
+            opacity: 1.0,
+            cutout: None,
+            hidden,
+            is_shadow_catcher: false,
+        }
     }
 
     /// The top layer, if it follows Phong's model.

@@ -36,6 +36,7 @@ mod sampling;
 mod shading;
 mod shards;
 mod solids;
+mod stage;
 mod support;
 mod tables;
 mod textures;

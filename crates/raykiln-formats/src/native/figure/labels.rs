@@ -14,15 +14,20 @@ impl Labels {
     /// Makes each label upright and parallel to the image plane. The result depends only on the camera's orientation,
     /// and replaces that of any earlier call.
     pub fn aim(&self, objects: &mut [Object], camera: &Camera) {
-        let orientation = orientation(camera.forward, camera.up);
         for path in &self.paths {
-            let Some((label, outer)) = find(objects, path) else { continue };
-            // Enclosing objects scale a label, but neither turn nor stretch it.
-            let matrix = outer.matrix3.inverse() * orientation * outer.matrix3.determinant().abs().cbrt();
-            if matrix.is_finite() {
-                label.transform.matrix3 = matrix;
+            let Some(transform) = aimed(objects, path, camera) else { continue };
+            let Some((&first, rest)) = path.split_first() else { continue };
+            if let Some(label) =
+                rest.iter().try_fold(&mut objects[first], |parent, &index| parent.parts_mut().nth(index))
+            {
+                label.transform = transform;
             }
         }
+    }
+
+    /// The transform that [`Labels::aim`] would give each label.
+    pub fn transforms(&self, objects: &[Object], camera: &Camera) -> Vec<DAffine3> {
+        self.paths.iter().map(|path| aimed(objects, path, camera).unwrap_or_default()).collect()
     }
 }
 
@@ -32,11 +37,17 @@ pub fn orientation(forward: DVec3, up: DVec3) -> DMat3 {
     DMat3::from_cols(right, up, right.cross(up))
 }
 
-/// Returns the object at a path, and the transform from its parent's coordinates to the scene's.
-fn find<'a>(objects: &'a mut [Object], path: &[usize]) -> Option<(&'a mut Object, DAffine3)> {
+/// The transform that turns the label at a path toward a camera.
+fn aimed(objects: &[Object], path: &[usize], camera: &Camera) -> Option<DAffine3> {
     let (&first, rest) = path.split_first()?;
-    rest.iter().try_fold((objects.get_mut(first)?, DAffine3::IDENTITY), |(parent, outer), &index| {
-        let outer = outer * parent.transform;
-        Some((parent.parts_mut().nth(index)?, outer))
+    let (label, outer) =
+        rest.iter().try_fold((objects.get(first)?, DMat3::IDENTITY), |(parent, outer), &index| {
+            Some((parent.shape.members().get(index)?, outer * parent.transform.matrix3))
+        })?;
+    // Enclosing objects scale a label, but neither turn nor stretch it.
+    let matrix = outer.inverse() * orientation(camera.forward, camera.up) * outer.determinant().abs().cbrt();
+    Some(DAffine3 {
+        matrix3: if matrix.is_finite() { matrix } else { label.transform.matrix3 },
+        ..label.transform
     })
 }

@@ -27,6 +27,8 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
     ) {
         for (index, light) in self.view.lights.iter().enumerate() {
             let dimension = Dimension::Light(bundle.depth, index);
+            // Highlights in reflections are wider still, since few rays find each of them.
+            let spread = if bundle.depth == 0 { light.spread } else { 3.0 * light.spread };
             if light.is_stochastic() {
                 self.aim_shadow_rays::<true>(simd, light, points, bundle, dimension);
             } else {
@@ -59,7 +61,7 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
                 if has_transmittance {
                     incident = incident * self.shadows.transmittance[packet];
                 }
-                let lobes = points.evaluate(rays.direction, rays.active);
+                let lobes = points.evaluate(rays.direction, rays.active, spread);
                 points.diffuse.set_where(rays.active, points.diffuse + incident * lobes.diffuse);
                 if let Some(glossy) = lobes.glossy.filter(|_| light.shadow != Shadow::Fill) {
                     points.glossy.set_where(rays.active, points.glossy + incident * glossy);

@@ -86,9 +86,9 @@ impl<'a, S: Simd> ShadingPoints<'a, S> {
     }
 
     #[inline(always)]
-    fn evaluate(&self, direction: Vectors<S>, active: Mask<S>) -> Lobes<S> {
+    fn evaluate(&self, direction: Vectors<S>, active: Mask<S>, spread: f32) -> Lobes<S> {
         match &self.principled {
-            Some(bsdf) => bsdf.evaluate(&self.surface, direction, active),
+            Some(bsdf) => bsdf.evaluate_area_light(direction, spread),
             None => self.bsdf.evaluate(&self.surface, direction, active),
         }
     }
