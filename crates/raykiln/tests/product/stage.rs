@@ -174,7 +174,7 @@ fn outlines_have_their_width_at_silhouettes_and_creases_and_nowhere_else() {
         image[100 * 200..][columns].iter().map(|it| it.y - it.x).sum::<f32>()
     };
     for (columns, width) in [(20..40, 4.0), (40..90, 0.0), (90..110, 4.0), (110..160, 0.0), (160..180, 4.0)] {
-        assert!((ink(columns.clone()) - width).abs() < 0.5, "{columns:?}: {}", ink(columns));
+        assert!((ink(columns.clone()) - width).abs() < 0.5, "{columns:?}");
     }
 }
 
