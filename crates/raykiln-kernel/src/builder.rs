@@ -77,9 +77,9 @@ impl Builder {
             };
             match P::KIND {
                 // A plane has no edges to round, so its error does not depend on its size.
-                Plane::KIND => (Tagged { shape, tag, extent: 0.0 }, bounds),
+                Plane::KIND => (Tagged::new(shape, tag, 0.0), bounds),
                 _ if is_huge(bounds) => (Tagged::default(), Bounds::EMPTY),
-                _ => (Tagged { shape, tag, extent: extent(bounds) as f32 }, bounds),
+                _ => (Tagged::new(shape, tag, extent(bounds) as f32), bounds),
             }
         });
         let mut skipped = Skipped::default();
@@ -145,7 +145,7 @@ impl Builder {
         fill(&mut self.primitives.instances, &mut self.leaves, INSTANCE, count, |index| {
             let (placement, tag) = item(index);
             let (shape, bounds) = Instance::new(geometry, placement);
-            (Tagged { shape, tag, extent: 0.0 }, bounds)
+            (Tagged::new(shape, tag, 0.0), bounds)
         });
         let mut skipped = Skipped::default();
         (0..count)
@@ -185,7 +185,7 @@ impl Builder {
         let id = id(PRECISE, self.primitives.precise.len());
         self.start_run(id, item);
         self.leaves.push(Leaf::new(id, bounds));
-        self.primitives.precise.push(Tagged { shape, tag, extent });
+        self.primitives.precise.push(Tagged::new(shape, tag, extent));
         Some(())
     }
 

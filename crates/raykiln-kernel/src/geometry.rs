@@ -30,7 +30,8 @@ impl Geometry {
         if !self.has_bvh() {
             let mut leaves = std::mem::take(&mut self.leaves);
             pair_triangles(&mut leaves);
-            self.bvh = Bvh::new(leaves);
+            let are_spheres = self.primitives.spheres.len() > leaves.len() / 10 * 9;
+            self.bvh = if are_spheres { Bvh::of_spheres(leaves) } else { Bvh::new(leaves) };
             self.bvh.prefetch_from(self.primitives.layouts());
         }
     }

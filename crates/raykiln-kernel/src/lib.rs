@@ -10,6 +10,7 @@
 mod builder;
 mod bvh;
 mod csg;
+mod extent;
 mod geometry;
 mod hit;
 mod huge_pages;

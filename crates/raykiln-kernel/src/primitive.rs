@@ -8,6 +8,7 @@ use fearless_simd_macros::simd;
 
 use crate::bvh::ArrayLayout;
 use crate::csg::Untested;
+use crate::extent::Extent;
 use crate::id::{FILTERED, INSTANCE, KINDS, PRECISE, id, is_simple, kind_and_index, members};
 use crate::instance::Instance;
 use crate::lanes::{self, Floats, LANES, Mask, Words};
@@ -18,17 +19,32 @@ use crate::{Bounds, CsgFilter, Hits, Rays, Shape, Tag};
 
 /// A shape with the tag and the extent that its hits report.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tagged<P> {
+pub struct Tagged<P: Extent> {
     pub shape: P,
     pub tag: Tag,
-    pub extent: f32,
+    extent: P::Stored,
 }
 
-impl<P> Tagged<P> {
+impl<P: Extent> Tagged<P> {
+    #[inline(always)]
+    pub fn new(shape: P, tag: Tag, extent: f32) -> Self {
+        Self { shape, tag, extent: P::store(extent) }
+    }
+
+    #[inline(always)]
+    fn extent(&self) -> f32 {
+        self.shape.extent(self.extent)
+    }
+
     #[inline(always)]
     fn hits<S: Simd>(&self, id: u32, hit: Intersection<Floats<S>>) -> Hits<S> {
         let simd = hit.mask.token();
-        Hits::new(hit, Words::splat(simd, id), Words::splat(simd, self.tag), Floats::splat(simd, self.extent))
+        Hits::new(
+            hit,
+            Words::splat(simd, id),
+            Words::splat(simd, self.tag),
+            Floats::splat(simd, self.extent()),
+        )
     }
 
     /// Intersects the selected `packets` of a bundle. Returns a bit for each packet that recorded a hit.
@@ -77,7 +93,7 @@ pub struct Run {
 pub trait Primitive: Storage + Into<Shape> {}
 
 pub trait Storage: Copy {
-    type F32: Default + Send;
+    type F32: Extent + Default + Send;
     const KIND: u32;
 
     fn array(primitives: &mut Primitives) -> &mut Vec<Tagged<Self::F32>>;
@@ -110,7 +126,7 @@ macro_rules! primitives {
                         let gather = Gather::<Floats<S>, _, LANES>::new(rays.token(), chosen);
                         let hit = gather.map(|it| &it.shape).intersect(rays, active)?;
                         let tags = Words::from_fn(rays.token(), |lane| chosen[lane].tag);
-                        Some(Hits::new(hit, Words::load_array_ref(rays.token(), ids), tags, gather.scalar(|it| it.extent)))
+                        Some(Hits::new(hit, Words::load_array_ref(rays.token(), ids), tags, gather.scalar(|it| it.extent())))
                     })*
                     _ => None,
                 }

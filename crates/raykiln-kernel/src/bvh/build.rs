@@ -5,7 +5,7 @@ use std::mem::take;
 use rayon::prelude::*;
 
 use super::sah::{Cluster, split};
-use super::{Aabb, Bvh, LEAF, Leaf, Node};
+use super::{Aabb, Bvh, LEAF, Leaf, Node, packed};
 use crate::huge_pages;
 use crate::lanes::LANES;
 
@@ -20,9 +20,22 @@ const LEAVES_PER_TASK: usize = 1024;
 /// With this many leaves, saving memory matters more than building a whole level in parallel.
 const MANY_LEAVES: usize = 1 << 21;
 
+/// Returns the node over a cluster, and the child clusters in its first slots, which still need nodes of their own.
+type BuildNode = fn(Cluster) -> (Node, Vec<Cluster>);
+
 impl Bvh {
     /// Builds a BVH. No leaf may be empty.
-    pub fn new(mut leaves: Vec<Leaf>) -> Self {
+    pub fn new(leaves: Vec<Leaf>) -> Self {
+        Self::build(leaves, Node::build)
+    }
+
+    /// As [`Bvh::new`], for leaves that are mostly spheres. If there are very many, the lowest levels are [`packed`].
+    pub fn of_spheres(leaves: Vec<Leaf>) -> Self {
+        let build_node = if leaves.len() < MANY_LEAVES { Node::build } else { Node::build_packed };
+        Self::build(leaves, build_node)
+    }
+
+    fn build(mut leaves: Vec<Leaf>, build_node: BuildNode) -> Self {
         let count = leaves.len();
         let start = leaves.as_ptr().addr();
         let root = Cluster::new(&mut leaves);
@@ -36,7 +49,7 @@ impl Bvh {
         bvh.nodes[0].set_box(0, root.bounds);
         bvh.nodes[0].children[0] = Self::ROOT;
         if count < MANY_LEAVES {
-            bvh.levels = bvh.build_subtree(root);
+            bvh.levels = bvh.build_subtree(root, build_node);
             return bvh;
         }
         // Build the root's subtrees from the last to the first, and free each subtree's leaves when it is done.
@@ -49,7 +62,9 @@ impl Bvh {
         bvh.nodes.push(node);
         for (first, length, slot) in branches.into_iter().rev() {
             bvh.nodes[Self::ROOT as usize].children[slot] = bvh.nodes.len() as u32;
-            bvh.levels = bvh.levels.max(1 + bvh.build_subtree(Cluster::new(&mut leaves[first..][..length])));
+            bvh.levels = bvh
+                .levels
+                .max(1 + bvh.build_subtree(Cluster::new(&mut leaves[first..][..length]), build_node));
             leaves.truncate(first);
             leaves.shrink_to_fit();
         }
@@ -57,7 +72,7 @@ impl Bvh {
     }
 
     /// Appends the subtree over a cluster, and returns its depth.
-    fn build_subtree(&mut self, top: Cluster) -> usize {
+    fn build_subtree(&mut self, top: Cluster, build_node: BuildNode) -> usize {
         let leaf_count = top.leaves.len();
         let mut level = vec![top];
         let mut levels = 0;
@@ -65,7 +80,7 @@ impl Bvh {
             let first = self.nodes.len();
             let nodes_per_task = (LEAVES_PER_TASK * level.len()).div_ceil(leaf_count.max(1));
             let mut built = (take(&mut self.nodes), Vec::new());
-            built.par_extend(level.into_par_iter().with_min_len(nodes_per_task).map(Node::build));
+            built.par_extend(level.into_par_iter().with_min_len(nodes_per_task).map(build_node));
             (self.nodes, level) = (built.0, Vec::new());
 
             let next_level = self.nodes.len();
@@ -111,8 +126,20 @@ impl Node {
         }
     }
 
-    /// Returns the node over a cluster, and the child clusters in its first slots, which still need nodes of their
-    /// own.
+    /// A [`BuildNode`] that saves memory.
+    fn build_packed(cluster: Cluster) -> (Self, Vec<Cluster>) {
+        if !(LANES + 1..=packed::MAX_LEAVES).contains(&cluster.leaves.len()) {
+            return Self::build(cluster);
+        }
+        let (mut node, mut clusters) = (Self::UNUSED, Vec::with_capacity(LANES));
+        packed::split(cluster, &mut clusters);
+        for (slot, cluster) in clusters.iter().enumerate() {
+            node.set_box(slot, cluster.bounds);
+        }
+        (node, clusters)
+    }
+
+    /// A [`BuildNode`] that follows the SAH.
     fn build(cluster: Cluster) -> (Self, Vec<Cluster>) {
         let mut builder = NodeBuilder { node: Self::UNUSED, free_slots: LANES };
         if cluster.leaves.len() <= LANES {

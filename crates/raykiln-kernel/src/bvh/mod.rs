@@ -5,6 +5,7 @@ mod build;
 mod endpoints;
 mod frustum;
 mod leaf;
+mod packed;
 mod prefetch;
 mod sah;
 mod slabs;

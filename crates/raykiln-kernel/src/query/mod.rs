@@ -28,6 +28,9 @@ pub struct Stack<S: Simd> {
     /// Whether the rays of a bundle may have similar origins and directions, as they do by default. Set this to false
     /// for diffusely scattered rays, which then skip frustum traversal. It changes no result.
     pub is_coherent: bool,
+    /// Whether the rays of each packet leave from nearly one point in all directions, as ambient occlusion rays do. This
+    /// speeds up any-hit queries for such rays, and changes no result.
+    pub shares_origins: bool,
     pub(crate) entries: Box<[u32]>,
     pub(crate) spaces: Box<[RaySpace<Floats<S>>; BUNDLE]>,
     frustum_entries: Box<[StackEntry]>,
@@ -42,6 +45,7 @@ impl Geometry {
         let zero = Vector::splat(simd, Vec3::ZERO);
         Stack {
             is_coherent: true,
+            shares_origins: false,
             entries: vec![0; self.stack_size()].into(),
             spaces: Box::new([RaySpace::new(&Rays::new(zero, zero, Mask::splat(simd, false))); BUNDLE]),
             frustum_entries: vec![StackEntry::default(); self.bvh.stack_size()].into(),
@@ -72,7 +76,10 @@ impl Geometry {
         if active == 0 {
             return;
         }
-        let incoherent = if S::PACKETS_ONLY || !stack.is_coherent {
+        let incoherent = if S::PACKETS_ONLY
+            || !stack.is_coherent
+            || (ANY && stack.shares_origins && self.is_filled_by(&bundle[0]))
+        {
             Mask::from_bitmask(simd, active)
         } else {
             self.traverse_frustum::<S, ANY>(simd, bundle, hits, stack)
@@ -89,6 +96,13 @@ impl Geometry {
         for packet in lanes::each(incoherent) {
             self.traverse_packet::<S, ANY>(&bundle[packet], &mut hits[packet], &mut stack.entries);
         }
+    }
+
+    /// Returns true if rays that head in all directions reach so much of a large geometry that a frustum would cull nothing.
+    #[inline(always)]
+    fn is_filled_by<S: Simd>(&self, rays: &Rays<Floats<S>>) -> bool {
+        let size = (self.bounds().max - self.bounds().min).max_element() as f32;
+        self.prefers_streams && rays.end.simd_gt(size / 4.0).all_true()
     }
 
     /// Returns the incoherent packets, which are left unfinished.

@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 
 use super::Stack;
 use super::instances::InstanceQuery;
-use crate::bvh::traverse::{LeafQueue, RAYS, StreamTraversal};
+use crate::bvh::traverse::{Descent, LeafQueue, RAYS, StreamTraversal};
 use crate::hit::tie_matters;
 use crate::id::{INSTANCE, can_pair, first_members, kinds};
 use crate::lanes::{self, Floats, LANES, Mask, Real, Words};
@@ -33,6 +33,7 @@ pub struct Pair {
 #[derive(Clone, Debug)]
 pub struct StreamQuery {
     traversal: StreamTraversal,
+    descent: Descent,
     leaves: LeafQueue,
     /// The entries of `leaves` that are of the kind being tested.
     same_kind: LeafQueue,
@@ -52,6 +53,7 @@ impl StreamQuery {
     pub fn new() -> Box<Self> {
         Box::new(Self {
             traversal: StreamTraversal::EMPTY,
+            descent: Descent::EMPTY,
             leaves: LeafQueue::EMPTY,
             same_kind: LeafQueue::EMPTY,
             deferred: Vec::new(),
@@ -88,6 +90,9 @@ impl StreamQuery {
             let active = hits.unfinished::<ANY>(rays);
             self.add_packet(&Rays { end: hits.distance, active, ..*rays }, packet);
         }
+        if ANY && stack.shares_origins {
+            self.descend_together(packets, geometry, bundle, hits, stack);
+        }
         while !self.traversal.is_done() {
             self.traversal.intersect_nodes::<S, ANY>(simd, &geometry.bvh, &mut self.leaves);
             // A short queue waits for more leaves, provided that the next round cannot overflow it.
@@ -106,6 +111,37 @@ impl StreamQuery {
                 &mut stack.entries,
             );
         }
+    }
+
+    /// Starts an any-hit query with a [`Descent`] for each packet.
+    #[simd]
+    #[inline(never)]
+    fn descend_together<S: Isa>(
+        &mut self,
+        packets: Mask<S>,
+        geometry: &Geometry,
+        bundle: &[Rays<Floats<S>>],
+        hits: &mut [Hits<S>],
+        stack: &mut Stack<S>,
+    ) {
+        let simd = packets.token();
+        for packet in lanes::each(packets) {
+            let active = hits[packet].unfinished::<true>(&bundle[packet]);
+            self.descent.run(&geometry.bvh, &Rays { active, ..bundle[packet] });
+            if self.leaves.length + self.descent.leaves.max_pairs() > RAYS * LANES {
+                self.intersect_leaves::<S, true>(simd, geometry, bundle, hits, stack);
+            }
+            self.descent.leaves.append_to(simd, packet, &mut self.leaves);
+            // Listing the pairs first avoids a mispredicted loop for each node.
+            let pairs = &mut self.same_kind;
+            pairs.length = 0;
+            self.descent.nodes.append_to(simd, packet, pairs);
+            for (node, ray) in pairs.iter() {
+                self.traversal.push_node(ray, node);
+            }
+        }
+        self.intersect_leaves::<S, true>(simd, geometry, bundle, hits, stack);
+        self.traversal.pop_nodes::<S, true>(simd, &geometry.bvh);
     }
 
     /// Computes the full hit records of one packet. Rays whose stack overflowed are finished by packet traversal.

@@ -35,6 +35,11 @@ impl Sphere {
 }
 
 impl Sphere<f32> {
+    #[inline(always)]
+    pub(crate) fn diameter(&self) -> f32 {
+        2.0 * self.radius
+    }
+
     pub(crate) fn widen(&self) -> raykiln_scene::Sphere {
         raykiln_scene::Sphere { center: self.center.as_dvec3(), radius: self.radius.into() }
     }

@@ -48,12 +48,16 @@ fn compare_with_brute_force(rarity: u32) {
     };
     let (whole, parts): (_, Vec<_>) = (build(0..700), (0..700).map(|tag| build(tag..tag + 1)).collect());
 
-    // Incoherent rays, coherent bundles, axis-aligned rays and short rays.
+    // Incoherent rays, coherent bundles, hemispheres from one point, axis-aligned rays and short rays.
     let mut random = Random::new(1);
     let mut rays = random.rays(512, 2.0, 1.0);
     for _ in 0..16 {
         let (camera, aim) = (random.point(2.0), random.point(1.0));
         rays.extend((0..64).map(|_| Ray::new(camera, aim + random.point(0.02) - camera)));
+    }
+    for _ in 0..16 {
+        let (origin, normal) = (random.point(1.0), random.point(1.0).normalize());
+        rays.extend((0..16).map(|_| Ray::new(origin, normal + random.point(1.0).normalize())));
     }
     rays.extend((0..192).map(|index| Ray::new(random.point(1.0), DVec3::AXES[index / 64])));
     rays.extend(random.rays(250, 1.0, 1.0).into_iter().map(|ray| Ray { end: 0.3, ..ray }));
@@ -80,6 +84,17 @@ fn parallel_bvh_build_keeps_every_leaf() {
         .into_iter()
         .map(|hit| hit.map(|hit| hit.tag));
     assert!(tags.eq((0..160_000).map(Some)));
+}
+
+#[test]
+fn a_packed_bvh_finds_each_of_millions_of_spheres() {
+    const SIDE: usize = 1450;
+    let place = |index: usize| DVec3::new((index % SIDE) as f64, (index / SIDE) as f64, 0.0) / SIDE as f64;
+    let spheres: Vec<_> = (0..SIDE * SIDE).map(|index| Sphere::new(place(index), 0.0003)).collect();
+    let chosen = (0..spheres.len()).step_by(37);
+    let rays: Vec<_> = chosen.clone().map(|index| Ray::new(place(index) + DVec3::Z, DVec3::NEG_Z)).collect();
+    let hits = cast(SimdLevel::available()[0], &geometry(&spheres), &rays);
+    assert!(hits.into_iter().map(|hit| hit.map(|hit| hit.tag as usize)).eq(chosen.map(Some)));
 }
 
 #[test]

@@ -68,9 +68,12 @@ fn cast_bundle<S: Isa>(simd: S, geometry: &Geometry, rays: &[Ray], is_coherent: 
                 .map(|lane| hits.mask.test(lane).then(|| hit_in_lane(geometry, rays, hits, lane))),
         );
     }
-    simd.occluded(geometry, &bundle, &mut hits, &mut stack);
-    for (at, hit) in nearest.iter().enumerate() {
-        assert_eq!(hits[at / LANES].mask.test(at % LANES), hit.is_some(), "{:?} found {hit:?}", rays[at]);
+    for shares_origins in [false, true] {
+        stack.shares_origins = shares_origins;
+        simd.occluded(geometry, &bundle, &mut hits, &mut stack);
+        for (at, hit) in nearest.iter().enumerate() {
+            assert_eq!(hits[at / LANES].mask.test(at % LANES), hit.is_some(), "{:?} found {hit:?}", rays[at]);
+        }
     }
     nearest
 }

@@ -10,7 +10,7 @@ const INTEGRATORS: [&str; 2] = ["whitted", "path"];
 /// A scene that is seen along the z axis, with no lights and a blue sky.
 fn against_blue(integrator: &str, objects: &str) -> Scene {
     let mut scene = native(&format!(
-        "camera = {{ from = [0, 0, 9], fov = 0.1 }}\nlight = []\nworld = {{ sky = [0, 0, 1], ambient = 0 }}\n\
+        "camera = {{ from = [0, 0, 9], at = [0, 0, 0], fov = 0.1 }}\nlight = []\nworld = {{ sky = [0, 0, 1], ambient = 0 }}\n\
          render = {{ integrator = '{integrator}' }}\n{objects}"
     ));
     scene.settings.size = Size::new(3, 3);
@@ -129,7 +129,7 @@ fn a_model_keeps_its_materials() {
         ("a.obj", "mtllib a.mtl\nusemtl lamp\nv -1 -1 0\nv 2 -1 0\nv -1 2 0\nf 1 2 3\n"),
         (
             "a.toml",
-            "light = []\nworld.sky = [0, 0, 1]\ncamera.from = [0, 0, 9]\nobject = [{ model = 'a.obj', opacity = 0.25 }]",
+            "light = []\nworld.sky = [0, 0, 1]\ncamera = { from = [0, 0, 9], at = [0, 0, 0] }\nobject = [{ model = 'a.obj', opacity = 0.25 }]",
         ),
     ]);
     let mut scene = load(folder.path("a.toml")).unwrap().scene;

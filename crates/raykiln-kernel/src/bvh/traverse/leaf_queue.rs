@@ -30,6 +30,20 @@ impl LeafQueue {
         self.length += lanes::count(chosen);
     }
 
+    /// Appends one id for each of the `chosen` rays.
+    #[inline(always)]
+    pub fn push_shared<S: Simd>(&mut self, id: u32, rays: Words<S>, chosen: Mask<S>) {
+        self.ids[self.length.min(CAPACITY)..][..LANES].fill(id);
+        lanes::pack(rays, chosen, &mut self.rays[self.length.min(CAPACITY)..]);
+        self.length += lanes::count(chosen);
+    }
+
+    /// Each id, and its ray.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.ids[..self.length].iter().copied().zip(self.rays.iter().copied())
+    }
+
     /// Writes the `chosen` leaves of one ray at position `at`, and returns the next free position.
     #[inline(always)]
     pub fn write_ray<S: Simd>(&mut self, at: usize, ids: Words<S>, ray: u32, chosen: Mask<S>) -> usize {

@@ -4,11 +4,13 @@
 //! The parameter `ANY` selects an any-hit (occlusion) query, which visits leaves in any order. A closest-hit query
 //! visits them front to back.
 
+mod descent;
 mod frustum;
 mod leaf_queue;
 mod packet;
 mod stream;
 
+pub use self::descent::Descent;
 use fearless_simd::prelude::*;
 pub use frustum::{FrustumTraversal, StackEntry};
 pub use leaf_queue::{LeafQueue, RAYS};

@@ -94,6 +94,15 @@ impl StreamTraversal {
         self.count += lanes::count(rays.active);
     }
 
+    /// Gives a ray one more node to visit, in an any-hit query. [`StreamTraversal::pop_nodes`] must follow, and replaces the root.
+    #[inline(always)]
+    pub fn push_node(&mut self, ray: u32, node: u32) {
+        let at = ray as usize % RAYS;
+        // An overflow is detected when the stack is popped.
+        self.stacks[at][LANES + self.heights[at] as usize % STACK] = node;
+        self.heights[at] += 1;
+    }
+
     /// Intersects each ray with the children of its node. Pushes inner nodes on the ray's stack, and queues leaves.
     #[inline(always)]
     pub fn intersect_nodes<S: Simd, const ANY: bool>(&mut self, simd: S, bvh: &Bvh, queue: &mut LeafQueue) {

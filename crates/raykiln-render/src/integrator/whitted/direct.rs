@@ -151,7 +151,10 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
                 surface.spawn_reflected(sampler::cosine_hemisphere(random, surface.normal), surface.active);
             rays.end = rays.end.min(range);
         }
+        // The points of a packet of camera rays are neighbors.
+        context.stack.shares_origins = bundle.depth == 0;
         let has_transmittance = self.trace_shadows(points.len(), context);
+        context.stack.shares_origins = false;
         for (index, (rays, points)) in self.shadows.rays.iter().zip(points).enumerate() {
             if has_transmittance {
                 points.ambient_visibility = self.shadows.transmittance[index].along(Color::splat(1.0 / 3.0));
