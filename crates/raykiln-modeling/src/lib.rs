@@ -8,7 +8,6 @@ mod cut;
 mod isosurface;
 #[cfg(test)]
 mod measure;
-mod spline;
 mod text;
 mod tube;
 
@@ -18,7 +17,7 @@ pub use cell::Cell;
 pub use cut::cut;
 pub use isosurface::{Grid, Isosurface};
 pub use text::{Font, Outline, TextLayout};
-pub use tube::{TubePoint, TubeStyle, tubes};
+pub use tube::{TubePoint, TubeStyle, Tubes};
 
 /// Linear RGB and an alpha.
 pub type Rgba = glam::Vec4;

@@ -1,7 +1,9 @@
 //! Reads tubes, arrows and cells.
 
 use glam::{DVec3, DVec4};
-use raykiln_modeling::{self as modeling, Arrow, ArrowStyle, Assembly, Cell, Rgba, TubePoint, TubeStyle};
+use raykiln_modeling::{
+    self as modeling, Arrow, ArrowStyle, Assembly, Cell, Rgba, TubePoint, TubeStyle, Tubes,
+};
 use raykiln_scene::Bounds;
 use raykiln_spec::{self as spec, Positive, Rows, vector_or};
 
@@ -22,7 +24,7 @@ const COLORS: Columns = Columns {
     names: "red, green, blue and optionally alpha",
 };
 
-pub fn tubes(given: &spec::Tubes, at: At, journal: &mut Journal) -> Result<Assembly> {
+pub fn tubes(given: &spec::Tubes, at: At, journal: &mut Journal) -> Result<Tubes> {
     at.reject(
         &[("radii", given.radius.is_some() && given.radii.is_some())],
         "cannot be combined with `radius`",
@@ -52,7 +54,7 @@ pub fn tubes(given: &spec::Tubes, at: At, journal: &mut Journal) -> Result<Assem
     let mut rest = &points[..];
     let lines = Vec::from_iter(counts.into_iter().filter_map(|count| rest.split_off(..count)));
     let style = TubeStyle { closed: given.closed == Some(true), smooth: given.smooth == Some(true) };
-    modeling::tubes(&lines, style).map_err(|error| at.error(error))
+    Tubes::new(&lines, style).map_err(|error| at.error(error))
 }
 
 pub fn arrows(given: &spec::Arrows, at: At, journal: &mut Journal) -> Result<Assembly> {

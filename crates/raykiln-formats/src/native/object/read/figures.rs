@@ -1,7 +1,7 @@
 //! Gives the shapes of scientific figures their materials, and applies the key `cut`.
 
 use raykiln_modeling::{Assembly, Colored, Rgba};
-use raykiln_scene::{ItemColor, Object, Operation, Scene, Shape};
+use raykiln_scene::{ItemColor, MaterialId, Mesh, Object, Operation, Scene, Shape};
 use raykiln_spec as spec;
 
 use super::{Context, ObjectReader};
@@ -18,10 +18,7 @@ impl<'a> ObjectReader<'a> {
         slot: &mut ShapeSlot,
         context: Context,
     ) -> Result<()> {
-        slot.read("tubes", &given.tubes, |keys, at| {
-            let tubes = figure::tubes(keys, at, self.journal)?;
-            Ok(self.assembly(tubes, keys.colors.is_some(), context, at))
-        })?;
+        slot.read("tubes", &given.tubes, |keys, at| self.tubes(keys, context, at))?;
         slot.read("arrows", &given.arrows, |keys, at| {
             let arrows = figure::arrows(keys, at, self.journal)?;
             Ok(self.assembly(arrows, keys.colors.is_some(), context, at))
@@ -49,6 +46,18 @@ impl<'a> ObjectReader<'a> {
             "cannot be combined with `keys` in the parts or the cutter",
         )?;
         Ok(raykiln_modeling::cut(object, cutter))
+    }
+
+    /// Translucent tubes are a mesh if possible, since a ray through a union must test each of its many inner surfaces.
+    /// CSG needs the union, because a mesh that passes through itself has no well-defined inside.
+    fn tubes(&mut self, given: &spec::Tubes, context: Context, at: At) -> Result<Shape> {
+        let tubes = figure::tubes(given, at, self.journal)?;
+        let has_colors = given.colors.is_some();
+        let prefers_mesh = !context.is_solid && (tubes.has_alphas() || self.may_be_translucent(context));
+        Ok(match prefers_mesh.then(|| tubes.mesh(has_colors)).flatten() {
+            Some(mesh) => self.painted(mesh, context, at),
+            None => self.assembly(tubes.assembly(), has_colors, context, at),
+        })
     }
 
     /// An opaque assembly is a group, which renders faster than a union, and whose inner surfaces cannot be seen.
@@ -90,12 +99,17 @@ impl<'a> ObjectReader<'a> {
 
     fn isosurface(&mut self, given: &spec::Isosurface, context: Context, at: At) -> Result<Shape> {
         let mesh = figure::isosurface(given, self.materials.encoding, at, self.journal)?;
+        Ok(self.painted(mesh, context, at))
+    }
+
+    /// Makes the vertex colors of a mesh, if it has any, replace the material's color instead of multiplying it.
+    fn painted(&mut self, mesh: Mesh, context: Context, at: At) -> Shape {
         if mesh.colors.is_empty() {
-            return Ok(mesh.into());
+            return mesh.into();
         }
-        // Vertex colors multiply the material's color.
         let white = self.material(Context { color: Some(Rgba::ONE), ..context });
-        Ok(Shape::Group(vec![Object { source: at.source(), ..Object::new(mesh).with_material(white) }]))
+        let material = if mesh.alphas.is_empty() { white } else { self.materials.blended(white) };
+        Shape::Group(vec![Object { source: at.source(), ..Object::new(mesh).with_material(material) }])
     }
 
     /// The mesh is the only member of a group, so that aiming it leaves the object's own transform alone.
@@ -112,7 +126,7 @@ impl<'a> ObjectReader<'a> {
             Object { source: at.source(), ..figure::text(given, &mut self.fonts, at, self.journal)? };
         if context.material.is_none() && given.depth.is_none_or(|depth| depth.0 == 0.0) {
             self.materials.all.push(figure::unlit(context.color.unwrap_or(Rgba::W)));
-            label = label.with_material(raykiln_scene::MaterialId(self.materials.all.len() as u32 - 1));
+            label = label.with_material(MaterialId(self.materials.all.len() as u32 - 1));
         }
         Ok(Shape::Group(vec![label]))
     }

@@ -2,12 +2,16 @@
 //!
 //! A tube is the volume that a sphere sweeps: a sphere at each point, and between each two the cone that is tangent to
 //! both. Unlike a mesh, it is exactly round at any magnification, has no frame that could twist, cannot fold through
-//! itself at a sharp corner, and costs two primitives for each point.
+//! itself at a sharp corner, and costs two primitives for each point. But most of their surface is inside the tube, where
+//! a translucent material would show it, so a tube can also be built as a mesh.
+
+mod mesh;
+mod spline;
 
 use glam::{DVec3, DVec4, Vec4};
 use raykiln_scene::{Cone, Sphere};
 
-use crate::spline::{Cubic, turning};
+use self::spline::{Cubic, turning};
 use crate::{Assembly, Error, Rgba, limits};
 
 /// The angle between the segments that approximate a spline. Highlights show the joints of coarser segments.
@@ -16,7 +20,7 @@ const SPLINE_TURN: f64 = 2f64.to_radians();
 /// A point that is within a radius of the previous one is dropped if the line turns by less than this there.
 const NEGLIGIBLE_TURN: f64 = 0.5f64.to_radians();
 
-/// The number of levels in each channel of an interpolated color. Each distinct color costs a material.
+/// The number of levels in each channel of an interpolated color. A distinct color can cost a material.
 const COLOR_LEVELS: f32 = 255.0;
 
 /// The largest difference between the colors of neighboring cones, in levels.
@@ -48,30 +52,64 @@ pub struct TubeStyle {
     pub smooth: bool,
 }
 
-/// Builds a tube with round ends along each line. A line of one point is a sphere.
-pub fn tubes(lines: &[&[TubePoint]], style: TubeStyle) -> Result<Assembly, Error> {
-    let count = lines.iter().map(|line| line.len()).sum();
-    Error::check_limit(count, limits::POINTS, "points")?;
-    let most_pieces = (PIECES / count.max(1)).clamp(1, PIECES_PER_SEGMENT);
-    let mut assembly = Assembly::default();
-    for line in lines {
-        let mut line = without_repeats(line, style.closed);
-        let is_loop = style.closed && line.len() > 2;
-        let line_pieces = most_pieces * line.len();
-        if style.smooth && line.len() > 2 {
-            line = resampled(&line, is_loop, most_pieces);
-        }
-        let line = simplified(&line);
-        for point in line.iter().filter(|point| point.radius > 0.0) {
-            assembly.spheres.push(Sphere { center: point.center, radius: point.radius }, point.color);
-        }
-        let pieces_left = (line_pieces / line.len().max(1)).clamp(1, PIECES_PER_SEGMENT);
-        let closing = line.last().zip(line.first()).filter(|_| is_loop);
-        for (start, end) in line.iter().zip(line.iter().skip(1)).chain(closing) {
-            add_segment(&mut assembly, start, end, pieces_left);
-        }
+/// Tubes with round ends. A line of one point is a sphere.
+#[derive(Clone, Debug)]
+pub struct Tubes {
+    lines: Vec<Line>,
+}
+
+/// A center line without repeated points.
+#[derive(Clone, Debug)]
+struct Line {
+    points: Vec<TubePoint>,
+    is_loop: bool,
+}
+
+impl Tubes {
+    /// Finds the center line of a tube for each list of points.
+    pub fn new(lines: &[&[TubePoint]], style: TubeStyle) -> Result<Self, Error> {
+        let count = lines.iter().map(|line| line.len()).sum();
+        Error::check_limit(count, limits::POINTS, "points")?;
+        let line = |points: &&[TubePoint]| {
+            let mut points = without_repeats(points, style.closed);
+            let is_loop = style.closed && points.len() > 2;
+            if style.smooth && points.len() > 2 {
+                points = resampled(&points, is_loop, most_pieces(count));
+            }
+            Line { points: simplified(&points), is_loop }
+        };
+        Ok(Self { lines: lines.iter().map(line).collect() })
     }
-    Ok(assembly)
+
+    fn points(&self) -> impl Iterator<Item = &TubePoint> {
+        self.lines.iter().flat_map(|line| &line.points)
+    }
+
+    /// Returns true if any point's alpha is below 1.
+    pub fn has_alphas(&self) -> bool {
+        self.points().any(|point| point.color.w < 1.0)
+    }
+
+    /// Builds the tubes from spheres and cones.
+    pub fn assembly(&self) -> Assembly {
+        let most_pieces = most_pieces(self.points().count());
+        let mut assembly = Assembly::default();
+        for Line { points, is_loop } in &self.lines {
+            for point in points.iter().filter(|point| point.radius > 0.0) {
+                assembly.spheres.push(Sphere { center: point.center, radius: point.radius }, point.color);
+            }
+            let closing = points.last().zip(points.first()).filter(|_| *is_loop);
+            for (start, end) in points.iter().zip(points.iter().skip(1)).chain(closing) {
+                add_segment(&mut assembly, start, end, most_pieces);
+            }
+        }
+        assembly
+    }
+}
+
+/// The most pieces that each of some segments may be divided into.
+fn most_pieces(segments: usize) -> usize {
+    (PIECES / segments.max(1)).clamp(1, PIECES_PER_SEGMENT)
 }
 
 impl TubePoint {
@@ -186,11 +224,15 @@ mod tests {
     use super::*;
     use crate::measure::assert_within;
 
-    fn point(x: f64, y: f64, radius: f64) -> TubePoint {
+    fn tubes(lines: &[&[TubePoint]], style: TubeStyle) -> Result<Assembly, Error> {
+        Tubes::new(lines, style).map(|tubes| tubes.assembly())
+    }
+
+    pub(super) fn point(x: f64, y: f64, radius: f64) -> TubePoint {
         TubePoint { center: dvec3(x, y, 0.0), radius, color: Rgba::ONE }
     }
 
-    fn circle(count: u32, radius: f64) -> Vec<TubePoint> {
+    pub(super) fn circle(count: u32, radius: f64) -> Vec<TubePoint> {
         let angles = (0..count).map(|index| TAU * f64::from(index) / f64::from(count));
         angles.map(|angle| point(angle.cos(), angle.sin(), radius)).collect()
     }
