@@ -14,6 +14,9 @@ use crate::access::{Access, FOLDERS};
 use crate::diagnostic::open_failure;
 use crate::input::{Bytes, Input};
 
+/// An array in memory is read about this many numbers at a time.
+const BLOCK_LENGTH: usize = 1 << 17;
+
 /// Rows of numbers in memory. A native scene refers to them by name, in place of a table's file.
 #[derive(Clone, Debug)]
 pub struct Array {
@@ -23,6 +26,15 @@ pub struct Array {
     pub width: std::num::NonZeroUsize,
     /// The numbers, row by row.
     pub numbers: Arc<dyn Numbers>,
+}
+
+impl Array {
+    /// The ranges of numbers to read at a time. Each holds whole rows, and is small enough for the cache.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
+        let count = self.numbers.count();
+        let length = (BLOCK_LENGTH / self.width).max(1) * self.width.get();
+        (0..count).step_by(length).map(move |start| start..count.min(start + length))
+    }
 }
 
 /// The numbers of an [`Array`]: a `Vec<f64>`, or anything that converts its own data a block at a time.

@@ -9,7 +9,9 @@ mod region;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use raykiln_scene::{Bounds, Clip, Cone, Instances, Object, Operation, PerItem, Shape, Source};
+use raykiln_scene::{
+    Bounds, Clip, Cone, Instances, Material, MaterialId, Object, Operation, PerItem, Shape, Source, Surface,
+};
 
 use self::inspect::Inspector;
 use self::region::{Region, Side};
@@ -25,7 +27,13 @@ const OBJECT_COST: usize = 100;
 
 /// Cuts an object with a solid that is given in the object's own coordinates. Solids get caps, which have the cutter's
 /// material if it has one, and otherwise that of the part that they cut. Open surfaces are clipped.
-pub fn cut(object: Object, Clip { mut solid, mut keeps_inside }: Clip) -> Object {
+///
+/// `materials` is the scene's list, which gains a material for the caps of each mesh that has vertex colors.
+pub fn cut(
+    object: Object,
+    Clip { mut solid, mut keeps_inside }: Clip,
+    materials: &mut Vec<Material>,
+) -> Object {
     // The bounds of a difference follow its items, whereas an intersection has only one box.
     if let (Shape::Plane(plane), true) = (&mut solid.shape, keeps_inside) {
         plane.normal = -plane.normal;
@@ -34,12 +42,13 @@ pub fn cut(object: Object, Clip { mut solid, mut keeps_inside }: Clip) -> Object
     let mut inspector = Inspector::default();
     let region = Region::of(&solid, DAffine3::IDENTITY, &mut inspector);
     let kept = if keeps_inside { region } else { !region };
-    let mut cutter = Cutter { solid: Arc::new(solid), keeps_inside, kept, inspector, room: COPIED_SHAPES };
+    let mut cutter =
+        Cutter { solid: Arc::new(solid), keeps_inside, kept, inspector, materials, room: COPIED_SHAPES };
 
     let Object { shape, material, colors, clips, transform, source } = object;
-    // A single material stays outermost, so that all the parts share its texture's projection.
+    // The material of a shape that may be split stays outermost, so that all the parts share its texture's projection.
     let (outer, inner) = match material {
-        PerItem::All(_) if colors.is_none() => (material, PerItem::Unset),
+        PerItem::All(_) if colors.is_none() && !matches!(shape, Shape::Mesh(_)) => (material, PerItem::Unset),
         _ => (PerItem::Unset, material),
     };
     let whole = Object { material: inner, colors, source: source.clone(), ..Object::new(shape) };
@@ -53,16 +62,17 @@ pub fn cut(object: Object, Clip { mut solid, mut keeps_inside }: Clip) -> Object
     }
 }
 
-struct Cutter {
+struct Cutter<'a> {
     solid: Arc<Object>,
     keeps_inside: bool,
     kept: Region,
     inspector: Inspector,
+    materials: &'a mut Vec<Material>,
     /// What is left of [`COPIED_SHAPES`].
     room: usize,
 }
 
-impl Cutter {
+impl Cutter<'_> {
     /// Returns what remains of an object. `outer` leads from its parent's coordinates to the cutter's.
     fn parts(&mut self, object: Object, outer: DAffine3) -> Vec<Object> {
         let transform = outer * object.transform;
@@ -131,12 +141,28 @@ impl Cutter {
             Vec::from_iter(std::mem::take(&mut object.clips).into_iter().map(placed).chain(confinement));
         let shape = if is_solid {
             let operation = if self.keeps_inside { Operation::Intersection } else { Operation::Difference };
-            Shape::Solid(operation, vec![object, cutter])
+            let material = self.cap_material(&object).map_or(PerItem::Unset, PerItem::All);
+            Shape::Solid(operation, vec![object, Object { material, ..cutter }])
         } else {
             clips.push(Clip { solid: cutter, keeps_inside: self.keeps_inside });
             Shape::Group(vec![object])
         };
         vec![Object { clips, source, ..Object::new(shape) }]
+    }
+
+    /// Vertex colors do not reach a cap, so the cap of a mesh that has them gets a material of their mean color.
+    fn cap_material(&mut self, object: &Object) -> Option<MaterialId> {
+        let (Shape::Mesh(mesh), PerItem::All(id)) = (&object.shape, &object.material) else { return None };
+        let sum = mesh.colors.iter().map(|color| color.as_dvec3()).reduce(|a, b| a + b)?;
+        let mut material = self.materials.get(id.0 as usize)?.clone();
+        let color = match &mut material.surface {
+            Surface::Phong(top) | Surface::Layered { top, .. } => &mut top.color,
+            Surface::Principled(principled) => &mut principled.color,
+            Surface::Mix(_) => return None,
+        };
+        *color *= (sum / mesh.colors.len() as f64).as_vec3();
+        self.materials.push(material);
+        Some(MaterialId(self.materials.len() as u32 - 1))
     }
 
     /// A copy of the object behind a single instance, such as a model, if there is room for it.

@@ -173,6 +173,33 @@ fn caps_have_the_color_of_what_they_cut() {
 }
 
 #[test]
+fn the_cap_of_a_mesh_has_the_mean_of_its_vertex_colors() {
+    let cube = "field = [[1, 1, 1, 1, 1, 1, 1, 1]], shape = [2, 2, 2], level = 0, capped = true, origin = [-1, -1, -1], spacing = 3";
+    let ramp = "values = [[0, 1, 0, 1, 0, 1, 0, 1]], colors = [[1, 0, 0], [0, 0, 1]]";
+    let scene = flat(&format!("{{ isosurface = {{ {cube}, {ramp} }}, cut.plane.normal = [0, 0, 1] }}"));
+    assert_color(&scene, [0.5, 0.0, 0.5]);
+}
+
+#[test]
+fn a_model_is_cut_and_survives_conversion() {
+    let tetrahedron = "v -2 -2 -1\nv 2 -2 -1\nv 0 3 -1\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n";
+    let scene = format!(
+        "{FLAT}render = {{ size = [65, 65], samples = 1 }}
+        object = [
+          {{ model = 'a.obj', color = [1, 0, 0], cut.plane.normal = [0, 0, 1] }},
+          {{ sphere = {{ center = [0, 0, -0.5], radius = 0.2 }} }},
+          {{ text = {{ string = 'cut', position = [0, 1, 1] }}, color = 'gold' }},
+          {{ tubes = {{ points = [[-1, -1, 1], [1, -1, 1]], radius = 0.2, colors = [[0, 1, 0], [0, 0, 1]] }} }},
+        ]"
+    );
+    let folder = Folder::with(&[("a.obj", tetrahedron), ("scene.toml", &scene)]);
+    folder.run("convert scene.toml -o copy.toml").said();
+    let [original, copy] = ["scene.toml", "copy.toml"].map(|name| load(folder.path(name)).unwrap().scene);
+    assert_color(&original, [1.0, 0.0, 0.0]);
+    assert_alike(&original, &copy);
+}
+
+#[test]
 fn a_cut_looks_like_the_same_csg() {
     let mut random = fastrand::Rng::with_seed(5);
     let rows = Vec::from_iter((0..64).map(|index| {

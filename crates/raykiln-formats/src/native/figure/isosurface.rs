@@ -76,7 +76,11 @@ fn array(
         Rows::File(name) if let Some(array) = journal.arrays.iter().find(|array| array.name == *name) => {
             let count = array.numbers.count();
             Error::check_limit(count, limits::SAMPLES, "samples").map_err(|error| at.error(error))?;
-            array.numbers.read(0..count, &mut numbers).map_err(|cause| at.error(cause))?;
+            numbers.reserve_exact(count);
+            array
+                .blocks()
+                .try_for_each(|block| array.numbers.read(block, &mut numbers))
+                .map_err(|cause| at.error(cause))?;
         }
         Rows::File(name) => {
             let bytes = journal.read(&at.file.beside(name)).map_err(|cause| at.error(cause))?;

@@ -14,9 +14,6 @@ use crate::journal::{Array, Journal};
 use crate::native::file::At;
 use crate::tokens::Result;
 
-/// An array in memory is read this many rows at a time.
-const BLOCK_ROWS: usize = 1 << 14;
-
 /// The required columns of a table.
 pub struct Columns {
     /// The allowed lengths of a row, in increasing order. All rows must be equally long. If this is empty, each
@@ -76,14 +73,14 @@ pub fn each_row(
 
 /// Calls `visit` with each row of an array in memory. An error names its row.
 fn each_array_row(
-    Array { width, numbers, .. }: &Array,
+    array @ Array { width, numbers, .. }: &Array,
     mut visit: impl FnMut(&[f64]) -> std::result::Result<(), String>,
 ) -> std::result::Result<(), String> {
-    let block_length = BLOCK_ROWS.saturating_mul(width.get());
     let mut block = Vec::new();
-    for start in (0..numbers.count()).step_by(block_length) {
+    for range in array.blocks() {
+        let start = range.start;
         block.clear();
-        numbers.read(start..numbers.count().min(start + block_length), &mut block)?;
+        numbers.read(range, &mut block)?;
         for (row, index) in block.chunks(width.get()).zip(start / *width..) {
             row.iter()
                 .find(|number| number.is_nan() || number.abs() > limits::COORDINATE)

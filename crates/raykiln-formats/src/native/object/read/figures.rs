@@ -45,7 +45,7 @@ impl<'a> ObjectReader<'a> {
             &[("cut", self.movers.len() > movers)],
             "cannot be combined with `keys` in the parts or the cutter",
         )?;
-        Ok(raykiln_modeling::cut(object, cutter))
+        Ok(raykiln_modeling::cut(object, cutter, &mut self.materials.all))
     }
 
     /// Translucent tubes are a mesh if possible, since a ray through a union must test each of its many inner surfaces.
@@ -93,6 +93,7 @@ impl<'a> ObjectReader<'a> {
         let material = &self.materials.all[id.0 as usize];
         context.is_faded
             || context.is_shared
+            || material.opacity < 1.0
             || !material.parts().is_empty()
             || Scene::default().is_transparent(material)
     }
