@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _core
 from ._arrays import Array, Columns, masked_rows, numbers, per_item, rows, table
 from ._colors import ColormapLike, Colors, ColorsLike, linear, resolve
 
@@ -37,7 +38,7 @@ class ObjectKeys(TypedDict, total=False):
 
 def spheres(
     centers: ArrayLike,
-    radii: ArrayLike,
+    radii: ArrayLike | None = None,
     colors: ColorsLike | None = None,
     *,
     values: ArrayLike | None = None,
@@ -49,7 +50,7 @@ def spheres(
     """Returns an object of N spheres. A sphere with any masked value is left out.
 
     centers: N x 3 points.
-    radii: one radius or N.
+    radii: one radius or N. By default, the spheres close a surface that the points lie on, or else just touch.
     colors: one color or N, in sRGB: names, floats up to 1 or integers up to 255. A fourth channel is alpha.
     values: N numbers to color by, in place of `colors`.
     cmap: the color map of `values`: a name ("viridis" by default), a Matplotlib colormap or a list of colors.
@@ -57,6 +58,7 @@ def spheres(
     opacity: one number or N, from 0 to 1. It multiplies the alpha of the colors.
     """
     points = rows(centers, "centers")
+    radii = _point_radius(points) if radii is None else radii
     columns = [points, per_item(radii, "radii", len(points), low=0)]
     return _items("spheres", columns, resolve(len(points), colors, values, cmap, clim, opacity), keys)
 
@@ -177,6 +179,12 @@ def mesh(
     }
     kept_faces = _faces(corners, sizes, masked_rows(*arrays.values()))
     return {"mesh": tables | {"faces": kept_faces}, **implied, **keys}
+
+
+def _point_radius(points: Array) -> float:
+    """Returns a radius that suits the spacing of the points. Masked ones become NaN, which is skipped."""
+    floats = points if points.dtype == np.float32 else points.astype(np.float64, copy=False)
+    return _core.point_radius(np.require(np.ma.filled(floats, np.nan), requirements="A"))
 
 
 def _items(kind: str, columns: list[Array], paint: Colors, keys: Mapping[str, Any]) -> dict[str, Any]:

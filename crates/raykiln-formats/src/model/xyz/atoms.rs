@@ -68,7 +68,7 @@ fn extended_columns(comment: &str) -> Option<(usize, usize)> {
     let properties = fields.as_chunks::<3>().0;
     let column = |name: &str| {
         let before = &properties[..properties.iter().position(|property| property[0] == name)?];
-        before.iter().map(|[_, _, width]| width.parse::<u16>().ok().map(usize::from)).sum()
+        before.iter().map(|[_, _, width]| width.parse::<u16>().ok().map(usize::from)).sum::<Option<usize>>()
     };
     Some((column("species").or_else(|| column("z")).or_else(|| column("type"))?, column("pos")?))
 }

@@ -72,7 +72,14 @@ fn read(
         (None, Some(base)) => Surface::Layered { top: phong::read(given, resources, color, encoding), base },
         (None, None) => Surface::Phong(phong::read(given, resources, color, encoding)),
     };
-    Material { surface, interior, opacity, cutout, hidden, is_shadow_catcher: given.shadow_catcher == Some(true) }
+    Material {
+        surface,
+        interior,
+        opacity,
+        cutout,
+        hidden,
+        is_shadow_catcher: given.shadow_catcher == Some(true),
+    }
 }
 
 /// Returns true if a material may depend on the coordinates of the object that names it.
