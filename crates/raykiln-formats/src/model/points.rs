@@ -36,6 +36,10 @@ impl Cloud {
         if colors.is_empty() {
             return object;
         }
+        for color in colors.iter_mut().filter(|color| !color.is_finite()) {
+            *color = Color::INFINITY;
+            model.dropped.note("missing or non-finite colors".to_owned());
+        }
         decode_colors(&mut colors, model.encoding);
         let white = Phong::matte(Color::ONE);
         object.with_material(model.add_material(white.into())).with_colors(colors)

@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3, dvec3};
 use raykiln_scene::limits;
 
 const PROBES: usize = 256;
-const NEIGHBORS: usize = 8;
+const NEIGHBORS: usize = 16;
 
 /// The points are visited in rounds. Each is this many times as large as the one before, and the last has
 /// every point. A round narrows the search for the next, and shows the cloud's shape at a coarser scale.
@@ -20,12 +20,12 @@ const MIN_SHAPE_POINTS: usize = 50;
 /// The fraction of the probes whose neighbors are found exactly. The rest may be outliers.
 const QUANTILE: f64 = 0.75;
 
-/// A cloud is a surface if the [`Probe::thickness`] of most probes is below this. In a volume it is near 0.6.
-const MAX_SURFACE_THICKNESS: f64 = 0.2;
+/// A cloud is a surface if the [`Probe::thickness`] of most probes is below this. In a volume it is near 0.8.
+const MAX_SURFACE_THICKNESS: f64 = 0.5;
 
-/// The radius on a surface, relative to the distance of the last neighbor. This leaves about 1% of a randomly
+/// The radius on a surface, relative to the distance of the last neighbor. This leaves about 0.4% of a randomly
 /// sampled surface open, and none of a square grid.
-const SURFACE_RADIUS: f64 = 0.7;
+const SURFACE_RADIUS: f64 = 0.55;
 
 /// The probes are sorted along this unit vector, which is oblique so that no wall or floor is normal to it.
 const SWEEP_AXIS: DVec3 = dvec3(0.48, 0.6, 0.64);
@@ -42,6 +42,8 @@ pub fn point_radius(count: usize, point: &dyn Fn(usize) -> DVec3) -> f64 {
     let centers = sample(PROBES).into_iter().map(point).filter(limits::is_point);
     let mut probes = Vec::from_iter(centers.map(Probe::new));
     probes.sort_by(|a, b| a.key.total_cmp(&b.key));
+    // A scanner may write the origin for every missing point, which must not outvote the real ones.
+    probes.dedup_by_key(|probe| probe.center);
 
     let mut reach = f64::INFINITY;
     let mut is_surface = false;
@@ -113,11 +115,12 @@ impl Probe {
         }
     }
 
-    /// The determinant of the neighbors' scatter matrix, scaled to be 1 if they spread equally in all
+    /// The determinant of the neighbors' covariance, scaled to be 1 if they spread equally in all
     /// directions. It is 0 if they lie in a plane.
     fn thickness(&self) -> f64 {
-        let directions = self.neighbors.iter().map(|offset| offset / self.reach());
-        let scatter: DMat3 = directions.map(|d| DMat3::from_cols(d * d.x, d * d.y, d * d.z)).sum();
+        let mean = self.neighbors.iter().sum::<DVec3>() / NEIGHBORS as f64;
+        let deviations = self.neighbors.iter().map(|offset| (offset - mean) / self.reach());
+        let scatter: DMat3 = deviations.map(|d| DMat3::from_cols(d * d.x, d * d.y, d * d.z)).sum();
         scatter.determinant() / (scatter.diagonal().element_sum() / 3.0).powi(3)
     }
 }

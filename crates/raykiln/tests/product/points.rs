@@ -44,10 +44,19 @@ fn the_radius_closes_a_surface() {
     // Random disks leave a fraction exp(-density * area) of a surface open.
     for count in [300, 20_000] {
         let open = (-(count as f64) / (4.0 * PI) * PI * radius(&on_unit_sphere(count)).powi(2)).exp();
-        assert!((0.003..0.02).contains(&open), "{open}");
+        assert!((0.001..0.01).contains(&open), "{open}");
     }
     // The center of a grid's square is this far from its corners.
-    assert!((0.5_f64.sqrt()..1.2).contains(&radius(&lattice([70, 70, 1]))));
+    assert!((0.5_f64.sqrt()..1.4).contains(&radius(&lattice([70, 70, 1]))));
+}
+
+#[test]
+fn a_scan_whose_noise_equals_its_spacing_is_still_a_surface() {
+    let smooth = on_unit_sphere(20_000);
+    let spacing = (4.0 * PI / 20_000.0).sqrt();
+    let mut random = fastrand::Rng::with_seed(1);
+    let noisy = smooth.iter().map(|point| point * (1.0 + spacing * 12_f64.sqrt() * random.f64()));
+    assert!(radius(&Vec::from_iter(noisy)) > radius(&smooth));
 }
 
 #[test]
@@ -63,7 +72,9 @@ fn in_a_volume_neighbors_touch() {
 fn duplicates_outliers_and_offsets_do_not_change_the_radius() {
     let points = on_unit_sphere(3000);
     let strays = points[..200].iter().map(|point| point * 1e6).chain([DVec3::NAN, DVec3::INFINITY]);
-    let all = points.repeat(10).into_iter().chain(strays).map(|point| point + dvec3(5e5, 5e6, 0.0));
+    let missing = std::iter::repeat_n(DVec3::ZERO, 20_000);
+    let all =
+        points.repeat(10).into_iter().chain(strays).chain(missing).map(|point| point + dvec3(5e5, 5e6, 0.0));
     assert!((radius(&Vec::from_iter(all)) / radius(&points) - 1.0).abs() < 0.1);
 }
 
@@ -112,6 +123,9 @@ fn doubtful_rows_are_reported() {
     assert_eq!(loaded.warnings[0].message(), "ignored 2 non-finite points");
     let loaded = load_text("a.xyz", "0 0 0 200 10 12 14\n1 0 0 3 90 91 95").unwrap();
     assert!(loaded.warnings[0].message().contains("numbers 5 to 7 are used"));
+    let loaded = load_text("a.csv", "x,y,z,r,g,b\n0,0,0,9,9,9\n1,0,0,9,,").unwrap();
+    assert_eq!(contents(&loaded).1, [[9; 3], [255; 3]]);
+    assert_eq!(loaded.warnings[0].message(), "ignored missing or non-finite colors");
     assert_fault(load_text("a.xyz", "1 2 3\n4 5\n"), (2, 1), "with 3 columns, found 2");
     assert_fault(load_text("a.xyz", "1 2 3\n4 5 six\n"), (2, 5), "expected a number, found `six`");
     assert_fault(load_text("a.xyz", "2\n\nC 0 0 0\nC 0 0\n"), (4, 1), "atom 2 of 2");

@@ -26,12 +26,14 @@ pub fn is_spreadsheet_error(text: &str) -> bool {
 }
 
 /// Removes a comment from a line. A spreadsheet error such as `#N/A` is not a comment, or its row would be
-/// silently dropped.
+/// silently dropped. Neither is the end of `1.#INF` or `1.#QNAN` from Microsoft's C library, or that would be 1.
 pub fn uncommented(line: &str) -> &str {
     let mut is_quoted = false;
     let start = memchr::memchr2_iter(b'#', b'"', line.as_bytes()).find(|&at| {
         is_quoted ^= line[at..].starts_with('"');
-        !is_quoted && line[at..].starts_with('#') && !is_spreadsheet_error(&line[at..])
+        let (before, rest) = line.split_at(at);
+        let is_in_number = before.ends_with("1.") && ["#IN", "#QNAN"].iter().any(|end| rest.starts_with(end));
+        !is_quoted && rest.starts_with('#') && !is_spreadsheet_error(rest) && !is_in_number
     });
     &line[..start.unwrap_or(line.len())]
 }
