@@ -1,14 +1,15 @@
 //! Regenerates the manual's images: `cargo run --release --example gallery`.
 //!
 //! Renders every example into `docs/gallery` and writes `docs/gallery.md`, then renders the tutorial's scenes
-//! into `docs/tutorial`.
+//! into `docs/tutorial`. The figures need a `python` that has raykiln and Matplotlib, and `ffmpeg`.
 
 use std::error::Error;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
-use raykiln::{Antialias, Size};
+use raykiln::{Antialias, Picture, Pixels, Size};
 use tempfile::TempDir;
 
 /// The title of each section of the gallery, and its files in `examples`.
@@ -33,6 +34,12 @@ const SECTIONS: [(&str, &[&str]); 6] = [
     ("Classic formats", &["mine.view", "cage.view", "planeTest.view", "letters.data"]),
 ];
 
+/// The programs in `examples/figures`.
+const FIGURES: [&str; 6] = ["crystal", "protein", "orbital", "streamlines", "scan", "trajectory"];
+
+/// The arguments of the product shot.
+const PRODUCT_SHOT: &str = "examples/housing.stl --material steel --background white --floor";
+
 const GALLERY_HEADER: &str = "# Gallery\n\n\
     `cargo run --release --example gallery` regenerates this page, its images and the tutorial's images.\n";
 
@@ -45,6 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn write_gallery(examples: &Path, docs: &Path) -> Result<(), Box<dyn Error>> {
     let mut page = String::from(GALLERY_HEADER);
+    write_figures(examples, docs, &mut page)?;
     for (title, names) in SECTIONS {
         writeln!(page, "\n## {title}")?;
         for name in names {
@@ -61,6 +69,38 @@ fn write_gallery(examples: &Path, docs: &Path) -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(fs::write(docs.join("gallery.md"), page)?)
+}
+
+fn write_figures(examples: &Path, docs: &Path, page: &mut String) -> Result<(), Box<dyn Error>> {
+    writeln!(page, "\n## Figures")?;
+    let folder = TempDir::new()?;
+    for name in FIGURES {
+        let program = examples.join(format!("figures/{name}.py"));
+        run(Command::new("python").arg(&program).current_dir(&folder))?;
+        let (video, still) = (folder.path().join(format!("{name}.mp4")), folder.path().join(format!("{name}.png")));
+        let is_video = video.exists();
+        let image = format!("gallery/{name}.{}", if is_video { "gif" } else { "jpg" });
+        if is_video {
+            let filter = "fps=15,scale=400:-1:flags=lanczos,split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none";
+            run(Command::new("ffmpeg").args(["-v", "error", "-y", "-i"]).arg(video).args(["-vf", filter]).arg(docs.join(&image)))?;
+        } else {
+            let pixels = image::open(still)?.to_rgb8();
+            let size = Size::new(pixels.width(), pixels.height());
+            raykiln::save(&Picture::new(size, false, Pixels::Bytes(pixels.into_raw())), docs.join(&image))?;
+        }
+        let source = fs::read_to_string(program)?;
+        let caption = source.lines().next().unwrap_or_default().trim_matches('"');
+        writeln!(page, "\n[`{name}.py`](../examples/figures/{name}.py): {caption}\n\n![{name}.py]({image})")?;
+        println!("{image}");
+    }
+    let mut render = Command::new("python");
+    render.args(["-m", "raykiln", "render"]).args(PRODUCT_SHOT.split(' ')).args(["--size", "1200x800", "-o"]);
+    run(render.arg(docs.join("gallery/housing.jpg")).current_dir(examples.join("..")))?;
+    Ok(writeln!(page, "\nA machined part: `raykiln render {PRODUCT_SHOT}`\n\n![housing.stl](gallery/housing.jpg)")?)
+}
+
+fn run(command: &mut Command) -> Result<(), Box<dyn Error>> {
+    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }
 
 /// Returns the comment at the start of a scene file, as one line.
