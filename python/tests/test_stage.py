@@ -1,6 +1,7 @@
 """The options for figures, and the examples that show them."""
 
 import pickle
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -13,7 +14,9 @@ from PIL import Image, ImageSequence
 
 matplotlib.use("agg")
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples/figures").glob("*.py"))
+ROOT = Path(__file__).parents[2]
+
+EXAMPLES = sorted((ROOT / "examples/figures").glob("*.py"))
 
 BALLS = raykiln.spheres([[0, 0, 0], [4, 1, -2]], [1, 0.5], ["red", "blue"])
 
@@ -39,6 +42,13 @@ def test_an_example_is_short_and_makes_a_colored_figure_on_white(example, monkey
     pixels = np.asarray(image.convert("RGB"), int)
     assert round(image.info["dpi"][0]) == 300
     assert (pixels[0, 0] == 255).all() and (np.ptp(pixels, axis=2) > 30).mean() > 0.05
+
+
+def test_the_examples_in_the_manual_run():
+    shutil.copytree(ROOT / "examples", "examples")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/figures.md").read_text(encoding="utf-8"), re.DOTALL)
+    Path("example.py").write_text("".join(blocks), encoding="utf-8")
+    assert runpy.run_path("example.py")["visible"].all()
 
 
 def test_the_bounds_are_exact_and_the_camera_can_be_pinned():

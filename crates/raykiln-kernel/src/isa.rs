@@ -83,6 +83,17 @@ isa! {
             geometry.for_each_hit(rays, &mut stack.entries, visit);
         }
 
+        /// The same for a bundle of incoherent rays. Returns a bit for each ray of each packet that was left unfinished.
+        fn for_each_scattered_hit(
+            self,
+            geometry: &Geometry,
+            bundle: &Bundle<Self>,
+            stack: &mut Stack<Self>,
+            visit: crate::query::VisitHits<Self>,
+        ) -> [u16; crate::BUNDLE] {
+            geometry.for_each_scattered_hit(self, bundle, stack, visit)
+        }
+
         /// Returns true if no primitive overlaps the frustum around `rays`. Conservative: false does not imply a hit.
         fn frustum_is_empty(self, geometry: &Geometry, rays: &Rays<Floats<Self>>, stack: &mut Stack<Self>) -> bool {
             geometry.frustum_is_empty(rays, stack)

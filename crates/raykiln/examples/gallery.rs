@@ -77,12 +77,17 @@ fn write_figures(examples: &Path, docs: &Path, page: &mut String) -> Result<(), 
     for name in FIGURES {
         let program = examples.join(format!("figures/{name}.py"));
         run(Command::new("python").arg(&program).current_dir(&folder))?;
-        let (video, still) = (folder.path().join(format!("{name}.mp4")), folder.path().join(format!("{name}.png")));
+        let (video, still) =
+            (folder.path().join(format!("{name}.mp4")), folder.path().join(format!("{name}.png")));
         let is_video = video.exists();
         let image = format!("gallery/{name}.{}", if is_video { "gif" } else { "jpg" });
         if is_video {
             let filter = "fps=15,scale=400:-1:flags=lanczos,split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none";
-            run(Command::new("ffmpeg").args(["-v", "error", "-y", "-i"]).arg(video).args(["-vf", filter]).arg(docs.join(&image)))?;
+            run(Command::new("ffmpeg")
+                .args(["-v", "error", "-y", "-i"])
+                .arg(video)
+                .args(["-vf", filter])
+                .arg(docs.join(&image)))?;
         } else {
             let pixels = image::open(still)?.to_rgb8();
             let size = Size::new(pixels.width(), pixels.height());
@@ -96,7 +101,10 @@ fn write_figures(examples: &Path, docs: &Path, page: &mut String) -> Result<(), 
     let mut render = Command::new("python");
     render.args(["-m", "raykiln", "render"]).args(PRODUCT_SHOT.split(' ')).args(["--size", "1200x800", "-o"]);
     run(render.arg(docs.join("gallery/housing.jpg")).current_dir(examples.join("..")))?;
-    Ok(writeln!(page, "\nA machined part: `raykiln render {PRODUCT_SHOT}`\n\n![housing.stl](gallery/housing.jpg)")?)
+    Ok(writeln!(
+        page,
+        "\nA machined part: `raykiln render {PRODUCT_SHOT}`\n\n![housing.stl](gallery/housing.jpg)"
+    )?)
 }
 
 fn run(command: &mut Command) -> Result<(), Box<dyn Error>> {

@@ -42,8 +42,13 @@ pub fn read(text: Text, size: Option<Size>, stage: Option<&Stage>, journal: &mut
     let settings = settings::read(&files)?;
     let (mut contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
     let sizes = [settings.size, size.unwrap_or(settings.size)];
-    let (camera, up) = camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut journal.warnings)?;
-    journal.labels.aim(&mut contents.objects, &camera);
+    let (mut camera, up) =
+        camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut journal.warnings)?;
+    if !journal.labels.paths.is_empty() {
+        // Turning the labels changes what the camera must frame, but not its direction.
+        journal.labels.aim(&mut contents.objects, &camera);
+        (camera, _) = camera::read(&files, FIRST_FRAME, &contents.objects, sizes, &mut Vec::new())?;
+    }
     let encoding = settings.encoding;
     let lighting = environment::read(&files, up, encoding, journal)?.map(|it| it.lighting(&camera));
     let sun = lighting.as_ref().and_then(|lighting| lighting.sun);

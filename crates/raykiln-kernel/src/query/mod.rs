@@ -17,6 +17,7 @@ pub use self::attributes::{ObjectFrames, Scope, ShadingNormals, TriangleHits, Vi
 use self::instances::InstanceQuery;
 pub use self::raster::{PacketExtents, Projected};
 use self::stream::StreamQuery;
+pub use self::stream::VisitHits;
 use crate::bvh::traverse::{FrustumTraversal, PacketTraversal, StackEntry};
 use crate::id::members;
 use crate::lanes::{self, Floats, Mask};
@@ -192,6 +193,20 @@ impl Geometry {
                 break;
             }
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_each_scattered_hit<S: Isa>(
+        &self,
+        simd: S,
+        bundle: &[Rays<Floats<S>>],
+        stack: &mut Stack<S>,
+        visit: VisitHits<S>,
+    ) -> [u16; BUNDLE] {
+        if S::PACKETS_ONLY || self.primitives.is_tiny() {
+            return [u16::MAX; BUNDLE];
+        }
+        stack.stream.get_or_insert_with(StreamQuery::new).visit_hits(simd, self, bundle, visit)
     }
 
     /// Traverses the BVH with one packet, and returns its hits.

@@ -44,12 +44,9 @@ struct CatcherPoints<S: Simd> {
 
 impl<'a, S: Isa> ShadowCatcher<'a, S> {
     pub fn new(simd: S, view: &'a View) -> Self {
-        Self {
-            view,
-            media: Media::new(view.scene, &view.settings.transport),
-            shadows: Box::new(ShadowRays::new(simd, Passage::Transmitted)),
-            points: Vec::new(),
-        }
+        let mut shadows = Box::new(ShadowRays::new(simd, Passage::Transmitted));
+        shadows.are_scattered = true;
+        Self { view, media: Media::new(view.scene, &view.settings.transport), shadows, points: Vec::new() }
     }
 
     /// Ends the paths that see a catcher.

@@ -59,11 +59,7 @@ impl<S: Simd> FilterProduct<S> {
             self.active &= filters | !hits.mask;
         }
         let repeats = self.repeats(hits, materials.indices(hits.tag, hits.mask), hits.distance_error(rays));
-        let mut passed = groups.color(|it| it.phong.transmission().color);
-        if let Some(opacity) = materials.opacity(&groups, hits) {
-            passed = with_opacity(passed, opacity);
-        }
-        let product = clamp_weight(self.transmittance * passed);
+        let product = clamp_weight(self.transmittance * passed_by_filters(&groups, hits, materials));
         self.transmittance.set_where(filters & !repeats, product);
         self.active &= !self.unresolved & self.transmittance.max_abs().simd_gt(cutoff);
         self.active
@@ -93,5 +89,19 @@ impl<S: Simd> FilterProduct<S> {
             self.materials.push(materials);
         }
         repeats
+    }
+}
+
+/// The light that passes at each hit, if its material is a uniform filter.
+#[inline(always)]
+pub fn passed_by_filters<S: Simd>(
+    groups: &MaterialGroups<S>,
+    hits: &Hits<S>,
+    materials: &MaterialTable,
+) -> Vectors<S> {
+    let passed = groups.color(|it| it.phong.transmission().color);
+    match materials.opacity(groups, hits) {
+        Some(opacity) => with_opacity(passed, opacity),
+        None => passed,
     }
 }

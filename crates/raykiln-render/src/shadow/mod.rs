@@ -1,13 +1,15 @@
 //! Shadow rays: occlusion by opaque surfaces, and transmittance through transparent ones.
 
 mod filters;
+mod scattered;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use raykiln_kernel::lanes::{self, Floats, Mask, Words};
+use raykiln_kernel::lanes::{self, Floats, LANES, Mask, Words};
 use raykiln_kernel::{BUNDLE, FAR, Hits, Isa, Rays, Stack, Vector, Vectors};
 
 use self::filters::FilterProduct;
+use self::scattered::{Outcome, RayProduct};
 use crate::Prepared;
 use crate::bsdf::{PhysicalBsdf, clamp_weight, fresnel, transmission_tint};
 use crate::interaction::SurfaceInteraction;
@@ -30,6 +32,8 @@ pub enum Passage {
 /// A bundle of shadow rays.
 pub struct ShadowRays<S: Simd> {
     passage: Passage,
+    /// Whether the rays of a packet head in very different directions. It changes the result only by rounding.
+    pub are_scattered: bool,
     pub rays: [Rays<Floats<S>>; BUNDLE],
     /// The medium that each ray starts in.
     pub media: [Words<S>; BUNDLE],
@@ -41,6 +45,7 @@ pub struct ShadowRays<S: Simd> {
     rest: [Rays<Floats<S>>; BUNDLE],
     hits: [Hits<S>; BUNDLE],
     product: FilterProduct<S>,
+    ray_products: [RayProduct; BUNDLE * LANES],
 }
 
 impl<S: Isa> ShadowRays<S> {
@@ -49,6 +54,7 @@ impl<S: Isa> ShadowRays<S> {
         let no_rays = Rays::new(white, white, Mask::splat(simd, false));
         Self {
             passage,
+            are_scattered: false,
             rays: [no_rays; BUNDLE],
             media: [Words::splat(simd, AIR); BUNDLE],
             cutoffs: [Floats::splat(simd, MIN_TRANSMITTANCE); BUNDLE],
@@ -56,6 +62,7 @@ impl<S: Isa> ShadowRays<S> {
             rest: [no_rays; BUNDLE],
             hits: [Hits::none(simd); BUNDLE],
             product: FilterProduct::new(simd),
+            ray_products: [RayProduct::new(0.0); BUNDLE * LANES],
         }
     }
 
@@ -104,10 +111,64 @@ impl<S: Isa> ShadowRays<S> {
             any_transparent |= self.rest[packet].active.any_true();
         }
         if any_transparent {
+            self.transmittance[..packets].fill(Vector::one(simd));
+            if self.are_scattered {
+                self.multiply_scattered(
+                    simd,
+                    &mut at_filters[..packets],
+                    scene,
+                    media.are_all_air,
+                    &mut context.stack,
+                );
+            }
             self.multiply_filters(simd, &at_filters[..packets], scene, media.are_all_air, &mut context.stack);
             self.trace_in_order(simd, packets, scene, media, &mut context.stack);
         }
         any_transparent
+    }
+
+    /// As [`ShadowRays::multiply_filters`], by stream traversal. The rays that it cannot finish stay `active`.
+    #[simd]
+    #[inline(never)]
+    fn multiply_scattered(
+        &mut self,
+        simd: S,
+        active: &mut [Mask<S>],
+        scene: &Prepared,
+        are_all_air: bool,
+        stack: &mut Stack<S>,
+    ) {
+        let Self { rays, transmittance, cutoffs, rest, ray_products: products, .. } = self;
+        let mut chosen = *rays;
+        for (packet, &active) in active.iter().enumerate() {
+            chosen[packet].active = active;
+            for lane in lanes::each(active) {
+                products[packet * LANES + lane] = RayProduct::new(cutoffs[packet][lane]);
+            }
+        }
+        let unfinished = simd.for_each_scattered_hit(
+            &scene.geometry,
+            &chosen[..active.len()],
+            stack,
+            &mut |hits, rays, indices| {
+                scattered::add_hits(rays, hits, indices, &scene.materials, are_all_air, products)
+            },
+        );
+        for (packet, active) in active.iter_mut().enumerate() {
+            let (mut finished, mut passing) = (0, 0);
+            for lane in lanes::each(*active & !Mask::from_bitmask(simd, unfinished[packet].into())) {
+                let RayProduct { transmittance: color, outcome, .. } = products[packet * LANES + lane];
+                finished |= u64::from(outcome != Outcome::Unresolved) << lane;
+                if outcome == Outcome::Passes {
+                    passing |= 1 << lane;
+                    let Vector { x, y, z } = &mut transmittance[packet];
+                    [x[lane], y[lane], z[lane]] = color.into();
+                }
+            }
+            rays[packet].active |= Mask::from_bitmask(simd, passing);
+            *active &= !Mask::from_bitmask(simd, finished);
+            rest[packet].active &= !Mask::from_bitmask(simd, finished);
+        }
     }
 
     /// Finishes the `active` rays in one traversal, except those that also hit surfaces other than uniform filters.
@@ -123,7 +184,6 @@ impl<S: Isa> ShadowRays<S> {
     ) {
         let Self { rays, transmittance, cutoffs, rest, product, .. } = self;
         for (packet, &active) in active.iter().enumerate() {
-            transmittance[packet] = Vector::one(simd);
             if !active.any_true() {
                 continue;
             }

@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::support::*;
 
 /// The pages that together document every key of the native format.
-const KEY_PAGES: [&str; 4] = ["docs/figures.md", "docs/reference.md", "docs/shapes.md", "docs/converted-scenes.md"];
+const KEY_PAGES: [&str; 4] =
+    ["docs/figures.md", "docs/reference.md", "docs/shapes.md", "docs/converted-scenes.md"];
 
 /// Reads a page, given its path relative to the repository.
 fn page(path: impl AsRef<Path>) -> String {

@@ -228,3 +228,21 @@ fn invalid_opacities_and_colors_are_errors() {
     scene.objects.push(ball(dvec3(0.0, 0.0, 0.0), 1.0).with_colors([Color::ONE; 2]));
     assert!(scene.validate().is_err());
 }
+
+/// Every occlusion ray from the center crosses each shell once. A shell that is given twice counts once.
+#[test]
+fn ambient_light_is_multiplied_by_each_translucent_shell() {
+    for (shells, repeats) in [(10, 1), (10, 2), (20, 1)] {
+        let rows: Vec<_> = (0..shells * repeats).map(|index| [0, 0, 0, 5 + index % shells]).collect();
+        let scene = native(&format!(
+            "light = []
+            camera = {{ from = [0, 1, 1], at = [0, 0, 0], fov = 1 }}
+            render = {{ size = [8, 8], samples = 8 }}
+            world = {{ ambient = 1, occlusion = 100 }}
+            object = [{{ disk = {{}}, material = {{ color = 1, specular = 0 }} }}, {{ spheres = {rows:?}, opacity = 0.1 }}]"
+        ));
+        for color in colors(&draw(&scene).picture) {
+            assert_near(color, Color::splat(0.9_f32.powi(shells)));
+        }
+    }
+}

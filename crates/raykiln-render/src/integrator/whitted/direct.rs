@@ -15,6 +15,9 @@ use crate::shadow::MIN_TRANSMITTANCE;
 use crate::texture::lane_of;
 use crate::wavefront::{Bundle, Context};
 
+/// The shadow rays to a light with a larger angular radius than this, in radians, are incoherent.
+const SCATTERING_SPREAD: f32 = 0.15;
+
 impl<S: Isa> WhittedIntegrator<'_, S> {
     /// Adds the light that each point reflects from every source, with one bundle of shadow rays for each source.
     #[simd]
@@ -27,6 +30,7 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
     ) {
         for (index, light) in self.view.lights.iter().enumerate() {
             let dimension = Dimension::Light(bundle.depth, index);
+            self.shadows.are_scattered = light.spread > SCATTERING_SPREAD;
             // Highlights in reflections are wider still, since few rays find each of them.
             let spread = if bundle.depth == 0 { light.spread } else { 3.0 * light.spread };
             if light.is_stochastic() {
@@ -155,6 +159,7 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         }
         // The points of a packet of camera rays are neighbors.
         context.stack.shares_origins = bundle.depth == 0;
+        self.shadows.are_scattered = true;
         let has_transmittance = self.trace_shadows(points.len(), context);
         context.stack.shares_origins = false;
         for (index, (rays, points)) in self.shadows.rays.iter().zip(points).enumerate() {

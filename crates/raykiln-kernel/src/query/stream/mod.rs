@@ -6,6 +6,9 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+mod all_hits;
+
+pub use self::all_hits::VisitHits;
 use super::Stack;
 use super::instances::InstanceQuery;
 use crate::bvh::traverse::{Descent, LeafQueue, RAYS, StreamTraversal};
@@ -196,19 +199,7 @@ impl StreamQuery {
             if sorted == self.leaves.length {
                 break;
             }
-            self.same_kind.length = 0;
-            for first in (0..self.leaves.length).step_by(LANES) {
-                let (leaves, rays, active) = self.leaves.packet(simd, first);
-                let (ids, are_pairs) = first_members(Words::load_array_ref(simd, leaves) & (u32::MAX >> 1));
-                let rays = Words::load_array_ref(simd, rays);
-                let chosen = active & kinds(ids).min(STREAMED).simd_eq(kind);
-                self.same_kind.push(ids, rays, chosen);
-                if can_pair(kind) {
-                    self.same_kind.push(ids + 1, rays, chosen & are_pairs);
-                }
-                sorted += lanes::count(chosen);
-            }
-            self.same_kind.pad();
+            sorted += self.select_kind(simd, kind);
             for first in (0..self.same_kind.length).step_by(LANES) {
                 if kind == STREAMED {
                     let (ids, rays, active) = self.same_kind.packet(simd, first);
@@ -234,6 +225,27 @@ impl StreamQuery {
         if !self.deferred.is_empty() {
             self.intersect_deferred::<S, ANY>(simd, geometry, bundle, hits, &mut stack.entries);
         }
+    }
+
+    /// Fills `same_kind` with the queued primitives of one kind, or of all the kinds from [`STREAMED`] on. Returns the
+    /// number of their leaves.
+    #[inline(always)]
+    fn select_kind<S: Simd>(&mut self, simd: S, kind: u32) -> usize {
+        let mut count = 0;
+        self.same_kind.length = 0;
+        for first in (0..self.leaves.length).step_by(LANES) {
+            let (leaves, rays, active) = self.leaves.packet(simd, first);
+            let (ids, are_pairs) = first_members(Words::load_array_ref(simd, leaves) & (u32::MAX >> 1));
+            let rays = Words::load_array_ref(simd, rays);
+            let chosen = active & kinds(ids).min(STREAMED).simd_eq(kind);
+            self.same_kind.push(ids, rays, chosen);
+            if can_pair(kind) {
+                self.same_kind.push(ids + 1, rays, chosen & are_pairs);
+            }
+            count += lanes::count(chosen);
+        }
+        self.same_kind.pad();
+        count
     }
 
     /// Gathers some of the stream's rays, without their ends.
