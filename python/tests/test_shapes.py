@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-
 import raykiln
 from raykiln import _arrays, _colors
 from raykiln._colormaps import COLORMAPS
