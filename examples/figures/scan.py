@@ -1,14 +1,14 @@
-"""A laser scan of hilly ground: 600,000 colored points, written as XYZ text and rendered from that file."""
+"""A laser scan of mountains: 490,000 colored points, written as XYZ text and rendered from that file."""
 
 import numpy as np
 import raykiln as rk
 
 rng = np.random.default_rng(3)
-x, y = np.mgrid[0:900, 0:667].reshape(2, -1) + rng.uniform(-0.4, 0.4, (2, 900 * 667))
-waves = rng.normal(size=(90, 2)) * np.geomspace(0.005, 0.16, 90)[:, None]
-z = sum((0.7 - abs(np.sin(a * x + b * y + rng.uniform(0, 9)))) / max(np.hypot(a, b), 0.008) ** 1.1 for a, b in waves) / 9
+x, y = np.indices((700, 700)).reshape(2, -1) + rng.uniform(-0.3, 0.3, (2, 700 * 700))
+waves = np.geomspace(0.006, 0.25, 70) * np.exp(1j * rng.uniform(0, 7, 70))
+z = sum((1 - abs(np.sin(k.real * x + k.imag * y + rng.uniform(0, 7)))) / abs(k) / 2.5 for k in waves)
 z = np.maximum(z - np.quantile(z, 0.14), 0)
-ramp = [(60, 115, 160), (205, 195, 150), (90, 140, 70), (60, 100, 55), (140, 120, 100), (245, 245, 245)]
-rgb = [np.interp(z / z.max(), (0, 0.01, 0.08, 0.4, 0.65, 0.9), channel) for channel in zip(*ramp, strict=True)]
-np.savetxt("scan.xyz", np.column_stack([x + 500_000, y + 5_200_000, z, *rgb]), "%.2f %.2f %.2f %d %d %d")
-rk.Scene("scan.xyz", view=(25, 32), up="z", background="white", size=(1600, 900)).save("scan.png", dpi=300)
+ramp = np.array([(70, 130, 180), (215, 205, 160), (110, 160, 80), (70, 115, 60), (160, 140, 115), (250,) * 3])
+rgb = [np.interp(z / z.max(), (0, 0.01, 0.08, 0.35, 0.6, 0.85), channel) for channel in ramp.T]
+np.savetxt("scan.xyz", np.column_stack([x + 5e5, y + 5.2e6, z, *rgb]), "%.2f %.2f %.2f %d %d %d")
+rk.Scene("scan.xyz", view=(25, 35), background="white", size=(1200, 1000)).save("scan.png", dpi=300)

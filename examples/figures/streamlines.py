@@ -3,13 +3,13 @@
 import numpy as np
 import raykiln as rk
 
-seeds = np.concatenate([r * np.exp(2j * np.pi * np.arange(n) / n) for r, n in [(0.12, 10), (0.45, 18), (0.8, 24)]])
-lines = [np.column_stack([np.full(len(seeds), -2.6), seeds.real, seeds.imag])]
-for p in (lines[-1] for _ in range(620)):
+seeds = np.concatenate([r * np.exp(2j * np.pi * np.arange(n) / n) for r, n in [(0.15, 12), (0.55, 20)]])
+path = [np.column_stack([np.full(len(seeds), -2.0), seeds.real, seeds.imag])]
+while (p := path[-1])[:, 0].min() < 1.9:
     r = np.linalg.norm(p, axis=1, keepdims=True)
-    swirl = np.cross((1.1, 0, 0), p) * np.exp(-(r**2) / 9)
-    lines.append(p + 0.01 * ((1, 0, 0) * (1 + 0.5 / r**3) - 1.5 * p[:, :1] * p / r**5 + swirl))
-speed = np.linalg.norm(np.gradient(lines, axis=0), axis=2).T
-flow = rk.tubes(np.swapaxes(lines, 0, 1), 0.022, values=speed, cmap="viridis")
-ball = {"sphere": {"radius": 0.98}, "color": "#ddd"}
-rk.Scene([flow, ball], view=(-24, 18), background="white", floor=True, size=(1600, 900)).save("streamlines.png", dpi=300)
+    swirl = np.cross((1.3, 0, 0), p) * np.exp(-(r**2) / 9)
+    path.append(p + 0.01 * ((1, 0, 0) * (1 + 0.5 / r**3) - 1.5 * p[:, :1] * p / r**5 + swirl) * (p[:, :1] < 2))
+lines = np.swapaxes(path, 0, 1)
+flow = rk.tubes(lines, 0.026, values=np.linalg.norm(np.gradient(lines, axis=1), axis=2), cmap="viridis")
+scene = rk.Scene([flow, {"sphere": {}}], view=(-24, 18), background="white", floor=True, size=(1200, 1000))
+scene.save("streamlines.png", dpi=300)

@@ -22,6 +22,7 @@ pub enum Dimension {
     Pixel,
     Lens,
     Occlusion(usize),
+    OcclusionRoulette(usize),
     Reflection(usize),
     Refraction(usize),
     Roulette(usize),
@@ -55,6 +56,7 @@ impl Dimension {
             Self::Refraction(depth) => (depth, 3),
             Self::Light(depth, light) => (depth, 4 + light),
             Self::Roulette(depth) => (depth, 1 << 20),
+            Self::OcclusionRoulette(depth) => (depth, 1 << 20 | 1),
             Self::ShadowRoulette(depth, light) => (depth, 1 << 21 | light),
         };
         (purpose << 9 | depth) as u32

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use raykiln_kernel::lanes::{self, Floats};
+use raykiln_kernel::lanes::{self, Floats, Mask};
 use raykiln_kernel::{BUNDLE, Isa, Vector};
 use raykiln_scene::{Color, Shadow};
 
@@ -17,6 +17,9 @@ use crate::wavefront::{Bundle, Context};
 
 /// The shadow rays to a light with a larger angular radius than this, in radians, are incoherent.
 const SCATTERING_SPREAD: f32 = 0.15;
+
+/// A path traces an incoherent shadow ray with a probability of this times its share of a camera ray's throughput.
+const SHADOW_RAYS_PER_THROUGHPUT: f32 = 1.5;
 
 impl<S: Isa> WhittedIntegrator<'_, S> {
     /// Adds the light that each point reflects from every source, with one bundle of shadow rays for each source.
@@ -44,6 +47,9 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
             let has_transmittance = match (light.shadow, self.roulette) {
                 _ if !self.view.settings.shadows => false,
                 (Shadow::Fill, _) => false,
+                (Shadow::Sampled, _) if self.shadows.are_scattered && self.thins_shadows => {
+                    self.trace_some_shadows(simd, Dimension::ShadowRoulette(bundle.depth, index), points, bundle, context)
+                }
                 (Shadow::Sampled, None) => self.trace_shadows(points.len(), context),
                 (Shadow::Sampled, Some(threshold)) => {
                     self.trace_shadows_with_roulette(simd, index, threshold, points, bundle, context);
@@ -140,6 +146,36 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         }
     }
 
+    /// Traces the shadow rays of faint paths only now and then, and otherwise takes them to be unoccluded. The occlusion that
+    /// is found is scaled up to keep its mean, so the unshadowed light acts as a control variate.
+    #[simd]
+    #[inline(never)]
+    fn trace_some_shadows(
+        &mut self,
+        simd: S,
+        dimension: Dimension,
+        points: &[ShadingPoints<S>],
+        bundle: &Bundle<S>,
+        context: &mut Context<S>,
+    ) -> bool {
+        let (white, scale) = (Vector::one(simd), SHADOW_RAYS_PER_THROUGHPUT / context.sample_weight);
+        let mut choices = [(Mask::splat(simd, false), white.x); BUNDLE];
+        for ((rays, points), choice) in self.shadows.rays.iter_mut().zip(points).zip(&mut choices) {
+            let paths = &bundle.paths[points.packet];
+            let probability = (paths.throughput.max_abs() * scale).min(1.0);
+            let is_traced = paths.sampler.square(dimension).0.simd_lt(probability);
+            *choice = (rays.active, lanes::masked(is_traced, probability.recip()));
+            rays.active &= is_traced;
+        }
+        let has_transmittance = self.trace_shadows(points.len(), context);
+        for (index, &(active, gain)) in choices[..points.len()].iter().enumerate() {
+            let (rays, transmittance) = (&mut self.shadows.rays[index], &mut self.shadows.transmittance[index]);
+            let passed = if has_transmittance { *transmittance } else { white }.masked(rays.active);
+            (*transmittance, rays.active) = (white - (white - passed) * gain, active);
+        }
+        true
+    }
+
     /// Estimates how much ambient light reaches each point, by one cosine-weighted ray.
     #[simd]
     pub(super) fn sample_ambient_occlusion(
@@ -160,7 +196,10 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         // The points of a packet of camera rays are neighbors.
         context.stack.shares_origins = bundle.depth == 0;
         self.shadows.are_scattered = true;
-        let has_transmittance = self.trace_shadows(points.len(), context);
+        let has_transmittance = match self.thins_shadows {
+            true => self.trace_some_shadows(simd, Dimension::OcclusionRoulette(bundle.depth), points, bundle, context),
+            false => self.trace_shadows(points.len(), context),
+        };
         context.stack.shares_origins = false;
         for (index, (rays, points)) in self.shadows.rays.iter().zip(points).enumerate() {
             if has_transmittance {

@@ -28,6 +28,8 @@ pub struct WhittedIntegrator<'a, S: Simd> {
     view: &'a View<'a>,
     /// The threshold of Russian roulette, if it is played.
     roulette: Option<f32>,
+    /// Whether faint paths trace only some of their incoherent shadow rays.
+    thins_shadows: bool,
     /// Present only if light can pass through a surface and the transport rules track media.
     media: Option<Media<'a>>,
     camera_medium: u32,
@@ -126,6 +128,7 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
             simd,
             view,
             roulette: roulette::threshold(view),
+            thins_shadows: roulette::thins_shadows(view),
             camera_medium: media.as_mut().map_or(AIR, |media| media.at(simd, view.camera.near_center, stack)),
             media,
             shadows: Box::new(ShadowRays::new(simd, Passage::Transmitted)),
