@@ -16,10 +16,15 @@ pub struct TooManyCopies;
 /// Fades objects. An instanced object that has materials of its own is copied once for each opacity.
 #[derive(Default)]
 pub struct Fader {
-    /// The faded objects, by the address of the original and the bits of the opacity. Holding the original keeps its
-    /// address from being reused.
-    shared: HashMap<(*const Object, u32), (Arc<Object>, Arc<Object>)>,
+    /// The faded objects, by the address of the original and the bits of the opacity.
+    shared: HashMap<(*const Object, u32), FadedCopy>,
     copied_shapes: usize,
+}
+
+struct FadedCopy {
+    object: Arc<Object>,
+    /// Holding the original keeps its address from being reused.
+    _original: Arc<Object>,
 }
 
 impl Fader {
@@ -73,9 +78,9 @@ impl Fader {
             }
             let mut copy = Object::clone(original);
             self.fade(&mut copy, opacity, materials)?;
-            self.shared.insert(key, (Arc::clone(original), Arc::new(copy)));
+            self.shared.insert(key, FadedCopy { object: Arc::new(copy), _original: Arc::clone(original) });
         }
-        Ok(Arc::clone(&self.shared[&key].1))
+        Ok(Arc::clone(&self.shared[&key].object))
     }
 }
 
