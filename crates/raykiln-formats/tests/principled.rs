@@ -82,14 +82,17 @@ fn a_map_of_numbers_is_linear_and_its_parameter_defaults_to_one() {
 #[test]
 fn recolored_materials_share_their_maps_and_get_default_lengths() {
     let scene = parse(
-        "[[object]]\nspheres = [[0, 0, 0, 100, 1, 0, 0]]\nmaterial = { preset = 'glass', tint = 0.5, texture = 'wood', \
+        "[[object]]\nsphere.radius = 100\ncolor = 'red'\nopacity = 0.5\nmaterial = { preset = 'glass', tint = 0.5, texture = 'wood', \
          maps = { metallic = { pattern = 'noise', size = 2 }, roughness = 'noise' } }",
     );
     let [base, red] = [0, 1].map(|index| scene.materials[index].principled().unwrap());
     assert!(red.color == Color::X && Arc::ptr_eq(&base.maps[1].1.root, &red.maps[1].1.root));
     let sizes = [&red.textures[0], &red.maps[0].1, &red.maps[1].1].map(|texture| texture.transform.x_axis.x);
     assert_eq!(sizes, [100.0, 2.0, 100.0]);
-    assert_eq!(scene.materials[1].interior.absorption.as_ref().unwrap().distance, 100.0);
+    // The last material is the translucent copy.
+    for material in &scene.materials[1..] {
+        assert_eq!(material.interior.absorption.as_ref().unwrap().distance, 100.0);
+    }
 }
 
 #[test]
