@@ -10,5 +10,10 @@ grid = {"origin": (-32, -32, -32), "spacing": 0.4, "opacity": 0.6, "material": "
 positive = rk.isosurface(psi, 42, "#f0603a", **grid)
 negative = rk.isosurface(psi, -42, "#3a8be8", **grid)
 tips = np.diag([33, 29, 35])
-parts = [positive, negative, rk.arrows((0, 0, 0), tips, "#555", radius=0.28), rk.text([*"xyz"], 1.08 * tips, 4)]
+parts = [
+    positive,
+    negative,
+    rk.arrows((0, 0, 0), tips, "#555", radius=0.28),
+    rk.text([*"xyz"], 1.08 * tips, 4),
+]
 rk.Scene(parts, view=(125, 16), up="z", background="white", size=(1000, 1000)).save("orbital.png", dpi=300)

@@ -97,8 +97,9 @@ def arrows(
     """
     directions = _points(vectors, "vectors")
     tails = _points(starts, "starts")
-    count = len(directions)
+    count = len(tails) if len(directions) == 1 else len(directions)
     tails = tails.repeat(count, axis=0) if len(tails) == 1 else rows(tails, "starts", count=count)
+    directions = directions.repeat(count // len(directions), axis=0)
     paint = _colors.resolve(count, colors, values, cmap, clim, opacity)
     omitted = masked_rows(tails, directions, paint.srgb, paint.alphas)
     shape = {

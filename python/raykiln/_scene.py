@@ -14,7 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import per_item, rows
 from ._errors import SceneWarning
-from ._options import STAGE_KEYS, FrameNumbers, Layer, Options, Stage, checked_size, make_request, stage_json, uint
+from ._options import (
+    STAGE_KEYS,
+    FrameNumbers,
+    Layer,
+    Options,
+    Stage,
+    checked_size,
+    make_request,
+    stage_json,
+    uint,
+)
 from ._progress import progress_bar
 from ._signature import takes_options
 from ._source import Arrays, Borrowed, Source, as_document, to_json
@@ -89,7 +99,17 @@ class Scene:
             path, text = Path("<dict>"), to_json(as_document(source), arrays)
         folders = [Path(folder).absolute() for folder in library]
         self._open(
-            Source(path.absolute(), text, arrays, checked_size(size), folders, confine, _ends(frames), stage_json(stage)), threads
+            Source(
+                path.absolute(),
+                text,
+                arrays,
+                checked_size(size),
+                folders,
+                confine,
+                _ends(frames),
+                stage_json(stage),
+            ),
+            threads,
         )
         for warning in self._native.warnings:
             warnings.warn(warning, SceneWarning, stacklevel=2)
@@ -128,7 +148,12 @@ class Scene:
         return self._camera({})
 
     def project(
-        self, points: ArrayLike, radii: ArrayLike = 0, *, frame: int | None = None, **options: "Unpack[Options]"
+        self,
+        points: ArrayLike,
+        radii: ArrayLike = 0,
+        *,
+        frame: int | None = None,
+        **options: "Unpack[Options]",
     ) -> Projected:
         """Finds where N x 3 `points` appear in the image that `render` gives with the same options.
 

@@ -21,7 +21,18 @@ ITEM_KEYS = {"spheres", "cylinders", "cones", "triangles", "placements", "faces"
 
 
 # The keys that the shape functions give an object, which tell it from a whole scene.
-SHAPE_KEYS = {"spheres", "cylinders", "cones", "mesh", "tubes", "arrows", "cell", "isosurface", "text", "group"}
+SHAPE_KEYS = {
+    "spheres",
+    "cylinders",
+    "cones",
+    "mesh",
+    "tubes",
+    "arrows",
+    "cell",
+    "isosurface",
+    "text",
+    "group",
+}
 
 
 class _MaskedError(ValueError):

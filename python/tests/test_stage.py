@@ -46,7 +46,9 @@ def test_an_example_is_short_and_makes_a_colored_figure_on_white(example, monkey
 
 def test_the_examples_in_the_manual_run():
     shutil.copytree(ROOT / "examples", "examples")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/figures.md").read_text(encoding="utf-8"), re.DOTALL)
+    blocks = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/figures.md").read_text(encoding="utf-8"), re.DOTALL
+    )
     Path("example.py").write_text("".join(blocks), encoding="utf-8")
     assert runpy.run_path("example.py")["visible"].all()
 
@@ -82,14 +84,25 @@ def test_a_background_is_srgb_and_survives_pickling():
 
 
 def test_a_label_faces_every_camera():
-    scene = raykiln.Scene([raykiln.text("F", [0, 0, 0], 2), {"cell": {"min": [-2] * 3, "max": [2] * 3}}], size=(64, 64))
+    scene = raykiln.Scene(
+        [raykiln.text("F", [0, 0, 0], 2), {"cell": {"min": [-2] * 3, "max": [2] * 3}}], size=(64, 64)
+    )
     front, back = (scene.render(view=view, output="id")[..., 0] == 1 for view in ("front", "back"))
     assert front.sum() > 20 and np.array_equal(front, back)
 
 
 def test_the_floor_of_a_trajectory_stays_under_the_lowest_frame():
-    raykiln.animate(np.array([[[0.0, 3, 0]], [[0, 0, 0]]]), "a.apng", raykiln.spheres([[0, 0, 0]], 1), floor="red", view=(0, 10), size=(40, 40))
-    high, low = (np.asarray(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(Image.open("a.apng")))
+    raykiln.animate(
+        np.array([[[0.0, 3, 0]], [[0, 0, 0]]]),
+        "a.apng",
+        raykiln.spheres([[0, 0, 0]], 1),
+        floor="red",
+        view=(0, 10),
+        size=(40, 40),
+    )
+    high, low = (
+        np.asarray(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(Image.open("a.apng"))
+    )
     assert np.abs(high[-1, :4] - low[-1, :4]).max() < 10 and high[-1, 0, 0] > 4 * high[-1, 0, 1]
 
 

@@ -23,6 +23,8 @@ pub(crate) struct View<'a> {
     pub bins: Option<Bins>,
     pub thin_tiles: ThinTiles,
     pub settings: Settings,
+    /// The range of ambient occlusion in working space, if there is any.
+    pub occlusion: Option<f32>,
     /// The unit axis of the sky's gradient.
     pub sky_up: Vec3,
     /// Whether the path tracer also records the albedo and the normal. See [`GUIDE_STRIDE`](crate::wavefront::GUIDE_STRIDE).
@@ -65,7 +67,9 @@ impl<'a> View<'a> {
         let sky_up = options.sky_up.and_then(DVec3::try_normalize).unwrap_or(scene.sky_up()).as_vec3();
         let thin_tiles = ThinTiles::new(options.simd, &scene.clusters, &camera, &settings);
         let wants_guides = pass::wants_guides(&settings);
-        Ok(Self { scene, camera, lights, bins, thin_tiles, settings, sky_up, wants_guides })
+        let occlusion = Some(scene.world.occlusion_with(&settings)).filter(|&range| range > 0.0);
+        let occlusion = occlusion.map(|range| (range / scene.space.unit) as f32);
+        Ok(Self { occlusion, scene, camera, lights, bins, thin_tiles, settings, sky_up, wants_guides })
     }
 
     /// Replaces each hit that its path passes through, such as a hole in a cutout, by the next one along its ray.
@@ -111,7 +115,7 @@ impl Prepared {
 
     /// Returns true if a render would trace any ray that the z-buffer cannot handle.
     pub fn needs_hierarchy(&self, camera: &Camera, settings: &Settings) -> bool {
-        let has_shadows = settings.shadows || self.world.occlusion > 0.0;
+        let has_shadows = settings.shadows || self.world.occlusion_with(settings) > 0.0;
         let has_bounces =
             self.materials.has_transparency || (self.materials.has_reflection && settings.depth > 0);
         let is_shaded_by_rays = settings.pass == Pass::Color

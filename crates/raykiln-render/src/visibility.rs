@@ -95,7 +95,8 @@ fn hide_occluded<S: Isa>(
     while rays.active.any_true() {
         simd.intersect(&scene.geometry, &[rays], &mut hits, stack);
         view.skip_holes(simd, &[rays], &paths, &mut hits, stack);
-        let passes = MaterialGroups::new(&scene.materials, &hits[0]).mask(|it| it.is_transparent);
+        let passes =
+            MaterialGroups::new(&scene.materials, &hits[0]).mask(|it| it.is_transparent || it.is_translucent);
         is_hidden |= hits[0].mask & !passes;
         (rays.start, rays.active) = (hits[0].distance + hits[0].distance_error(&rays), hits[0].mask & passes);
     }

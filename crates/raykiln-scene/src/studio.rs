@@ -52,7 +52,9 @@ impl World {
         let mut world = Self::plain(Color::ZERO, Color::splat(AMBIENT));
         world.sky.up = up;
         world.dome = vec![Texture { root: room(), transform: DAffine3::from_mat3(turn) }];
-        Self { background: Some(Color::splat(BACKGROUND)), occlusion: Self::occlusion_for(bounds), ..world }
+        world.background = Some(Color::splat(BACKGROUND));
+        world.add_contact_shadows(bounds);
+        world
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::{Bounds, Color, Texture, Turbulence};
+use crate::{Bounds, Color, Settings, Texture, Turbulence, limits};
 
 /// The environment around the objects.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,8 @@ pub struct World {
     pub ambient: Color,
     /// The range of ambient occlusion. 0 turns it off.
     pub occlusion: f64,
+    /// Whether the occlusion stands for contact shadows, so that turning shadows off removes it too.
+    pub occlusion_is_shadow: bool,
     /// The index of refraction outside all glass.
     pub ior: f32,
 }
@@ -37,13 +39,22 @@ impl World {
             fogs: Vec::new(),
             ambient,
             occlusion: 0.0,
+            occlusion_is_shadow: false,
             ior: 1.0,
         }
     }
 
-    /// A range of ambient occlusion that shows the shape of the objects within some `bounds`.
-    pub fn occlusion_for(bounds: Bounds) -> f64 {
-        if bounds.is_empty() { 0.0 } else { (0.5 * bounds.reach().length()).min(crate::limits::COORDINATE) }
+    /// Turns on ambient occlusion, with a range that shows the shape of the objects within some `bounds`.
+    pub fn add_contact_shadows(&mut self, bounds: Bounds) {
+        if !bounds.is_empty() {
+            self.occlusion = (0.5 * bounds.reach().length()).min(limits::COORDINATE);
+            self.occlusion_is_shadow = true;
+        }
+    }
+
+    /// The range of ambient occlusion under some settings.
+    pub fn occlusion_with(&self, settings: &Settings) -> f64 {
+        if self.occlusion_is_shadow && !settings.shadows { 0.0 } else { self.occlusion }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use raykiln_scene::{
-    Camera, Color, DepthCue, Hidden, Material, Object, PerItem, Plane, Scene, Shape, Survey, World, support,
+    Camera, Color, DepthCue, Hidden, Material, Object, PerItem, Plane, Scene, Shape, Survey, support,
 };
 use raykiln_spec::{self as spec, FloorChoice, Positive, ScreenColor};
 use serde_json::{Map, Value, json};
@@ -205,7 +205,7 @@ pub fn finish(
     }
     let Some(floor) = &props.floor else { return Ok(()) };
     if scene.world.occlusion == 0.0 {
-        scene.world.occlusion = World::occlusion_for(*bounds);
+        scene.world.add_contact_shadows(*bounds);
     }
     drop(bounds);
     let base = || support(&scene.objects, [-up]).map_or(0.0, |[depth]| -depth);

@@ -3,7 +3,7 @@
 use std::io;
 
 use glam::DVec3;
-use raykiln_scene::{Color, Encoding, Fog, Ground, Lighting, Sky, World};
+use raykiln_scene::{Color, Encoding, Fog, Ground, Lighting, Settings, Sky, World};
 use raykiln_spec::{self as spec, Length, Number, Positive, Weight};
 
 use super::file::{At, File};
@@ -129,7 +129,7 @@ fn read_fog(given: &spec::Fog, up: DVec3, encoding: Encoding, at: At) -> Result<
     })
 }
 
-pub fn write(world: &World, sidecars: &mut Sidecars) -> io::Result<spec::World> {
+pub fn write(world: &World, settings: &Settings, sidecars: &mut Sidecars) -> io::Result<spec::World> {
     let Sky { zenith, horizon, ground, up, opacity } = world.sky;
     let [zenith, horizon, ground] = [zenith, horizon, ground].map(|color| Some(color.into()));
     let sky = if world.sky.is_plain() {
@@ -152,7 +152,7 @@ pub fn write(world: &World, sidecars: &mut Sidecars) -> io::Result<spec::World> 
         dome: (!dome.is_empty()).then_some(dome),
         fog: (!world.fogs.is_empty()).then(|| world.fogs.iter().map(write_fog).collect()),
         ambient: Some(world.ambient.into()),
-        occlusion: (world.occlusion > 0.0).then_some(Length(world.occlusion)),
+        occlusion: Some(Length(world.occlusion_with(settings))).filter(|range| range.0 > 0.0),
         ior: (world.ior != 1.0).then_some(spec::Index(world.ior)),
     })
 }

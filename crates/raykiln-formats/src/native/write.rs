@@ -49,7 +49,10 @@ impl NativeFiles {
         printer
             .add(Place::Key("camera"), Table::Camera(&camera::write(&scene.camera, scene.settings.size)))?;
         printer.add(Place::Key("render"), Table::Render(&settings::write(&scene.settings)?))?;
-        printer.add(Place::Key("world"), Table::World(&world::write(&scene.world, &mut sidecars)?))?;
+        printer.add(
+            Place::Key("world"),
+            Table::World(&world::write(&scene.world, &scene.settings, &mut sidecars)?),
+        )?;
         for light in &scene.lights {
             printer.add(Place::Item("light"), Table::Light(&light::write(light)))?;
         }

@@ -102,10 +102,8 @@ impl<'a, S: Isa> ShadowCatcher<'a, S> {
     /// occlusion count, so that the shadow has an end.
     #[simd]
     fn sample_surroundings(&mut self, simd: S, context: &mut Context<S>) {
-        let View { scene, settings, sky_up, .. } = self.view;
+        let View { scene, settings, sky_up, occlusion, .. } = self.view;
         let is_path = settings.integrator == Integrator::Path;
-        let has_range = scene.world.occlusion > 0.0;
-        let range = if has_range { (scene.world.occlusion / scene.space.unit) as f32 } else { FAR };
         let distribution = is_path.then(|| scene.path_lights().environment.as_ref()).flatten();
         for by_brightness in [None].into_iter().chain(distribution.map(Some)) {
             for (points, rays) in self.points.iter_mut().zip(&mut self.shadows.rays) {
@@ -117,7 +115,7 @@ impl<'a, S: Isa> ShadowCatcher<'a, S> {
                     }
                 };
                 *rays = Rays::new(near_point, direction, active);
-                rays.end = rays.end.min(range);
+                rays.end = rays.end.min(occlusion.unwrap_or(FAR));
                 let cosine_pdf = normal.dot(direction) * FRAC_1_PI;
                 let light_pdf = distribution.map_or(cosine_pdf * 0.0, |it| it.pdf(active, direction));
                 let weight = match by_brightness {
@@ -130,7 +128,7 @@ impl<'a, S: Isa> ShadowCatcher<'a, S> {
                 };
                 points.aim(rays, radiance * weight);
             }
-            self.gather(simd, is_path || has_range, context);
+            self.gather(simd, is_path || occlusion.is_some(), context);
         }
     }
 

@@ -50,7 +50,10 @@ fn check_summarizes_and_warns_once_of_degenerate_shapes() {
         &format!("{NFF_VIEW}s 0 0 0 1\np 4 0 0 0 1 1 1 2 2 2 3 3 3\ns 0 0 0 0\np 1 0 0 0"),
     )]);
     let outcome = folder.run("check a.nff");
-    assert_eq!(outcome.said(), "a.nff: valid nff, 40x30, 2 spheres, 2 triangles, 1 light, 1 material\n");
+    assert_eq!(
+        outcome.said().lines().next(),
+        Some("a.nff: valid nff, 40x30, 2 spheres, 2 triangles, 1 light, 1 material")
+    );
     assert_eq!(outcome.stderr, "warning: skipped 3 degenerate shapes, the first at a.nff:9\n");
 }
 

@@ -47,9 +47,14 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
             let has_transmittance = match (light.shadow, self.roulette) {
                 _ if !self.view.settings.shadows => false,
                 (Shadow::Fill, _) => false,
-                (Shadow::Sampled, _) if self.shadows.are_scattered && self.thins_shadows => {
-                    self.trace_some_shadows(simd, Dimension::ShadowRoulette(bundle.depth, index), points, bundle, context)
-                }
+                (Shadow::Sampled, _) if self.shadows.are_scattered && self.thins_shadows => self
+                    .trace_some_shadows(
+                        simd,
+                        Dimension::ShadowRoulette(bundle.depth, index),
+                        points,
+                        bundle,
+                        context,
+                    ),
                 (Shadow::Sampled, None) => self.trace_shadows(points.len(), context),
                 (Shadow::Sampled, Some(threshold)) => {
                     self.trace_shadows_with_roulette(simd, index, threshold, points, bundle, context);
@@ -169,7 +174,8 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         }
         let has_transmittance = self.trace_shadows(points.len(), context);
         for (index, &(active, gain)) in choices[..points.len()].iter().enumerate() {
-            let (rays, transmittance) = (&mut self.shadows.rays[index], &mut self.shadows.transmittance[index]);
+            let (rays, transmittance) =
+                (&mut self.shadows.rays[index], &mut self.shadows.transmittance[index]);
             let passed = if has_transmittance { *transmittance } else { white }.masked(rays.active);
             (*transmittance, rays.active) = (white - (white - passed) * gain, active);
         }
@@ -181,12 +187,11 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
     pub(super) fn sample_ambient_occlusion(
         &mut self,
         simd: S,
+        range: f32,
         points: &mut [ShadingPoints<S>],
         bundle: &Bundle<S>,
         context: &mut Context<S>,
     ) {
-        let scene = self.view.scene;
-        let range = (scene.world.occlusion / scene.space.unit) as f32;
         for (rays, ShadingPoints { surface, packet, .. }) in self.shadows.rays.iter_mut().zip(&*points) {
             let random = bundle.paths[*packet].sampler.square(Dimension::Occlusion(bundle.depth));
             *rays =
@@ -197,7 +202,13 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         context.stack.shares_origins = bundle.depth == 0;
         self.shadows.are_scattered = true;
         let has_transmittance = match self.thins_shadows {
-            true => self.trace_some_shadows(simd, Dimension::OcclusionRoulette(bundle.depth), points, bundle, context),
+            true => self.trace_some_shadows(
+                simd,
+                Dimension::OcclusionRoulette(bundle.depth),
+                points,
+                bundle,
+                context,
+            ),
             false => self.trace_shadows(points.len(), context),
         };
         context.stack.shares_origins = false;

@@ -112,7 +112,7 @@ impl<S: Isa> Integrator<S> for WhittedIntegrator<'_, S> {
     fn is_stochastic(&self) -> bool {
         self.view.scene.materials.has_blur
             || self.roulette.is_some()
-            || self.view.scene.world.occlusion > 0.0
+            || self.view.occlusion.is_some()
             || self.view.lights.iter().any(CompiledLight::is_stochastic)
     }
 
@@ -168,8 +168,8 @@ impl<'a, S: Isa> WhittedIntegrator<'a, S> {
                 }
             }
             self.sample_lights(simd, points, bundle, context);
-            if scene.world.occlusion > 0.0 {
-                self.sample_ambient_occlusion(simd, points, bundle, context);
+            if let Some(range) = self.view.occlusion {
+                self.sample_ambient_occlusion(simd, range, points, bundle, context);
             }
         }
         let may_continue =
