@@ -7,13 +7,8 @@ x, y, z = np.meshgrid(*[np.linspace(-32, 32, 161)] * 3, indexing="ij")
 r = np.sqrt(x**2 + y**2 + z**2)
 psi = z * (5 * z**2 - 3 * r**2) * np.exp(-r / 4)
 grid = {"origin": (-32, -32, -32), "spacing": 0.4, "opacity": 0.6, "material": "plastic"}
-positive = rk.isosurface(psi, 42, "#f0603a", **grid)
-negative = rk.isosurface(psi, -42, "#3a8be8", **grid)
+lobes = [rk.isosurface(psi, level, color, **grid) for level, color in [(42, "#f0603a"), (-42, "#3a8be8")]]
 tips = np.diag([33, 29, 35])
-parts = [
-    positive,
-    negative,
-    rk.arrows((0, 0, 0), tips, "#555", radius=0.28),
-    rk.text([*"xyz"], 1.08 * tips, 4),
-]
-rk.Scene(parts, view=(125, 16), up="z", background="white", size=(1000, 1000)).save("orbital.png", dpi=300)
+axes = [rk.arrows((0, 0, 0), tips, "#555", radius=0.28), rk.text(["x", "y", "z"], 1.08 * tips, size=4)]
+scene = rk.Scene(lobes + axes, view=(125, 16), up="z", background="white", size=(1000, 1000))
+scene.save("orbital.png", dpi=300)

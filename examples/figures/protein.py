@@ -12,6 +12,4 @@ gaussians = np.exp(-((np.linspace(-28, 28, 141) - chain.T[..., None]) ** 2) / 5)
 density = np.einsum("ai,aj,ak->ijk", *gaussians, optimize=True)
 surface = rk.isosurface(density, 0.2, "#bcdcff", origin=(-28, -28, -28), spacing=0.4, opacity=0.2)
 backbone = rk.tubes(chain, 0.75, values=np.arange(len(chain)), cmap="turbo", clim=(-20, 165), smooth=True)
-rk.Scene([backbone, surface], view=(20, 28), background="white", size=(1000, 1000)).save(
-    "protein.png", dpi=300
-)
+rk.Scene([backbone, surface], view=(20, 28), background="white", size=(900, 900)).save("protein.png", dpi=300)

@@ -7,11 +7,9 @@ seeds = np.concatenate([r * np.exp(2j * np.pi * np.arange(n) / n) for r, n in [(
 path = [np.column_stack([np.full(len(seeds), -2.0), seeds.real, seeds.imag])]
 while (p := path[-1])[:, 0].min() < 1.9:
     r = np.linalg.norm(p, axis=1, keepdims=True)
-    swirl = np.cross((1.3, 0, 0), p) * np.exp(-(r**2) / 9)
-    path.append(
-        p + 0.01 * ((1, 0, 0) * (1 + 0.5 / r**3) - 1.5 * p[:, :1] * p / r**5 + swirl) * (p[:, :1] < 2)
-    )
+    velocity = (1, 0, 0) * (1 + 0.5 / r**3) - 1.5 * p[:, :1] * p / r**5 + np.cross((1.2, 0, 0), p)
+    path.append(p + 0.01 * velocity * (p[:, :1] < 2))
 lines = np.swapaxes(path, 0, 1)
-flow = rk.tubes(lines, 0.026, values=np.linalg.norm(np.gradient(lines, axis=1), axis=2), cmap="viridis")
-scene = rk.Scene([flow, {"sphere": {}}], view=(-24, 18), background="white", floor=True, size=(1200, 1000))
-scene.save("streamlines.png", dpi=300)
+flow = rk.tubes(lines, 0.026, values=np.linalg.norm(np.gradient(lines, axis=1), axis=2), material="plastic")
+scene = rk.Scene([flow, {"sphere": {}}], view=(-24, 22), background="white", floor=True, size=(1200, 1000))
+scene.save("streamlines.png", dpi=300, samples=256, adaptive=True)

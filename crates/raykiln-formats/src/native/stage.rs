@@ -121,11 +121,12 @@ fn is_environment(value: &Value) -> bool {
         || value.as_str().is_some_and(|name| matches!(name, "studio" | "daylight") || is_file(name))
 }
 
-/// Gives every surface one material. Holes and visibility stay as they were.
+/// Gives every surface one material. Holes, opacity and visibility stay as they were.
 fn repaint(scene: &mut Scene, material: &Material) {
     for old in &mut scene.materials {
         *old = Material {
             cutout: old.cutout.take(),
+            opacity: old.opacity * material.opacity,
             hidden: old.hidden,
             is_shadow_catcher: old.is_shadow_catcher,
             ..material.clone()

@@ -10,7 +10,7 @@ use raykiln::{
     SimdLevel, Size, ToneMap, limits,
 };
 
-use crate::cli::stage::StageArgs;
+use crate::cli::stage::{HEADING, StageArgs};
 use crate::cli::values::{
     named, parse_exposure, parse_frames, parse_noise, parse_outline, parse_pixel, parse_size,
     parse_tolerance, within,
@@ -163,7 +163,7 @@ pub struct ImageArgs {
     pub transparent: bool,
     /// Draw lines of this many pixels along silhouettes and creases [default: 1/500 of the shorter side]
     #[arg(long, value_name = "WIDTH", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-    #[arg(value_parser = parse_outline)]
+    #[arg(help_heading = HEADING, value_parser = parse_outline)]
     pub outline: Option<OptionalOutline>,
     /// Find visible surfaces by ray tracing or by rasterization (projecting shapes onto the image)
     /// [default: raster for Keller's format, otherwise trace]

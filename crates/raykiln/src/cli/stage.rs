@@ -4,37 +4,39 @@ use clap::Args;
 use raykiln::{Diagnostic, Stage};
 use serde_json::{Map, Value, json};
 
+/// The heading of these options in `--help`.
+pub const HEADING: &str = "Figures";
+
 #[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Stage")]
 pub struct StageArgs {
     /// Look from this side, and frame the objects tightly: front, back, left, right, top, bottom, iso,
     /// AZIMUTH,ELEVATION in degrees, or a vector X,Y,Z toward the camera
-    #[arg(long, allow_hyphen_values = true, value_parser = option("view"))]
+    #[arg(long, help_heading = HEADING, allow_hyphen_values = true, value_parser = option("view"))]
     view: Option<Value>,
     /// The up direction: x, y, z, -x, -y, -z or a vector X,Y,Z [default: the scene's]
-    #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = option("up"))]
+    #[arg(long, help_heading = HEADING, value_name = "AXIS", allow_hyphen_values = true, value_parser = option("up"))]
     up: Option<Value>,
     /// Magnify the view by this factor
-    #[arg(long, value_name = "N", value_parser = option("zoom"))]
+    #[arg(long, help_heading = HEADING, value_name = "N", value_parser = option("zoom"))]
     zoom: Option<Value>,
     /// perspective or orthographic [default: the scene's]
-    #[arg(long, value_name = "NAME", value_parser = option("projection"))]
+    #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = option("projection"))]
     projection: Option<Value>,
     /// Give every surface this color: a name, or '#rrggbb'
-    #[arg(long, value_parser = option("color"))]
+    #[arg(long, help_heading = HEADING, value_parser = option("color"))]
     color: Option<Value>,
     /// Give every surface this material: gold, steel, aluminium, copper, glass, plastic, rubber or clay
-    #[arg(long, value_name = "NAME", value_parser = option("material"))]
+    #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = option("material"))]
     material: Option<Value>,
     /// A color, `transparent`, or an environment that also lights the scene: studio, daylight, or an image file
-    #[arg(long, value_parser = option("background"))]
+    #[arg(long, help_heading = HEADING, value_parser = option("background"))]
     background: Option<Value>,
     /// Put a floor under the objects. It shows only their shadows, unless it has a color
-    #[arg(long, value_name = "COLOR", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
+    #[arg(long, help_heading = HEADING, value_name = "COLOR", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
     #[arg(value_parser = option("floor"))]
     floor: Option<Value>,
     /// Fade distant surfaces into the background, by up to this much, from 0 to 1 [default: 0.7]
-    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
+    #[arg(long, help_heading = HEADING, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
     #[arg(value_parser = option("depth_cue"))]
     depth_cue: Option<Value>,
 }
