@@ -11,4 +11,4 @@ z = np.maximum(z - np.quantile(z, 0.14), 0)
 ramp = np.array([(70, 130, 180), (215, 205, 160), (110, 160, 80), (70, 115, 60), (160, 140, 115), (250,) * 3])
 rgb = [np.interp(z / z.max(), (0, 0.01, 0.08, 0.35, 0.6, 0.85), channel) for channel in ramp.T]
 np.savetxt("scan.xyz", np.column_stack([x + 5e5, y + 5.2e6, z, *rgb]), "%.2f %.2f %.2f %d %d %d")
-rk.Scene("scan.xyz", view=(25, 35), background="white", size=(1200, 1000)).save("scan.png", dpi=300)
+rk.Scene("scan.xyz", view=(25, 35), background="white", size=(1300, 900)).save("scan.png", dpi=300)

@@ -11,5 +11,5 @@ while (p := path[-1])[:, 0].min() < 1.9:
     path.append(p + 0.01 * velocity * (p[:, :1] < 2))
 lines = np.swapaxes(path, 0, 1)
 flow = rk.tubes(lines, 0.026, values=np.linalg.norm(np.gradient(lines, axis=1), axis=2), material="plastic")
-scene = rk.Scene([flow, {"sphere": {}}], view=(-24, 22), background="white", floor=True, size=(1200, 1000))
-scene.save("streamlines.png", dpi=300, samples=256, adaptive=True)
+scene = rk.Scene([flow, {"sphere": {}}], view=(-24, 22), background="white", floor=True, size=(1300, 900))
+scene.save("streamlines.png", dpi=300, zoom=0.88, samples=128, adaptive=True)
