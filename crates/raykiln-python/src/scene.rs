@@ -83,6 +83,8 @@ struct Request {
     threads: usize,
 }
 
+type PixelsAndVisibility<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<bool>>);
+
 #[derive(FromPyObject, Clone, Copy)]
 enum OutlineOption {
     Switch(bool),
@@ -176,7 +178,7 @@ impl AnimatedScene {
         py: Python<'py>,
         request: Request,
         points: PyReadonlyArray2<f64>,
-    ) -> PyResult<(Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<bool>>)> {
+    ) -> PyResult<PixelsAndVisibility<'py>> {
         let sphere = |&[x, y, z, radius]: &[f64; 4]| Sphere { center: DVec3::new(x, y, z), radius };
         let points: Vec<_> = points.as_slice()?.as_chunks().0.iter().map(sphere).collect();
         let scene = Arc::clone(&self.scene);

@@ -10,6 +10,7 @@ mod camera;
 mod environment;
 mod figure;
 mod file;
+mod fitted;
 mod framing;
 mod keyframes;
 mod lengths;

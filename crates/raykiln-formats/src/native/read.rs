@@ -9,11 +9,12 @@ use raykiln_spec::{self as spec, Includes};
 
 use super::animation::Animation;
 use super::file::File;
+use super::fitted::FittedKeys;
 use super::framing::{STUDIO_ANGLES, STUDIO_FOV, view_from};
 use super::keyframes::FIRST_FRAME;
 use super::object::ObjectReader;
 use super::reframe::{AutoCamera, is_automatic};
-use super::stage::{self, Props, Stage};
+use super::stage::Stage;
 use super::texture::TextureReader;
 use super::{camera, environment, light, settings, world};
 use crate::journal::Journal;
@@ -35,9 +36,9 @@ pub fn read(text: Text, size: Option<Size>, stage: Option<&Stage>, journal: &mut
         environment::chosen(&files).is_some() || files.iter().any(|file| file.document.light.is_some());
     let worlds = || files.iter().filter_map(|file| file.document.world.as_ref());
     let is_studio = !has_lights && !worlds().any(world::sets_surroundings);
-    let props = Props::read(worlds().chain(stage.and_then(Stage::world)));
+    let fitted = FittedKeys::read(worlds().chain(stage.and_then(Stage::world)));
     let has_camera = files.iter().any(|file| file.document.camera.is_some());
-    complete_camera(camera::chosen_mut(&mut files), has_camera, is_studio, stage, &props, journal);
+    complete_camera(camera::chosen_mut(&mut files), has_camera, is_studio, stage, &fitted, journal);
 
     let settings = settings::read(&files)?;
     let (mut contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;
@@ -58,7 +59,7 @@ pub fn read(text: Text, size: Option<Size>, stage: Option<&Stage>, journal: &mut
     let textures = &mut TextureReader { journal, encoding, materials: &|_| None };
     scene.world = world::read(&files, scene.world, up, lighting.as_ref(), textures)?;
     journal.animation = Animation::new(files, settings, sun, movers)?;
-    stage::finish(&mut scene, stage, &props, up, journal)?;
+    finish(&mut scene, stage, &fitted, up, journal)?;
     Ok(scene)
 }
 
@@ -70,28 +71,40 @@ pub fn stage_model(
     stage: Option<&Stage>,
     journal: &mut Journal,
 ) -> Result<()> {
-    let (has_lights, props) =
-        (!scene.lights.is_empty(), Props::read(stage.and_then(Stage::world).into_iter()));
+    let (has_lights, fitted) = (!scene.lights.is_empty(), FittedKeys::read(stage.and_then(Stage::world)));
     if let Some(camera) = camera {
         scene.camera = camera;
         if let Some(stage) = stage {
-            up = stage.move_camera(scene, up, &props)?;
+            up = stage.move_camera(scene, up, &fitted)?;
         }
     } else {
         let mut keys = spec::Camera { up: Some(up.into()), ..Default::default() };
-        complete_camera(&mut keys, false, !has_lights, stage, &props, journal);
+        complete_camera(&mut keys, false, !has_lights, stage, &fitted, journal);
         let stage = stage.cloned().map_or_else(|| Stage::from_json("{}"), Ok)?;
         (scene.camera, up) = stage.resolve_camera(&keys, scene)?;
     }
     add_defaults(scene, has_lights, !has_lights, up, journal);
-    stage::finish(scene, stage, &props, up, journal)
+    finish(scene, stage, &fitted, up, journal)
 }
 
 /// Applies a stage to a scene from any other format, which is complete without one.
 pub fn stage_scene(scene: &mut Scene, stage: &Stage, journal: &mut Journal) -> Result<()> {
-    let props = Props::read(stage.world().into_iter());
-    let up = stage.move_camera(scene, scene.camera.pole(), &props)?;
-    stage::finish(scene, Some(stage), &props, up, journal)
+    let fitted = FittedKeys::read(stage.world());
+    let up = stage.move_camera(scene, scene.camera.pole(), &fitted)?;
+    finish(scene, Some(stage), &fitted, up, journal)
+}
+
+/// Applies the rest of a stage, and then the fitted keys, to a scene whose camera is final.
+fn finish(
+    scene: &mut Scene,
+    stage: Option<&Stage>,
+    fitted: &FittedKeys,
+    up: DVec3,
+    journal: &mut Journal,
+) -> Result<()> {
+    stage.map(|stage| stage.replace_materials_and_background(scene, up, journal)).transpose()?;
+    journal.floor_level = fitted.apply(scene, up);
+    Ok(())
 }
 
 /// Adds the stage's options and the studio's view to the keys of a camera.
@@ -100,7 +113,7 @@ fn complete_camera(
     is_given: bool,
     is_studio: bool,
     stage: Option<&Stage>,
-    props: &Props,
+    fitted: &FittedKeys,
     journal: &mut Journal,
 ) {
     stage.inspect(|stage| stage.override_camera(keys));
@@ -111,7 +124,9 @@ fn complete_camera(
             keys.fov.get_or_insert(spec::Angle(STUDIO_FOV));
         }
     }
-    props.make_room(keys);
+    if keys.view.is_some() {
+        keys.zoom = Some(spec::Positive(keys.zoom.map_or(1.0, |zoom| zoom.0) * fitted.zoom()));
+    }
     journal.auto_camera = AutoCamera::new(keys);
 }
 

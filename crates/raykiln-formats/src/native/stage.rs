@@ -4,13 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
-use raykiln_scene::{
-    Camera, Color, DepthCue, Hidden, Material, Object, PerItem, Plane, Scene, Shape, Survey, support,
-};
-use raykiln_spec::{self as spec, FloorChoice, Positive, ScreenColor};
+use raykiln_scene::{Camera, Material, Object, PerItem, Scene, Shape};
+use raykiln_spec::{self as spec, ScreenColor};
 use serde_json::{Map, Value, json};
 
 use super::file::File;
+use super::fitted::FittedKeys;
 use super::object::ObjectReader;
 use super::reframe::{PlacedCamera, overridden};
 use super::{camera, environment};
@@ -18,9 +17,6 @@ use crate::Diagnostic;
 use crate::journal::Journal;
 use crate::text::Text;
 use crate::tokens::Result;
-
-/// An automatic camera zooms out by this much, to make room for the shadow on a floor.
-const ZOOM_FOR_FLOOR: f64 = 0.82;
 
 /// Options that present a scene, and take precedence over its own keys.
 ///
@@ -62,13 +58,13 @@ impl Stage {
     }
 
     /// Applies the options to a camera that has no keys, and returns the up direction.
-    pub(super) fn move_camera(&self, scene: &mut Scene, mut up: DVec3, props: &Props) -> Result<DVec3> {
+    pub(super) fn move_camera(&self, scene: &mut Scene, mut up: DVec3, fitted: &FittedKeys) -> Result<DVec3> {
         let Scene { camera, objects, settings, .. } = scene;
         if let Some(given) = &self.0.document.camera {
             let placed = PlacedCamera { target: camera.position + camera.forward, up, camera, objects };
             (*camera, up) = placed.overridden_by(&self.0, settings.size)?;
-            if given.view.is_some() && props.floor.is_some() {
-                *camera = camera.zoomed(ZOOM_FOR_FLOOR);
+            if given.view.is_some() {
+                *camera = camera.zoomed(fitted.zoom());
             }
         }
         Ok(up)
@@ -89,8 +85,12 @@ impl Stage {
         self.0.document.world.as_ref()
     }
 
-    /// Applies the options that replace the materials and the background.
-    fn dress(&self, scene: &mut Scene, up: DVec3, journal: &mut Journal) -> Result<()> {
+    pub(super) fn replace_materials_and_background(
+        &self,
+        scene: &mut Scene,
+        up: DVec3,
+        journal: &mut Journal,
+    ) -> Result<()> {
         let (files, encoding) = (std::slice::from_ref(&*self.0), scene.settings.encoding);
         let (Scene { objects, materials, .. }, _) = ObjectReader::read(files, encoding, journal)?;
         if let Some(id) = objects.first().and_then(|sample| sample.material.get(0)) {
@@ -151,74 +151,4 @@ fn remove_colors(object: &mut Object) {
         }
         _ => object.parts_mut().for_each(remove_colors),
     }
-}
-
-/// The keys that depend on the objects' bounds, and so are applied after everything else.
-#[derive(Clone, Default)]
-pub struct Props {
-    floor: Option<spec::Floor>,
-    depth_cue: f32,
-}
-
-impl Props {
-    /// Key by key, each table overrides the earlier ones.
-    pub fn read<'a>(worlds: impl Iterator<Item = &'a spec::World>) -> Self {
-        worlds.fold(Self::default(), |props, world| Self {
-            floor: match &world.floor {
-                Some(choice) => wanted(choice).map(|floor| {
-                    let earlier = props.floor.unwrap_or_default();
-                    spec::Floor { color: floor.color.or(earlier.color), level: floor.level.or(earlier.level) }
-                }),
-                None => props.floor,
-            },
-            depth_cue: world.depth_cue.as_ref().map_or(props.depth_cue, spec::DepthCue::strength),
-        })
-    }
-
-    /// Widens the view of a camera that frames the objects tightly, to make room for their shadow.
-    pub fn make_room(&self, keys: &mut spec::Camera) {
-        if self.floor.is_some() && keys.view.is_some() {
-            keys.zoom = Some(Positive(keys.zoom.map_or(1.0, |zoom| zoom.0) * ZOOM_FOR_FLOOR));
-        }
-    }
-}
-
-fn wanted(choice: &FloorChoice) -> Option<spec::Floor> {
-    match choice {
-        FloorChoice::Switch(is_on) => is_on.then(spec::Floor::default),
-        FloorChoice::Colored(color) => Some(spec::Floor { color: Some(color.clone()), level: None }),
-        FloorChoice::Given(floor) => Some(floor.clone()),
-    }
-}
-
-/// Applies a stage and the props to a scene whose camera is final.
-pub fn finish(
-    scene: &mut Scene,
-    stage: Option<&Stage>,
-    props: &Props,
-    up: DVec3,
-    journal: &mut Journal,
-) -> Result<()> {
-    stage.map(|stage| stage.dress(scene, up, journal)).transpose()?;
-    let bounds = std::cell::LazyCell::new(|| Survey::default().bounds_of_all(&scene.objects));
-    if props.depth_cue > 0.0 && !bounds.is_empty() {
-        scene.world.depth_cue = Some(DepthCue { bounds: *bounds, strength: props.depth_cue });
-    }
-    let Some(floor) = &props.floor else { return Ok(()) };
-    if scene.world.occlusion == 0.0 {
-        scene.world.add_contact_shadows(*bounds);
-    }
-    drop(bounds);
-    let base = || support(&scene.objects, [-up]).map_or(0.0, |[depth]| -depth);
-    let level = floor.level.map_or_else(base, |level| level.0);
-    let color = floor.color.as_ref().map(|color| color.linear(scene.settings.encoding));
-    let material = scene.add_material(Material {
-        is_shadow_catcher: color.is_none(),
-        // A camera below the floor still sees the objects, and a catcher in reflections would make metal look flat.
-        hidden: Hidden { from_behind: true, from_reflections: color.is_none(), ..Hidden::default() },
-        ..Material::matte(color.unwrap_or(Color::ONE))
-    });
-    scene.objects.push(Object::new(Plane { point: up * level, normal: up }).with_material(material));
-    journal.floor_level = Some(level);
-    Ok(())
 }
