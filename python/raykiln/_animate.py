@@ -193,6 +193,9 @@ def _with_centers(template: Mapping[str, Any], positions: Any) -> dict[str, Any]
     if np.shape(positions) != (len(rows), 3):
         raise ValueError(
             f"expected each of the frames to be {len(rows)} x 3 positions, one for each sphere of the "
-            f"template, found the shape {np.shape(positions)}"
+            f"template, found the shape {np.shape(positions)}. A template has no masked spheres"
         )
-    return {**template, "spheres": np.ma.column_stack([positions, rows[:, 3:]])}
+    moved = {**template, "spheres": np.ma.column_stack([positions, rows[:, 3:]])}
+    if "opacities" in template:
+        moved["opacities"] = np.ma.array(np.ravel(template["opacities"]), mask=np.ma.getmaskarray(positions).any(axis=1))[:, None]
+    return moved

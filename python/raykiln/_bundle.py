@@ -21,7 +21,8 @@ class SceneBundle:
         def moved(path: Path) -> Path:
             return root.joinpath(*Path(os.path.normpath(path)).parts[1:])
 
-        moved(self._source.path).parent.mkdir(parents=True, exist_ok=True)
+        for folder in (self._source.path.parent, self._source.folder):
+            moved(folder).mkdir(parents=True, exist_ok=True)
         for path, contents in self._files.items():
             moved(path).parent.mkdir(parents=True, exist_ok=True)
             moved(path).write_bytes(contents)
@@ -30,5 +31,5 @@ class SceneBundle:
         library = [*self._source.library, self._source.path.parent, *(path.parent for path in self._files)]
         folders = [moved(folder) for folder in dict.fromkeys(library)]
         scene = Scene.__new__(Scene)
-        scene._open(replace(self._source, path=moved(self._source.path), library=folders))
+        scene._open(replace(self._source, path=moved(self._source.path), library=folders, folder=moved(self._source.folder)))
         return scene

@@ -72,7 +72,7 @@ def tubes(
     shape |= {"points": table([points], omitted), "counts": counts}
     if sizes is not None:
         shape["radii"] = table([sizes], omitted)
-    return _painted("tubes", shape, paint, omitted) | dict(keys)
+    return _painted("tubes", shape, paint, omitted, keys)
 
 
 def arrows(
@@ -107,7 +107,7 @@ def arrows(
         "vectors": table([directions], omitted),
         "scale": _number(scale, "scale"),
     } | _lengths(radius=radius, head_radius=head_radius, head_length=head_length)
-    return _painted("arrows", shape, paint, omitted) | dict(keys)
+    return _painted("arrows", shape, paint, omitted, keys)
 
 
 def cell(
@@ -331,18 +331,20 @@ def _concatenated(parts: list[Array]) -> Array:
     return joined
 
 
-def _painted(key: str, shape: Object, paint: _colors.Colors, omitted: Array | None) -> Object:
+def _painted(key: str, shape: Object, paint: _colors.Colors, omitted: Array | None, keys: ObjectKeys) -> Object:
     """Returns an object whose shape has rows of colors, if its items differ in color or opacity."""
     if paint.srgb is None and paint.alphas is None:
-        return {key: shape} | paint.keys
+        return {key: shape, **paint.keys, **keys}
     columns = [] if paint.alphas is None else [Columns(paint.alphas)]
     if paint.srgb is not None:
         columns.insert(0, Columns(paint.srgb, _colors.linear))
+    elif "material" in keys and "color" not in paint.keys:
+        raise ValueError("an `opacity` that varies needs `colors` or `values` beside a `material`")
     else:
         color = paint.keys.get("color", DEFAULT_COLOR)
         linear = _colors.linear(_colors.parse([color], "colors")[:, :3]) if isinstance(color, str) else color
         columns.insert(0, Columns(np.broadcast_to(linear, (len(columns[0].array), 3))))
-    return {key: shape | {"colors": table(columns, omitted)}} | paint.keys
+    return {key: shape | {"colors": table(columns, omitted)}, **paint.keys, **keys}
 
 
 def _one_color(colors: ColorsLike | None, opacity: float | None, prefix: str = "") -> Object:

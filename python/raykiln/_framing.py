@@ -25,12 +25,13 @@ def _slope(camera: Camera) -> float:
 
 
 def outermost(trajectory: Iterable[ArrayLike], camera: Camera, aspect: float) -> set[int]:
-    """Returns the indices of the frames whose positions reach farthest past each side of the view."""
+    """Returns the indices of the frames whose positions reach farthest past each side of the view, or lowest."""
     right, up, forward = _axes(camera)
     spread = _slope(camera) * forward
     normals = np.array(
         [right - aspect * spread, -right - aspect * spread, up - spread, -up - spread, -forward]
     )
+    normals = np.vstack([normals, np.negative(camera["up"])])
     reaches = []
     for positions in trajectory:
         # Masked positions become NaN, which `fmax` skips.

@@ -17,22 +17,11 @@ Arrays = list[tuple[str, Table]]
 FEW_ROWS = 4
 
 # The keys whose rows are independent items, so that a masked row can be omitted.
-ITEM_KEYS = {"spheres", "cylinders", "cones", "triangles", "placements", "faces"}
+ITEM_KEYS = {"spheres", "cylinders", "cones", "triangles", "placements", "faces", "opacities"}
 
 
-# The keys that the shape functions give an object, which tell it from a whole scene.
-SHAPE_KEYS = {
-    "spheres",
-    "cylinders",
-    "cones",
-    "mesh",
-    "tubes",
-    "arrows",
-    "cell",
-    "isosurface",
-    "text",
-    "group",
-}
+# The keys that a scene may have and an object may not. "objects" is a common mistake, which the loader explains.
+SCENE_KEYS = {"$schema", "version", "include", "camera", "render", "world", "light", "define", "object", "objects"}
 
 
 class _MaskedError(ValueError):
@@ -55,12 +44,14 @@ class Source:
     confine: bool
     ends: tuple[int, int] | None
     stage: str | None
+    folder: Path  # The stage's file names are relative to this.
 
 
 def as_document(source: Mapping[str, Any] | Iterable[Mapping[str, Any]]) -> Mapping[str, Any]:
     """Returns a scene as it is, and wraps an object or a list of objects in one."""
     if isinstance(source, Mapping):
-        return source if SHAPE_KEYS.isdisjoint(source) else {"object": [source]}
+        is_object = SCENE_KEYS.isdisjoint(source) and source.keys() - {"material"}
+        return {"object": [source]} if is_object else source
     if not isinstance(source, list | tuple):
         raise TypeError(f"expected a path, a dict or a list of objects, found {type(source).__name__}")
     return {"object": source}

@@ -54,6 +54,7 @@ struct Source<'py> {
     library: Vec<PathBuf>,
     confine: bool,
     stage: Option<String>,
+    folder: PathBuf,
     ends: Option<[u32; 2]>,
 }
 
@@ -103,8 +104,8 @@ struct FrameNumbers {
 impl AnimatedScene {
     #[new]
     fn new(py: Python, source: Source, threads: usize) -> PyResult<Self> {
-        let Source { path, text, arrays, size, library, confine, stage, ends } = source;
-        let stage = stage.as_deref().map(Stage::from_json).transpose().map_err(from_diagnostic)?;
+        let Source { path, text, arrays, size, library, confine, stage, folder, ends } = source;
+        let stage = stage.as_deref().map(|json| Stage::from_json_in(json, &folder)).transpose().map_err(from_diagnostic)?;
         let arrays = arrays.into_iter().map(|(name, table)| tables::array(name, table));
         let arrays = arrays.collect::<PyResult<Vec<_>>>()?;
         let size = size.map(|(width, height)| Size::new(width, height));

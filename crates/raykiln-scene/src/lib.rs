@@ -46,7 +46,7 @@ pub use support::support;
 pub use survey::Survey;
 pub use texture::*;
 pub use tone_map::ToneMap;
-pub use transform::{Similarity, rotation};
+pub use transform::{Similarity, rotation, upright};
 pub use transport::Transport;
 pub use validate::{Invalid, limits};
 pub use world::{DepthCue, Fog, Ground, Sky, World};
@@ -76,6 +76,11 @@ impl Scene {
     pub fn add_material(&mut self, material: Material) -> MaterialId {
         self.materials.push(material);
         MaterialId(self.materials.len() as u32 - 1)
+    }
+
+    /// Every object, with its members and clips, in no particular order. A shared object comes only once.
+    pub fn distinct_objects(&self) -> impl Iterator<Item = &Object> {
+        object::distinct(&self.objects)
     }
 
     /// Counts the shapes. Shared geometry counts once.

@@ -135,22 +135,15 @@ pub struct Census {
 
 impl Census {
     pub(crate) fn of(objects: &[Object]) -> Self {
-        let (mut census, mut seen) = (Self::default(), HashSet::new());
-        let mut pending: Vec<&Object> = objects.iter().collect();
-        while let Some(object) = pending.pop() {
+        let mut census = Self::default();
+        for object in distinct(objects) {
             let items = object.shape.item_count();
-            pending.extend(object.clips.iter().map(|clip| &clip.solid));
             match &object.shape {
                 Shape::Spheres(_) => census.spheres += items,
                 Shape::Cones { .. } => census.cones += items,
                 Shape::Mesh(_) => census.triangles += items,
-                Shape::Group(members) | Shape::Solid(_, members) => pending.extend(members),
-                Shape::Instances(instances) => {
-                    census.instances += items;
-                    if seen.insert(Arc::as_ptr(&instances.object)) {
-                        pending.push(&instances.object);
-                    }
-                }
+                Shape::Group(_) | Shape::Solid(..) => {}
+                Shape::Instances(_) => census.instances += items,
                 _ => census.others += items,
             }
         }
@@ -161,4 +154,19 @@ impl Census {
     pub fn total(&self) -> usize {
         self.spheres + self.cones + self.triangles + self.others + self.instances
     }
+}
+
+/// Some objects and all their parts. A shared object comes only once.
+pub(crate) fn distinct(objects: &[Object]) -> impl Iterator<Item = &Object> {
+    let (mut pending, mut seen) = (Vec::from_iter(objects), HashSet::new());
+    std::iter::from_fn(move || {
+        let object = pending.pop()?;
+        pending.extend(object.clips.iter().map(|clip| &clip.solid).chain(object.shape.members()));
+        if let Shape::Instances(instances) = &object.shape
+            && seen.insert(Arc::as_ptr(&instances.object))
+        {
+            pending.push(&instances.object);
+        }
+        Some(object)
+    })
 }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, dvec3};
 
-use crate::environment::upright;
 use crate::{
-    Bounds, Camera, Color, ColorLeaf, Environment, Light, Node, Pattern, PatternKind, Shadow, Texture, World,
+    Bounds, Camera, Color, ColorLeaf, Environment, Light, Node, Pattern, PatternKind, Shadow, Texture, World, upright,
 };
 
 const BACKGROUND: f32 = 0.87;

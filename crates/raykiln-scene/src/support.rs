@@ -1,5 +1,8 @@
 //! The support function of objects: how far they reach in a direction. It gives tight framing and the level of a floor.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
@@ -14,7 +17,7 @@ const INSTANCE_COST: usize = 64;
 /// The greatest dot product of each direction with any point of some objects. Shapes without bounds are skipped, as by
 /// [`Survey`], and `None` means that nothing is left. For CSG and clips, the result is an upper bound.
 pub fn support<const N: usize>(objects: &[Object], directions: [DVec3; N]) -> Option<[f64; N]> {
-    let mut measurer = Measurer { survey: Survey::default(), budget: INSTANCED_ITEMS };
+    let mut measurer = Measurer { survey: Survey::default(), budget: INSTANCED_ITEMS, sizes: HashMap::new() };
     let reaches = measurer.of_all(objects, directions);
     reaches.iter().all(|reach| reach.is_finite()).then_some(reaches)
 }
@@ -33,6 +36,8 @@ impl Bounds {
 struct Measurer {
     survey: Survey,
     budget: usize,
+    /// The item count of each shared object, by its address.
+    sizes: HashMap<usize, usize>,
 }
 
 impl Measurer {
@@ -89,7 +94,8 @@ impl Measurer {
             }
             Shape::Instances(instances) => {
                 let (shared, placements) = (&instances.object, &instances.placements);
-                let cost = placements.len().saturating_mul(item_count(shared) + INSTANCE_COST);
+                let size = *self.sizes.entry(Arc::as_ptr(shared).addr()).or_insert_with(|| item_count(shared));
+                let cost = placements.len().saturating_mul(size + INSTANCE_COST);
                 if let Some(rest) =
                     self.budget.checked_sub(cost).or((placements.len() == 1 && self.budget > 0).then_some(0))
                 {

@@ -55,3 +55,8 @@ impl Similarity {
         }
     }
 }
+
+/// The shortest rotation that takes +y to an `up` direction.
+pub fn upright(up: DVec3) -> DMat3 {
+    DMat3::from_quat(glam::DQuat::from_rotation_arc(DVec3::Y, up.normalize_or(DVec3::Y)))
+}

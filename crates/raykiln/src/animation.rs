@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use crate::{
     Animation, AutoCamera, Bounds, Camera, CameraLights, Destination, Diagnostic, Frame, Invalid, Labels,
-    Light, Loaded, Options, Orbit, PlacedCamera, Pose, Prepared, Projection, RenderError, Rendered,
+    Light, Loaded, Object, Options, Orbit, PlacedCamera, Pose, Prepared, Projection, RenderError, Rendered,
     RenderedFile, Rig, SaveError, Scene, Settings, Size, Survey, render_to_file,
 };
 
@@ -224,22 +224,35 @@ impl AnimatedScene {
                 self.rig.get_or_init(|| built)
             }
         };
-        let labels = self.labels.transforms(&self.scene.objects, &state.camera);
+        let moved = |path: &[usize]| self.movers.iter().zip(&state.transforms).find(|it| it.0 == path).map(|it| *it.1);
+        let labels = self.labels.transforms(&self.scene.objects, &state.camera, &moved);
         rig.pose(&[&state.transforms[..], &labels].concat()).map(Arc::new)
     }
 
     /// Applies a native `camera` table, given as JSON, to a frame. If neither the table nor the scene's
     /// camera has a `from`, the objects are framed automatically, as if the table were in the scene file.
     pub fn with_camera(&self, state: SceneFrame, json: &str) -> Result<SceneFrame, Diagnostic> {
+        let (mut camera, mut up) = self.camera_around(&self.scene.objects, &state, json)?;
+        if !self.labels.paths.is_empty() {
+            // Turning the labels changes what the camera must frame, but not its direction.
+            let mut objects = self.scene.objects.clone();
+            self.labels.aim(&mut objects, &camera);
+            (camera, up) = self.camera_around(&objects, &state, json)?;
+        }
+        Ok(self.through(SceneFrame { sky_up: up.or(state.sky_up), ..state }, camera))
+    }
+
+    /// Returns a frame's camera with some keys replaced, and the sky's axis if that follows the camera.
+    fn camera_around(&self, objects: &[Object], state: &SceneFrame, json: &str) -> Result<(Camera, Option<DVec3>), Diagnostic> {
         let size = state.settings.size;
         if let Some(keys) = &self.auto_camera
-            && let Some((camera, up)) = keys.reframe(json, &self.scene.objects, size)?
+            && let Some((camera, up)) = keys.reframe(json, objects, size)?
         {
-            // If the sky's up axis came from the old camera, take it from the new camera.
-            let sky_up = state.scene.sky_up().abs_diff_eq(keys.up(), 1e-9).then_some(up);
-            return Ok(self.through(SceneFrame { sky_up, ..state }, camera));
+            return Ok((camera, state.scene.sky_up().abs_diff_eq(keys.up(), 1e-9).then_some(up)));
         }
-        Ok(self.through(state, self.camera(json, size)?))
+        let has_moved = state.camera != self.still.camera;
+        let Orbit { camera, pivot, pole } = if has_moved { Orbit::new(state.camera, None) } else { *self.orbit() };
+        Ok((PlacedCamera { camera: &camera, target: pivot, up: pole, objects }.overridden(json, size)?, None))
     }
 
     /// Frames the objects again for the image size of a frame, if the camera has a `view` and so no room to spare.
@@ -253,9 +266,8 @@ impl AnimatedScene {
 
     /// Parses a native `camera` table given as JSON. Missing keys take the values of the scene's camera.
     pub fn camera(&self, json: &str, size: Size) -> Result<Camera, Diagnostic> {
-        let Orbit { camera, pivot, pole } = self.orbit();
-        PlacedCamera { camera, target: *pivot, up: *pole, objects: &self.scene.objects }
-            .overridden(json, size)
+        let state = SceneFrame { settings: Settings { size, ..self.still.settings }, ..self.still.clone() };
+        Ok(self.camera_around(&self.scene.objects, &state, json)?.0)
     }
 
     /// Rotates the scene by `turns` revolutions about the vertical axis through the camera's target. The

@@ -1,7 +1,7 @@
 //! Places a camera so that it shows all the objects.
 
-use glam::{DQuat, DVec3, dvec3};
-use raykiln_scene::{Bounds, Camera, Object, Shape, Survey, support};
+use glam::{DMat3, DVec3, dvec3};
+use raykiln_scene::{Bounds, Camera, Object, Shape, Survey, support, upright};
 use raykiln_spec::{Number, View, ViewName};
 
 /// The direction from the objects to the default camera, if y is up: in front, a little above and to the right.
@@ -32,8 +32,8 @@ impl Orientation {
     pub fn of(view: &View, up: DVec3) -> Result<Self, &'static str> {
         let (back, up) = match (angles(view), view) {
             (Some([azimuth, elevation]), _) => {
-                let turn = upright(up) * DQuat::from_rotation_y(azimuth.to_radians());
-                let turn = turn * DQuat::from_rotation_x(-elevation.to_radians());
+                let turn = upright(up) * DMat3::from_rotation_y(azimuth.to_radians());
+                let turn = turn * DMat3::from_rotation_x(-elevation.to_radians());
                 // Views along an axis should be exact, so that a face seen edge-on stays invisible.
                 let exact = |axis: DVec3| (turn * axis).map(|it| if it.abs() < 1e-12 { 0.0 } else { it });
                 (exact(DVec3::Z), exact(DVec3::Y))
@@ -62,11 +62,6 @@ pub fn angles(view: &View) -> Option<[f64; 2]> {
 
 pub fn view_from(angles: [f64; 2]) -> View {
     View::Numbers(angles.map(Number).into())
-}
-
-/// The rotation that takes y to `up`.
-fn upright(up: DVec3) -> DQuat {
-    DQuat::from_rotation_arc(DVec3::Y, up.normalize_or(DVec3::Y))
 }
 
 /// What a camera must show, and its lens.

@@ -39,6 +39,9 @@ pub fn read(text: Text, size: Option<Size>, stage: Option<&Stage>, journal: &mut
     let fitted = FittedKeys::read(worlds().chain(stage.and_then(Stage::world)));
     let has_camera = files.iter().any(|file| file.document.camera.is_some());
     complete_camera(camera::chosen_mut(&mut files), has_camera, is_studio, stage, &fitted, journal);
+    if stage.and_then(Stage::world).is_some_and(|world| world.environment.is_some()) {
+        files.iter_mut().flat_map(|file| &mut file.document.world).for_each(|world| world.environment = None);
+    }
 
     let settings = settings::read(&files)?;
     let (mut contents, movers) = ObjectReader::read(&files, settings.encoding, journal)?;

@@ -19,6 +19,12 @@ pub fn overridden(own: &spec::Camera, given: &spec::Camera) -> spec::Camera {
         // Only the lens survives, since every distance belongs to the old position.
         own = spec::Camera { up: own.up, fov: own.fov, projection: own.projection, ..Default::default() };
     }
+    if let Some(frame) = own.frame.filter(|_| given.up.is_some()) {
+        // A frame has no `up`, so the camera is aimed at the frame's center instead.
+        let ([forward, _, top], from) = (frame.0.map(DVec3::from), spec::vector_or(own.from, DVec3::ZERO));
+        (own.from, own.at) = (Some(from.into()), Some((from + forward).into()));
+        (own.height, own.frame, own.fit) = (Some(Positive(2.0 * top.length())), None, None);
+    }
     if given.frame.is_some() {
         (own.at, own.up) = (None, None);
     }

@@ -1,10 +1,11 @@
 //! The stage: options that present any scene, whatever its format.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
-use raykiln_scene::{Camera, Material, Object, PerItem, Scene, Shape};
+use raykiln_scene::{Camera, Instances, Material, Object, PerItem, Scene, Shape};
 use raykiln_spec::{self as spec, ScreenColor};
 use serde_json::{Map, Value, json};
 
@@ -32,7 +33,12 @@ impl Stage {
     /// `color` and `material` from an object, and `background`, `floor` and `depth_cue` from the world. A `background` can also be
     /// `"transparent"` or an environment.
     pub fn from_json(json: &str) -> Result<Self> {
-        let path = Path::new("<options>");
+        Self::from_json_in(json, Path::new(""))
+    }
+
+    /// As [`Stage::from_json`], with file names that are relative to a `folder`.
+    pub fn from_json_in(json: &str, folder: &Path) -> Result<Self> {
+        let path = &*folder.join("<options>");
         let options: Map<String, Value> =
             serde_json::from_str(json).map_err(|error| Diagnostic::new(path, error))?;
         // The options are rearranged into a native scene, so that one reader defines them.
@@ -108,7 +114,7 @@ impl Stage {
                 .for_each(|animation| animation.add_suns(&scene.lights[own_lights..]));
         }
         if let Some(color) = self.world().and_then(|world| world.background.as_ref()) {
-            scene.world.background = Some(color.linear(encoding));
+            (scene.world.background, scene.settings.transparent) = (Some(color.linear(encoding)), false);
         }
         scene.settings.transparent |= self.0.document.render.is_some();
         Ok(())
@@ -133,22 +139,33 @@ fn repaint(scene: &mut Scene, material: &Material) {
         };
     }
     let id = scene.add_material(material.clone());
+    let mut copies = HashMap::new();
     for object in &mut scene.objects {
         if object.material == PerItem::Unset {
             object.material = PerItem::All(id);
         }
-        remove_colors(object);
+        remove_colors(object, &mut copies);
     }
 }
 
-/// Removes the colors that would tint a material.
-fn remove_colors(object: &mut Object) {
+/// Removes the colors that would tint a material. `copies` maps each shared object, by its address, to itself and its
+/// copy without colors. Holding the original keeps its address from being reused.
+fn remove_colors(object: &mut Object, copies: &mut HashMap<usize, [Arc<Object>; 2]>) {
     object.colors = None;
     match &mut object.shape {
         Shape::Mesh(mesh) => mesh.colors.clear(),
-        Shape::Instances(instances) => {
-            Arc::get_mut(&mut instances.object).into_iter().for_each(remove_colors)
+        Shape::Instances(Instances { object: shared, .. }) => {
+            if let Some(only_use) = Arc::get_mut(shared) {
+                return remove_colors(only_use, copies);
+            }
+            let address = Arc::as_ptr(shared).addr();
+            if !copies.contains_key(&address) {
+                let mut copy = Object::clone(shared);
+                remove_colors(&mut copy, copies);
+                copies.insert(address, [Arc::clone(shared), copy.into()]);
+            }
+            *shared = Arc::clone(&copies[&address][1]);
         }
-        _ => object.parts_mut().for_each(remove_colors),
+        _ => object.parts_mut().for_each(|part| remove_colors(part, copies)),
     }
 }

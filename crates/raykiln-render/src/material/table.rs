@@ -10,7 +10,7 @@ use raykiln_kernel::{CUTTER, Hits, ONE_SIDED, TRANSPARENT, Tag, VERTEX_ATTRIBUTE
 use raykiln_scene::{ItemColor, Material, MaterialId, Parameter, PerItem, Scene};
 use rayon::prelude::*;
 
-use super::items::{COLORED, ColoredItems, Tint};
+use super::items::{ColoredItems, Tint};
 use super::vertex::VertexAttributes;
 use super::{Binding, CompiledMaterial, MaterialGroups};
 use crate::bsdf::TRACED_ROUGHNESS;
@@ -49,13 +49,14 @@ impl MaterialTable {
         let default = [Material::default()];
         let materials = scene.materials.par_iter().chain(&default).with_min_len(1024);
         let all = materials.map(|material| CompiledMaterial::new(material, scene, unit)).collect();
-        Self { all, default_tag: scene.materials.len() as Tag, ..Self::default() }
+        let items = ColoredItems::new(scene);
+        Self { all, default_tag: items.tag(scene.materials.len() as u32), items, ..Self::default() }
     }
 
     /// Returns true if any of some hits has a texture or vertex attributes.
     #[inline(always)]
     pub fn needs_textures<S: Simd>(&self, groups: &MaterialGroups<S>, hits: &Hits<S>) -> bool {
-        let has_textures = self.all.len() > self.default_tag as usize + 1 || !self.meshes.is_empty();
+        let has_textures = self.all.len() > self.index(self.default_tag) as usize + 1 || !self.meshes.is_empty();
         has_textures && (groups.any(|it| it.needs_binding) || hits.with_vertex_attributes().any_true())
     }
 
@@ -72,23 +73,19 @@ impl MaterialTable {
     /// The material index of a tag.
     #[inline(always)]
     pub fn index(&self, tag: Tag) -> u32 {
-        if tag & COLORED == 0 { tag & !FLAGS } else { self.items.material(tag) }
+        self.items.material(tag & !FLAGS)
     }
 
     /// The material index of the tag in each `active` lane.
     #[inline(always)]
     pub fn indices<S: Simd>(&self, tags: Words<S>, active: Mask<S>) -> Words<S> {
-        let mut indices = tags & !FLAGS;
-        if !self.items.is_empty() {
-            self.items.set_materials(tags, active, &mut indices);
-        }
-        indices
+        if self.items.is_empty() { tags & !FLAGS } else { self.items.materials(tags & !FLAGS, active) }
     }
 
     /// The colors of the items that were hit, if any has one.
     #[inline(always)]
     pub fn tint<S: Simd>(&self, hits: &Hits<S>) -> Option<Tint<S>> {
-        if self.items.is_empty() { None } else { self.items.tint(hits.tag, hits.mask) }
+        if self.items.is_empty() { None } else { self.items.tint(hits.tag & !FLAGS, hits.mask) }
     }
 
     /// The opacity at each hit, unless all the surfaces are opaque. It is 1 in the other lanes.
@@ -117,10 +114,11 @@ impl MaterialTable {
             let material = &self.all[id.0 as usize];
             let flags = (Tag::from(material.is_transparent || material.is_translucent) * TRANSPARENT)
                 | (Tag::from(material.hidden.from_behind) * ONE_SIDED);
-            if flags == 0 && !material.needs_binding {
+            if flags == 0 && !material.needs_binding && self.items.tag(id.0) == id.0 {
                 self.add_use(id, Vec::new());
             } else if let Entry::Vacant(entry) = special.entry(id) {
-                entry.insert(bind(self, id) | flags);
+                let index = bind(self, id);
+                entry.insert(self.items.tag(index) | flags);
             }
         }
         let Some(colors) = colors else { return Tags { ids, special, inherited, first_colored: None } };

@@ -10,12 +10,12 @@ mod tests;
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, dvec3};
+use glam::{DAffine3, DMat3, DVec3, dvec3};
 
 pub use self::daylight::Daylight;
 use crate::{
     Camera, Color, ColorLeaf, Emitter, Encoding, Image, ImageTexture, Integrator, Light, Mapping, Node,
-    Scene, Texture, Wrap, limits,
+    Scene, Texture, Wrap, limits, upright,
 };
 
 /// Surroundings that light a scene and are its background.
@@ -114,11 +114,6 @@ impl Environment {
         let DVec3 { x, y, z } = upright(up).transpose() * direction;
         [y.atan2(x.hypot(z)), x.atan2(z)].map(f64::to_degrees)
     }
-}
-
-/// The rotation from an environment's coordinates to those of a scene.
-pub(crate) fn upright(up: DVec3) -> DMat3 {
-    DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, up.normalize_or(DVec3::Y)))
 }
 
 impl Scene {

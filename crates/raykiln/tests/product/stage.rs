@@ -268,3 +268,17 @@ fn the_product_shot_of_the_manual_is_gray_metal_with_a_shadow_on_white() {
     assert!(image.pixels().all(|it| it[0].abs_diff(it[2]) < 8));
     assert!(image.pixels().filter(|it| (200..250).contains(&it[0])).count() > 200);
 }
+
+#[test]
+fn a_color_replaces_the_row_colors_of_a_shared_object() {
+    let text = "light = []\nworld.ambient = 1\ndefine.ball.spheres = [[0, 0, 0, 1, 1, 0, 0]]
+        object = [{ use = 'ball' }, { use = 'ball', translate = [3, 0, 0] }]";
+    assert!(color_at(&staged("a.toml", text, r#"{"color": "lime"}"#), DVec3::ZERO).abs_diff_eq(Color::Y, 1e-3));
+}
+
+#[test]
+fn an_environment_replaces_the_sun_of_the_one_before() {
+    let text = "world.environment = 'daylight'\nobject = [{ sphere = {} }]";
+    let suns = |name| staged("a.toml", text, &format!(r#"{{"background": "{name}"}}"#)).lights.len();
+    assert_eq!([suns("daylight"), suns("studio")], [1, 0]);
+}

@@ -10,12 +10,14 @@ pub struct Labels {
     pub paths: Vec<Vec<usize>>,
 }
 
+type Moved<'a> = &'a dyn Fn(&[usize]) -> Option<DAffine3>;
+
 impl Labels {
     /// Makes each label upright and parallel to the image plane. The result depends only on the camera's orientation,
     /// and replaces that of any earlier call.
     pub fn aim(&self, objects: &mut [Object], camera: &Camera) {
         for path in &self.paths {
-            let Some(transform) = aimed(objects, path, camera) else { continue };
+            let Some(transform) = aimed(objects, path, camera, &|_| None) else { continue };
             let Some((&first, rest)) = path.split_first() else { continue };
             if let Some(label) =
                 rest.iter().try_fold(&mut objects[first], |parent, &index| parent.parts_mut().nth(index))
@@ -25,9 +27,9 @@ impl Labels {
         }
     }
 
-    /// The transform that [`Labels::aim`] would give each label.
-    pub fn transforms(&self, objects: &[Object], camera: &Camera) -> Vec<DAffine3> {
-        self.paths.iter().map(|path| aimed(objects, path, camera).unwrap_or_default()).collect()
+    /// The transform that [`Labels::aim`] would give each label. `moved` may replace the transform of the object at a path.
+    pub fn transforms(&self, objects: &[Object], camera: &Camera, moved: Moved) -> Vec<DAffine3> {
+        self.paths.iter().map(|path| aimed(objects, path, camera, moved).unwrap_or_default()).collect()
     }
 }
 
@@ -38,12 +40,12 @@ pub fn orientation(forward: DVec3, up: DVec3) -> DMat3 {
 }
 
 /// The transform that turns the label at a path toward a camera.
-fn aimed(objects: &[Object], path: &[usize], camera: &Camera) -> Option<DAffine3> {
-    let (&first, rest) = path.split_first()?;
-    let (label, outer) =
-        rest.iter().try_fold((objects.get(first)?, DMat3::IDENTITY), |(parent, outer), &index| {
-            Some((parent.shape.members().get(index)?, outer * parent.transform.matrix3))
-        })?;
+fn aimed(objects: &[Object], path: &[usize], camera: &Camera, moved: Moved) -> Option<DAffine3> {
+    let (mut label, mut outer) = (objects.get(*path.first()?)?, DMat3::IDENTITY);
+    for depth in 1..path.len() {
+        outer *= moved(&path[..depth]).unwrap_or(label.transform).matrix3;
+        label = label.shape.members().get(path[depth])?;
+    }
     // Enclosing objects scale a label, but neither turn nor stretch it.
     let matrix = outer.inverse() * orientation(camera.forward, camera.up) * outer.determinant().abs().cbrt();
     Some(DAffine3 {

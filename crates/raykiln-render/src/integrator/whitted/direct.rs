@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use raykiln_kernel::lanes::{self, Floats, Mask};
+use raykiln_kernel::lanes::{self, Floats};
 use raykiln_kernel::{BUNDLE, Isa, Vector};
 use raykiln_scene::{Color, Shadow};
 
@@ -19,7 +19,7 @@ use crate::wavefront::{Bundle, Context};
 const SCATTERING_SPREAD: f32 = 0.15;
 
 /// A path traces an incoherent shadow ray with a probability of this times its share of a camera ray's throughput.
-const SHADOW_RAYS_PER_THROUGHPUT: f32 = 1.5;
+const SHADOW_RAYS_PER_THROUGHPUT: f32 = 2.0;
 
 impl<S: Isa> WhittedIntegrator<'_, S> {
     /// Adds the light that each point reflects from every source, with one bundle of shadow rays for each source.
@@ -151,8 +151,7 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         }
     }
 
-    /// Traces the shadow rays of faint paths only now and then, and otherwise takes them to be unoccluded. The occlusion that
-    /// is found is scaled up to keep its mean, so the unshadowed light acts as a control variate.
+    /// Traces the shadow rays of faint paths only now and then, and scales up the light that they find to keep its mean.
     #[simd]
     #[inline(never)]
     fn trace_some_shadows(
@@ -164,20 +163,16 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         context: &mut Context<S>,
     ) -> bool {
         let (white, scale) = (Vector::one(simd), SHADOW_RAYS_PER_THROUGHPUT / context.sample_weight);
-        let mut choices = [(Mask::splat(simd, false), white.x); BUNDLE];
-        for ((rays, points), choice) in self.shadows.rays.iter_mut().zip(points).zip(&mut choices) {
+        let mut gains = [white.x; BUNDLE];
+        for ((rays, points), gain) in self.shadows.rays.iter_mut().zip(points).zip(&mut gains) {
             let paths = &bundle.paths[points.packet];
             let probability = (paths.throughput.max_abs() * scale).min(1.0);
-            let is_traced = paths.sampler.square(dimension).0.simd_lt(probability);
-            *choice = (rays.active, lanes::masked(is_traced, probability.recip()));
-            rays.active &= is_traced;
+            rays.active &= paths.sampler.square(dimension).0.simd_lt(probability);
+            *gain = probability.recip();
         }
         let has_transmittance = self.trace_shadows(points.len(), context);
-        for (index, &(active, gain)) in choices[..points.len()].iter().enumerate() {
-            let (rays, transmittance) =
-                (&mut self.shadows.rays[index], &mut self.shadows.transmittance[index]);
-            let passed = if has_transmittance { *transmittance } else { white }.masked(rays.active);
-            (*transmittance, rays.active) = (white - (white - passed) * gain, active);
+        for (transmittance, &gain) in self.shadows.transmittance.iter_mut().zip(&gains[..points.len()]) {
+            *transmittance = if has_transmittance { *transmittance } else { white } * gain;
         }
         true
     }
