@@ -1,5 +1,6 @@
 """Renders a trajectory to a video or an animated image."""
 
+import math
 import operator
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _framing
-from ._options import CAMERA_KEYS, STAGE_KEYS, Options, make_request, without
+from ._arrays import numbers
+from ._options import CAMERA_KEYS, STAGE_KEYS, Options, css, make_request, without
 from ._progress import Bar, progress_bar
 from ._scene import Scene, SceneLike, StrPath, as_scene
 from ._signature import takes_options
@@ -93,10 +95,12 @@ class _Trajectory:
         self._options = options
         self._is_pinned = False
         self._camera: _framing.Camera | None = None
-        self._floor_level: float | None = None
+        self._floor_level = math.inf
 
     def images(self, bar: Bar) -> Iterator[NDArray[Any]]:
-        for item in self._frames:
+        for index, item in enumerate(self._frames):
+            if _is_positions(item):
+                numbers(item, f"frames[{index}]")
             yield self._image(item)
             bar.finish_frame()
 
@@ -106,21 +110,26 @@ class _Trajectory:
             return loaded
         if not self._is_pinned:
             self._pin(loaded)
-            if loaded.floor_level != self._floor_level:
-                return self._image(item)
+        if loaded.floor_level is not None:
+            # A frame that was not known in advance lowers the floor, which would otherwise hide it.
+            self._floor_level = min(self._floor_level, loaded.floor_level)
+            if loaded.floor_level > self._floor_level:
+                loaded = cast("_Loaded", self._load(item, self._floor_level))
         scene, options = loaded
         if self._camera and scene._is_auto_framed(options):
             options = {**without(options, CAMERA_KEYS), "camera": self._camera}
         return scene.render(**options)
 
-    def _load(self, item: Any) -> _Loaded | NDArray[Any]:
+    def _load(self, item: Any, floor_level: float | None = None) -> _Loaded | NDArray[Any]:
         """Returns an item's scene, or the item itself if it is an image."""
         if callable(self._template):
             item = self._template(item)
         elif self._template is not None:
             item = _with_centers(as_document(self._template), item)
         if _is_scene(item):
-            options = self._options.copy() if isinstance(item, Scene) else self._options_with_floor()
+            options = (
+                self._options.copy() if isinstance(item, Scene) else self._options_with_floor(floor_level)
+            )
             scene = as_scene(item, options)
             if os.path.exists(self._path) and any(file.samefile(self._path) for file in scene.files):
                 raise ValueError(f"{self._path}: a scene is read from that file, so it cannot be the output")
@@ -162,12 +171,14 @@ class _Trajectory:
         indices = set(np.linspace(0, len(frames) - 1, SAMPLED_FRAMES).round().astype(int).tolist())
         return indices, 1.0 if len(frames) <= SAMPLED_FRAMES else SAMPLED_MARGIN
 
-    def _options_with_floor(self) -> Options:
+    def _options_with_floor(self, level: float | None) -> Options:
         options = self._options.copy()
-        if self._floor_level is not None:
+        if level is not None:
             floor = options.get("floor")
-            keys = floor if isinstance(floor, Mapping) else {"color": floor} if isinstance(floor, str) else {}
-            options["floor"] = {**keys, "level": self._floor_level}
+            keys = floor if isinstance(floor, Mapping) else {}
+            if not isinstance(floor, Mapping | bool | None):
+                keys = {"color": floor if isinstance(floor, str) else css(floor, "floor")}
+            options["floor"] = {**keys, "level": level}
         return options
 
 
@@ -197,5 +208,7 @@ def _with_centers(template: Mapping[str, Any], positions: Any) -> dict[str, Any]
         )
     moved = {**template, "spheres": np.ma.column_stack([positions, rows[:, 3:]])}
     if "opacities" in template:
-        moved["opacities"] = np.ma.array(np.ravel(template["opacities"]), mask=np.ma.getmaskarray(positions).any(axis=1))[:, None]
+        moved["opacities"] = np.ma.array(
+            np.ravel(template["opacities"]), mask=np.ma.getmaskarray(positions).any(axis=1)
+        )[:, None]
     return moved

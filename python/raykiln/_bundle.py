@@ -31,5 +31,12 @@ class SceneBundle:
         library = [*self._source.library, self._source.path.parent, *(path.parent for path in self._files)]
         folders = [moved(folder) for folder in dict.fromkeys(library)]
         scene = Scene.__new__(Scene)
-        scene._open(replace(self._source, path=moved(self._source.path), library=folders, folder=moved(self._source.folder)))
+        scene._open(
+            replace(
+                self._source,
+                path=moved(self._source.path),
+                library=folders,
+                folder=moved(self._source.folder),
+            )
+        )
         return scene

@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 from . import _colors
 from ._arrays import Array, Columns, masked_rows, numbers, per_item, rows, table
 from ._colors import ColormapLike, ColorsLike
-from ._shapes import ObjectKeys
+from ._shapes import ObjectKeys, checked
+from ._source import as_document
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -269,7 +270,9 @@ def cut(
         cutter = {"plane": _vectors(normal=normal, point=point)}
     # The inside of a plane is behind its normal.
     side = "inside" if ("plane" in cutter) == invert else "outside"
-    members = [objects] if isinstance(objects, Mapping) else list(objects)
+    if isinstance(objects, str):
+        raise TypeError('`objects` must be objects; to cut a model file, pass {"model": path}')
+    members = as_document([objects])["object"]
     return {"group": members, "cut": {"remove": side} | cutter | _one_color(cap_colors, None, "cap_")} | dict(
         keys
     )
@@ -331,10 +334,12 @@ def _concatenated(parts: list[Array]) -> Array:
     return joined
 
 
-def _painted(key: str, shape: Object, paint: _colors.Colors, omitted: Array | None, keys: ObjectKeys) -> Object:
+def _painted(
+    key: str, shape: Object, paint: _colors.Colors, omitted: Array | None, keys: Mapping[str, Any]
+) -> Object:
     """Returns an object whose shape has rows of colors, if its items differ in color or opacity."""
     if paint.srgb is None and paint.alphas is None:
-        return {key: shape, **paint.keys, **keys}
+        return {key: shape, **paint.keys, **checked(keys)}
     columns = [] if paint.alphas is None else [Columns(paint.alphas)]
     if paint.srgb is not None:
         columns.insert(0, Columns(paint.srgb, _colors.linear))
@@ -344,7 +349,7 @@ def _painted(key: str, shape: Object, paint: _colors.Colors, omitted: Array | No
         color = paint.keys.get("color", DEFAULT_COLOR)
         linear = _colors.linear(_colors.parse([color], "colors")[:, :3]) if isinstance(color, str) else color
         columns.insert(0, Columns(np.broadcast_to(linear, (len(columns[0].array), 3))))
-    return {key: shape | {"colors": table(columns, omitted)}, **paint.keys, **keys}
+    return {key: shape | {"colors": table(columns, omitted)}, **paint.keys, **checked(keys)}
 
 
 def _one_color(colors: ColorsLike | None, opacity: float | None, prefix: str = "") -> Object:

@@ -28,6 +28,7 @@ class Stage(TypedDict, total=False):
     background: a color, "transparent", or an environment that also lights the scene: "studio", "daylight" or
         the path of an image.
     floor: puts a floor under the objects. It shows only their shadows, unless it is given a color.
+    outline: draws lines along silhouettes and creases. A number is their width in pixels.
     depth_cue: fades distant surfaces into the background, by up to this much. True means 0.7.
     """
 
@@ -41,7 +42,8 @@ class Stage(TypedDict, total=False):
         | Mapping[str, Any]
     )
     background: str | Numbers | os.PathLike[str] | Mapping[str, Any]
-    floor: bool | str | Mapping[str, Any]
+    floor: bool | str | Numbers | Mapping[str, Any]
+    outline: bool | float | Mapping[str, Any]
     depth_cue: bool | float
 
 
@@ -54,7 +56,7 @@ CAMERA_KEYS = {"view", "up", "zoom", "projection"}
 class Options(Stage, total=False):
     """Keyword options for a render. An omitted option keeps the scene's value.
 
-    They include those of `Stage`, but a loaded `Scene` takes only `view`, `up`, `zoom` and `projection`.
+    They include those of `Stage`, but a loaded `Scene` takes only `view`, `up`, `zoom`, `projection` and `outline`.
 
     size: the image's width and height in pixels.
     integrator: the method of light transport. "path" adds indirect light.
@@ -67,7 +69,6 @@ class Options(Stage, total=False):
     depth: the maximum number of bounces after the camera ray.
     shadows: whether surfaces cast shadows.
     transparent: makes the background transparent, and adds an alpha channel.
-    outline: draws lines along silhouettes and creases. A number is their width in pixels.
     engine: finds visible surfaces by ray tracing ("trace") or by rasterization ("raster").
     camera: keys of the native `camera` table. Omitted keys keep the scene's values.
     output: "color" (uint8), "float" (linear RGB), or the pass "albedo", "depth", "normal" or "id".
@@ -87,7 +88,6 @@ class Options(Stage, total=False):
     depth: int
     shadows: bool
     transparent: bool
-    outline: bool | float
     engine: Literal["trace", "raster"]
     camera: Mapping[str, Any]
     output: Literal["color", "float"] | Layer
@@ -122,13 +122,13 @@ def stage_json(stage: Stage) -> str | None:
     if unknown := stage.keys() - STAGE_KEYS:
         raise TypeError(f"there is no option '{min(unknown)}'; expected one of {sorted(STAGE_KEYS)}")
     given = {name: value for name, value in stage.items() if value is not None}
-    for name in given.keys() & {"color", "background"}:
-        if not isinstance(given[name], str | os.PathLike | Mapping):
-            given[name] = _css(given[name], name)
+    for name in given.keys() & {"color", "background", "floor"}:
+        if not isinstance(given[name], str | bool | np.bool_ | os.PathLike | Mapping):
+            given[name] = css(given[name], name)
     return to_json(given) if given else None
 
 
-def _css(color: Any, name: str) -> str:
+def css(color: Any, name: str) -> str:
     """Converts one color from numbers, which are sRGB as in the shape functions."""
     channels = parse(color, name)
     if channels.ndim != 1:
@@ -156,7 +156,8 @@ def make_request(
     if request["bits"] not in (8, 16):
         raise ValueError(f"expected 8 or 16 bits, found {request['bits']!r}")
     request["size"] = checked_size(given.get("size"))
-    if fixed := given.keys() & STAGE_KEYS - CAMERA_KEYS:
+    switches = {"outline"} if isinstance(given.get("outline"), int | float) else set()
+    if fixed := given.keys() & STAGE_KEYS - CAMERA_KEYS - switches:
         raise ValueError(f"this scene is already loaded; pass `{min(fixed)}` to `Scene` instead")
     camera = {**given.get("camera", {}), **{name: given[name] for name in given.keys() & CAMERA_KEYS}}
     request["camera"] = to_json(camera) if camera or "camera" in given else None
@@ -172,5 +173,7 @@ def uint(value: object, name: str) -> int:
 def checked_size(size: Iterable[int] | None) -> tuple[int, int] | None:
     if size is None:
         return None
+    if not isinstance(size, Iterable):
+        raise TypeError(f"`size` must be (width, height), but it is {size!r}")
     width, height = size
     return uint(width, "the width"), uint(height, "the height")

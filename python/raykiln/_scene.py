@@ -107,7 +107,8 @@ class Scene:
                 folders,
                 confine,
                 _ends(frames),
-                stage_json(stage), Path.cwd(),
+                stage_json(stage),
+                Path.cwd(),
             ),
             threads,
         )
@@ -286,7 +287,7 @@ def as_scene(
         return scene
     given = cast("dict[str, Any]", options)
     stage = {name: given.pop(name) for name in given.keys() & STAGE_KEYS}
-    if stage.get("floor") and stage.get("up") is None:
+    if stage.get("floor") is not None and stage.get("up") is None:
         # The floor is placed before `camera` applies.
         stage["up"] = (options.get("camera") or {}).get("up")
     size, threads = options.get("size"), options.get("threads") or 0

@@ -14,6 +14,16 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+MISTAKES = {
+    "radius": "radii",
+    "radii": "radius",
+    "alpha": "opacity",
+    "vmin": "clim",
+    "vmax": "clim",
+    "scalars": "values",
+}
+
+
 class ObjectKeys(TypedDict, total=False):
     """The keys of a native object that any shape accepts as keywords.
 
@@ -196,7 +206,7 @@ def _items(kind: str, columns: list[Array], paint: Colors, keys: Mapping[str, An
     tables = {kind: table([*columns, *color_columns], omitted)}
     if paint.alphas is not None:
         tables["opacities"] = table([paint.alphas], omitted)
-    return {**tables, **paint.keys, **keys}
+    return {**tables, **paint.keys, **checked(keys)}
 
 
 def _corners(faces: Any, vertex_count: int) -> tuple[Array, Array]:
@@ -228,3 +238,11 @@ def _faces(corners: Array, sizes: Array, masked_vertices: NDArray[np.bool_] | No
     ends = np.cumsum(sizes)[:-1]
     pairs = zip(np.split(indices, ends), np.split(is_masked, ends), strict=True)
     return [face.tolist() for face, mask in pairs if not mask.any()]
+
+
+def checked(keys: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Returns the extra keywords of a shape function, unless one is another library's name for an argument."""
+    if mistakes := keys.keys() & MISTAKES.keys():
+        name = min(mistakes)
+        raise TypeError(f"there is no argument `{name}`; use `{MISTAKES[name]}`")
+    return keys

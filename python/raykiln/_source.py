@@ -21,7 +21,18 @@ ITEM_KEYS = {"spheres", "cylinders", "cones", "triangles", "placements", "faces"
 
 
 # The keys that a scene may have and an object may not. "objects" is a common mistake, which the loader explains.
-SCENE_KEYS = {"$schema", "version", "include", "camera", "render", "world", "light", "define", "object", "objects"}
+SCENE_KEYS = {
+    "$schema",
+    "version",
+    "include",
+    "camera",
+    "render",
+    "world",
+    "light",
+    "define",
+    "object",
+    "objects",
+}
 
 
 class _MaskedError(ValueError):
@@ -54,7 +65,13 @@ def as_document(source: Mapping[str, Any] | Iterable[Mapping[str, Any]]) -> Mapp
         return {"object": [source]} if is_object else source
     if not isinstance(source, list | tuple):
         raise TypeError(f"expected a path, a dict or a list of objects, found {type(source).__name__}")
-    return {"object": source}
+    return {"object": _flattened(source)}
+
+
+def _flattened(objects: Iterable[Any]) -> list[Any]:
+    return [
+        each for item in objects for each in (_flattened(item) if isinstance(item, list | tuple) else [item])
+    ]
 
 
 def to_json(value: object, arrays: Arrays | None = None) -> str:

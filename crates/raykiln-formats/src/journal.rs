@@ -78,6 +78,8 @@ pub struct Journal {
     pub reads_clock: bool,
     /// The display gamma that the image is meant for, if it is not sRGB.
     pub gamma: Option<f32>,
+    /// The up direction of a native scene's camera.
+    pub(crate) up: Option<glam::DVec3>,
     pub(crate) floor_level: Option<f64>,
     pub(crate) animation: Option<crate::Animation>,
     pub(crate) auto_camera: Option<crate::AutoCamera>,

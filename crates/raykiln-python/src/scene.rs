@@ -105,7 +105,11 @@ impl AnimatedScene {
     #[new]
     fn new(py: Python, source: Source, threads: usize) -> PyResult<Self> {
         let Source { path, text, arrays, size, library, confine, stage, folder, ends } = source;
-        let stage = stage.as_deref().map(|json| Stage::from_json_in(json, &folder)).transpose().map_err(from_diagnostic)?;
+        let stage = stage
+            .as_deref()
+            .map(|json| Stage::from_json_in(json, &folder))
+            .transpose()
+            .map_err(from_diagnostic)?;
         let arrays = arrays.into_iter().map(|(name, table)| tables::array(name, table));
         let arrays = arrays.collect::<PyResult<Vec<_>>>()?;
         let size = size.map(|(width, height)| Size::new(width, height));

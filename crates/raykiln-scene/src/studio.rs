@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, dvec3};
 
 use crate::{
-    Bounds, Camera, Color, ColorLeaf, Environment, Light, Node, Pattern, PatternKind, Shadow, Texture, World, upright,
+    Bounds, Camera, Color, ColorLeaf, Environment, Light, Node, Pattern, PatternKind, Shadow, Texture, World,
+    upright,
 };
 
 const BACKGROUND: f32 = 0.87;

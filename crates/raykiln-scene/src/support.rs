@@ -94,7 +94,8 @@ impl Measurer {
             }
             Shape::Instances(instances) => {
                 let (shared, placements) = (&instances.object, &instances.placements);
-                let size = *self.sizes.entry(Arc::as_ptr(shared).addr()).or_insert_with(|| item_count(shared));
+                let size =
+                    *self.sizes.entry(Arc::as_ptr(shared).addr()).or_insert_with(|| item_count(shared));
                 let cost = placements.len().saturating_mul(size + INSTANCE_COST);
                 if let Some(rest) =
                     self.budget.checked_sub(cost).or((placements.len() == 1 && self.budget > 0).then_some(0))

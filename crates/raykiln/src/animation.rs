@@ -224,7 +224,9 @@ impl AnimatedScene {
                 self.rig.get_or_init(|| built)
             }
         };
-        let moved = |path: &[usize]| self.movers.iter().zip(&state.transforms).find(|it| it.0 == path).map(|it| *it.1);
+        let moved = |path: &[usize]| {
+            self.movers.iter().zip(&state.transforms).find(|it| it.0 == path).map(|it| *it.1)
+        };
         let labels = self.labels.transforms(&self.scene.objects, &state.camera, &moved);
         rig.pose(&[&state.transforms[..], &labels].concat()).map(Arc::new)
     }
@@ -243,7 +245,12 @@ impl AnimatedScene {
     }
 
     /// Returns a frame's camera with some keys replaced, and the sky's axis if that follows the camera.
-    fn camera_around(&self, objects: &[Object], state: &SceneFrame, json: &str) -> Result<(Camera, Option<DVec3>), Diagnostic> {
+    fn camera_around(
+        &self,
+        objects: &[Object],
+        state: &SceneFrame,
+        json: &str,
+    ) -> Result<(Camera, Option<DVec3>), Diagnostic> {
         let size = state.settings.size;
         if let Some(keys) = &self.auto_camera
             && let Some((camera, up)) = keys.reframe(json, objects, size)?
@@ -251,7 +258,8 @@ impl AnimatedScene {
             return Ok((camera, state.scene.sky_up().abs_diff_eq(keys.up(), 1e-9).then_some(up)));
         }
         let has_moved = state.camera != self.still.camera;
-        let Orbit { camera, pivot, pole } = if has_moved { Orbit::new(state.camera, None) } else { *self.orbit() };
+        let Orbit { camera, pivot, pole } =
+            if has_moved { Orbit::new(state.camera, None) } else { *self.orbit() };
         Ok((PlacedCamera { camera: &camera, target: pivot, up: pole, objects }.overridden(json, size)?, None))
     }
 
@@ -303,7 +311,10 @@ impl AnimatedScene {
                 *camera,
                 Some(depth).filter(|&depth| depth > 0.0 && depth.is_finite() && !self.is_framed),
             );
-            self.orbit.get_or_init(|| orbit)
+            // A view from straight above does not reveal which way is up.
+            let pole =
+                self.auto_camera.as_ref().filter(|keys| keys.is_tight()).map_or(orbit.pole, AutoCamera::up);
+            self.orbit.get_or_init(|| Orbit { pole, ..orbit })
         })
     }
 }

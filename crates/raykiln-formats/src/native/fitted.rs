@@ -7,6 +7,9 @@ use raykiln_spec::{self as spec, FloorChoice};
 /// A tight view zooms out by this much, to make room for the shadow on a floor.
 const ZOOM_FOR_FLOOR: f64 = 0.82;
 
+/// The floor lies this fraction of the objects' radius below its level, so that it never hides a face that rests on it.
+const GAP: f64 = 1e-4;
+
 #[derive(Default)]
 pub struct FittedKeys {
     floor: Option<spec::Floor>,
@@ -53,7 +56,10 @@ impl FittedKeys {
             hidden: Hidden { from_behind: true, from_reflections: color.is_none(), ..Hidden::default() },
             ..Material::matte(color.unwrap_or(Color::ONE))
         });
-        scene.objects.push(Object::new(Plane { point: up * level, normal: up }).with_material(material));
+        let gap = if bounds.is_empty() { 0.0 } else { GAP * bounds.reach().length() };
+        scene
+            .objects
+            .push(Object::new(Plane { point: up * (level - gap), normal: up }).with_material(material));
         Some(level)
     }
 }

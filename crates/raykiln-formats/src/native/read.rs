@@ -105,7 +105,7 @@ fn finish(
     up: DVec3,
     journal: &mut Journal,
 ) -> Result<()> {
-    stage.map(|stage| stage.replace_materials_and_background(scene, up, journal)).transpose()?;
+    stage.map(|stage| stage.replace_appearance(scene, up, journal)).transpose()?;
     journal.floor_level = fitted.apply(scene, up);
     Ok(())
 }
@@ -131,6 +131,7 @@ fn complete_camera(
         keys.zoom = Some(spec::Positive(keys.zoom.map_or(1.0, |zoom| zoom.0) * fitted.zoom()));
     }
     journal.auto_camera = AutoCamera::new(keys);
+    journal.up = camera::up_of(keys).try_normalize();
 }
 
 /// Gives a scene the default world and, unless it has its own, the default lights.

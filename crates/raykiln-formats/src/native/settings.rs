@@ -24,7 +24,7 @@ pub fn read(files: &[File]) -> Result<Settings> {
     Ok(settings)
 }
 
-fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
+pub fn apply(render: &spec::Render, settings: &mut Settings, at: At) -> Result<()> {
     let check = |settings: &Settings, key| settings.validate().map_err(|invalid| at.key(key).error(invalid));
     *settings = render.integrator.map_or(*settings, |integrator| settings.with_integrator(integrator.into()));
     settings.size = render.size.map_or(settings.size, |size| Size::new(size.0[0].0, size.0[1].0));

@@ -13,7 +13,7 @@ use super::file::File;
 use super::fitted::FittedKeys;
 use super::object::ObjectReader;
 use super::reframe::{PlacedCamera, overridden};
-use super::{camera, environment};
+use super::{camera, environment, settings};
 use crate::Diagnostic;
 use crate::journal::Journal;
 use crate::text::Text;
@@ -30,7 +30,7 @@ pub struct Stage(Arc<File>);
 
 impl Stage {
     /// Reads a JSON object. Its keys are those of a native scene: `view`, `up`, `zoom` and `projection` from the camera,
-    /// `color` and `material` from an object, and `background`, `floor` and `depth_cue` from the world. A `background` can also be
+    /// `color` and `material` from an object, `outline` from the settings, and `background`, `floor` and `depth_cue` from the world. A `background` can also be
     /// `"transparent"` or an environment.
     pub fn from_json(json: &str) -> Result<Self> {
         Self::from_json_in(json, Path::new(""))
@@ -47,6 +47,7 @@ impl Stage {
             match key.as_str() {
                 "view" | "up" | "zoom" | "projection" => document["camera"][key] = value,
                 "color" | "material" => document["object"][0][key] = value,
+                "outline" => document["render"][key] = value,
                 "background" if value == "transparent" => document["render"]["transparent"] = true.into(),
                 "background" if is_environment(&value) => document["world"]["environment"] = value,
                 "background" | "floor" | "depth_cue" => document["world"][key] = value,
@@ -91,7 +92,7 @@ impl Stage {
         self.0.document.world.as_ref()
     }
 
-    pub(super) fn replace_materials_and_background(
+    pub(super) fn replace_appearance(
         &self,
         scene: &mut Scene,
         up: DVec3,
@@ -116,7 +117,9 @@ impl Stage {
         if let Some(color) = self.world().and_then(|world| world.background.as_ref()) {
             (scene.world.background, scene.settings.transparent) = (Some(color.linear(encoding)), false);
         }
-        scene.settings.transparent |= self.0.document.render.is_some();
+        if let Some(render) = &self.0.document.render {
+            settings::apply(render, &mut scene.settings, self.0.root().key("render"))?;
+        }
         Ok(())
     }
 }

@@ -28,7 +28,7 @@ const OBJECT_COST: usize = 100;
 /// Cuts an object with a solid that is given in the object's own coordinates. Solids get caps, which have the cutter's
 /// material if it has one, and otherwise that of the part that they cut. Open surfaces are clipped.
 ///
-/// `materials` is the scene's list, which gains a material for the caps of each mesh that has vertex colors.
+/// `materials` is the scene's list, which may gain materials for the caps. Where parts overlap, the smaller one's cap shows.
 pub fn cut(
     object: Object,
     Clip { mut solid, mut keeps_inside }: Clip,
@@ -42,8 +42,15 @@ pub fn cut(
     let mut inspector = Inspector::default();
     let region = Region::of(&solid, DAffine3::IDENTITY, &mut inspector);
     let kept = if keeps_inside { region } else { !region };
-    let mut cutter =
-        Cutter { solid: Arc::new(solid), keeps_inside, kept, inspector, materials, room: COPIED_SHAPES };
+    let mut cutter = Cutter {
+        solid: Arc::new(solid),
+        keeps_inside,
+        kept,
+        inspector,
+        materials,
+        room: COPIED_SHAPES,
+        copies_materials: false,
+    };
 
     let Object { shape, material, colors, clips, transform, source } = object;
     // The material of a shape that may be split stays outermost, so that all the parts share its texture's projection.
@@ -70,6 +77,8 @@ struct Cutter<'a> {
     materials: &'a mut Vec<Material>,
     /// What is left of [`COPIED_SHAPES`].
     room: usize,
+    /// Whether each cap gets its own copy of its material.
+    copies_materials: bool,
 }
 
 impl Cutter<'_> {
@@ -81,8 +90,14 @@ impl Cutter<'_> {
             return vec![object];
         }
         if let Shape::Group(members) = object.shape {
+            let mut members = Vec::from_iter(members.into_iter().enumerate());
+            // Where caps coincide, the earlier material shows. Nested parts thus need new materials, from the inside out.
+            self.copies_materials |= members.len() > 1;
+            let mut size = |member| self.inspector.bounds(member).map_or(f64::MAX, |it| it.reach().length());
+            let sizes = Vec::from_iter(members.iter().map(|(_, member)| size(member)));
+            members.sort_by(|a, b| sizes[a.0].total_cmp(&sizes[b.0]));
             let mut parts = Vec::new();
-            for (index, mut member) in members.into_iter().enumerate() {
+            for (index, mut member) in members {
                 if let (PerItem::Each(ids), PerItem::Unset) = (&object.material, &member.material) {
                     member.material = ids.get(index).copied().map_or(PerItem::Unset, PerItem::All);
                 }
@@ -150,17 +165,23 @@ impl Cutter<'_> {
         vec![Object { clips, source, ..Object::new(shape) }]
     }
 
-    /// Vertex colors do not reach a cap, so the cap of a mesh that has them gets a material of their mean color.
+    /// A new material for an object's cap, if it needs one. Vertex colors do not reach a cap, so it gets their mean.
     fn cap_material(&mut self, object: &Object) -> Option<MaterialId> {
-        let (Shape::Mesh(mesh), PerItem::All(id)) = (&object.shape, &object.material) else { return None };
-        let sum = mesh.colors.iter().map(|color| color.as_dvec3()).reduce(|a, b| a + b)?;
+        let (PerItem::All(id), None) = (&object.material, &object.colors) else { return None };
+        let colors: &[_] = if let Shape::Mesh(mesh) = &object.shape { &mesh.colors } else { &[] };
+        let has_parts = matches!(object.shape, Shape::Solid(..) | Shape::Instances(_));
+        if colors.is_empty() && (has_parts || !self.copies_materials) {
+            return None;
+        }
         let mut material = self.materials.get(id.0 as usize)?.clone();
         let color = match &mut material.surface {
             Surface::Phong(top) | Surface::Layered { top, .. } => &mut top.color,
             Surface::Principled(principled) => &mut principled.color,
             Surface::Mix(_) => return None,
         };
-        *color *= (sum / mesh.colors.len() as f64).as_vec3();
+        if let Some(sum) = colors.iter().map(|color| color.as_dvec3()).reduce(|a, b| a + b) {
+            *color *= (sum / colors.len() as f64).as_vec3();
+        }
         self.materials.push(material);
         Some(MaterialId(self.materials.len() as u32 - 1))
     }
@@ -191,33 +212,41 @@ impl Cutter<'_> {
 
 /// The items of an object that are on one side, if there are any.
 fn selection(object: &Object, sides: &[Side], side: Side) -> Option<Object> {
-    fn select<T: Copy>(items: &[T], sides: &[Side], wanted: Side) -> Vec<T> {
-        items.iter().zip(sides).filter(|&(_, &side)| side == wanted).map(|(&item, _)| item).collect()
+    fn select<T: Copy>(items: &[T], chosen: &[usize]) -> Vec<T> {
+        chosen.iter().filter_map(|&index| items.get(index).copied()).collect()
     }
-    fn select_each<T: Copy>(values: &PerItem<T>, sides: &[Side], wanted: Side) -> PerItem<T> {
+    fn select_each<T: Copy>(values: &PerItem<T>, chosen: &[usize]) -> PerItem<T> {
         if let PerItem::Each(values) = values {
-            PerItem::Each(select(values, sides, wanted))
+            PerItem::Each(select(values, chosen))
         } else {
             values.clone()
         }
     }
+    let mut chosen = Vec::from_iter((0..sides.len()).filter(|&index| sides[index] == side));
+    // A cap takes the color of the first item that contains it.
+    match (&object.shape, side) {
+        (Shape::Spheres(it), Side::Crossing) => {
+            chosen.sort_by(|&a, &b| it[a].radius.total_cmp(&it[b].radius))
+        }
+        (Shape::Cones { cones: it, .. }, Side::Crossing) => {
+            chosen.sort_by(|&a, &b| it[a].radii[0].total_cmp(&it[b].radii[0]))
+        }
+        _ => {}
+    }
     let shape = match &object.shape {
-        Shape::Spheres(spheres) => Shape::Spheres(select(spheres, sides, side)),
-        Shape::Cones { cones, capped } => Shape::Cones { cones: select(cones, sides, side), capped: *capped },
+        Shape::Spheres(spheres) => Shape::Spheres(select(spheres, &chosen)),
+        Shape::Cones { cones, capped } => Shape::Cones { cones: select(cones, &chosen), capped: *capped },
         Shape::Instances(Instances { object, placements }) => {
-            Instances { object: Arc::clone(object), placements: select(placements, sides, side) }.into()
+            Instances { object: Arc::clone(object), placements: select(placements, &chosen) }.into()
         }
         _ => return None,
     };
     (shape.item_count() > 0).then(|| Object {
         shape,
-        material: select_each(&object.material, sides, side),
-        colors: object.colors.as_ref().map(|colors| select(colors, sides, side).into()),
+        material: select_each(&object.material, &chosen),
+        colors: object.colors.as_ref().map(|colors| select(colors, &chosen).into()),
         clips: object.clips.clone(),
         transform: object.transform,
-        source: Source {
-            file: object.source.file.clone(),
-            line: select_each(&object.source.line, sides, side),
-        },
+        source: Source { file: object.source.file.clone(), line: select_each(&object.source.line, &chosen) },
     })
 }

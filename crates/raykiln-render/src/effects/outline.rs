@@ -13,6 +13,7 @@ use raykiln_kernel::{BUNDLE, Hits, Isa, Rays, Vector};
 use raykiln_scene::{Color, Outline, Size};
 
 use crate::interaction::SurfaceInteraction;
+use crate::material::MaterialGroups;
 use crate::view::View;
 use crate::wavefront::{Bundle, Context};
 
@@ -49,9 +50,13 @@ impl Outliner {
         pixels: &mut [Vec4],
     ) {
         let (geometry, len) = (&view.scene.geometry, bundle.len);
-        let mut surfaces = Vec::with_capacity(len);
+        let (materials, mut surfaces) = (&view.scene.materials, Vec::with_capacity(len));
         for (rays, hits) in bundle.rays[..len].iter().zip(&bundle.hits) {
-            surfaces.push(SurfaceInteraction::new(geometry, rays, hits));
+            let mut surface = SurfaceInteraction::new(geometry, rays, hits);
+            if let Some(opacity) = materials.opacity(&MaterialGroups::new(materials, hits), hits) {
+                surface.active &= opacity.simd_gt(0.0);
+            }
+            surfaces.push(surface);
         }
         let (mut stencil, mut hits) = (bundle.rays, [Hits::none(simd); BUNDLE]);
         for index in 0..STENCIL {
@@ -60,7 +65,8 @@ impl Outliner {
                 let rays = &bundle.rays[packet];
                 let sideways = Vector::splat(simd, view.camera.across(offset));
                 let origin = sideways.mul_add(view.camera.pixel_width(surface.near_point), rays.origin);
-                stencil[packet] = Rays { origin, active: bundle.camera_hits(packet), ..*rays };
+                stencil[packet] =
+                    Rays { origin, active: bundle.camera_hits(packet) & surface.active, ..*rays };
             }
             simd.intersect(geometry, &stencil[..len], &mut hits[..len], &mut context.stack);
             view.skip_holes(simd, &stencil[..len], &bundle.paths, &mut hits[..len], &mut context.stack);

@@ -15,22 +15,18 @@ const MIN_SAMPLES: u32 = 16;
 
 /// The threshold as a fraction of a sample's weight, or `None` if a view needs no roulette.
 pub fn threshold(view: &View) -> Option<f32> {
-    let samples = samples_for_roulette(view).filter(|_| view.scene.materials.has_transparency)?;
-    Some(samples.min(64) as f32 / 1024.0)
-}
-
-/// Returns true if a view has many faint paths, from translucent surfaces or from the reflections of principled ones,
-/// and enough samples for them to skip some shadow rays.
-pub fn thins_shadows(view: &View) -> bool {
-    let materials = &view.scene.materials;
-    (materials.has_translucency || materials.has_principled) && samples_for_roulette(view).is_some()
-}
-
-fn samples_for_roulette(view: &View) -> Option<u32> {
     let (Antialias::Uniform(samples) | Antialias::Adaptive(samples)) = view.settings.antialias else {
         return None;
     };
-    (view.settings.transport.russian_roulette && samples >= MIN_SAMPLES).then_some(samples)
+    let is_played = view.settings.transport.russian_roulette && view.scene.materials.has_transparency;
+    (is_played && samples >= MIN_SAMPLES).then_some(samples.min(64) as f32 / 1024.0)
+}
+
+/// Returns true if a view has many faint paths, from translucent surfaces or from the reflections of principled ones. They
+/// skip some of their incoherent shadow rays, which are noisy at any number of samples.
+pub fn thins_shadows(view: &View) -> bool {
+    let materials = &view.scene.materials;
+    view.settings.transport.russian_roulette && (materials.has_translucency || materials.has_principled)
 }
 
 /// One round of roulette for each lane.

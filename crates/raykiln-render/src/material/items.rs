@@ -43,7 +43,8 @@ pub struct Tint<S: Simd> {
 impl ColoredItems {
     pub fn new(scene: &Scene) -> Self {
         let colored = scene.distinct_objects().filter(|object| object.colors.is_some());
-        let materials = colored.map(|object| object.material.get(0).map_or(scene.materials.len() as u32, |id| id.0));
+        let materials =
+            colored.map(|object| object.material.get(0).map_or(scene.materials.len() as u32, |id| id.0));
         Self { start: materials.min(), ..Self::default() }
     }
 
@@ -125,8 +126,7 @@ impl ColoredItems {
     #[inline(always)]
     fn take_run<S: Simd>(&self, tags: Words<S>, remaining: &mut Mask<S>) -> Option<(&Run, Mask<S>)> {
         let run = self.run(tags[lanes::each(*remaining).next()?]);
-        let lanes =
-            *remaining & tags.simd_ge(run.first) & tags.simd_lt(run.first + run.colors.len() as u32);
+        let lanes = *remaining & tags.simd_ge(run.first) & tags.simd_lt(run.first + run.colors.len() as u32);
         *remaining &= !lanes;
         lanes.any_true().then_some((run, lanes))
     }

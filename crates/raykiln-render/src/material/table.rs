@@ -56,7 +56,8 @@ impl MaterialTable {
     /// Returns true if any of some hits has a texture or vertex attributes.
     #[inline(always)]
     pub fn needs_textures<S: Simd>(&self, groups: &MaterialGroups<S>, hits: &Hits<S>) -> bool {
-        let has_textures = self.all.len() > self.index(self.default_tag) as usize + 1 || !self.meshes.is_empty();
+        let has_textures =
+            self.all.len() > self.index(self.default_tag) as usize + 1 || !self.meshes.is_empty();
         has_textures && (groups.any(|it| it.needs_binding) || hits.with_vertex_attributes().any_true())
     }
 

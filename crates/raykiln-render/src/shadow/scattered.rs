@@ -10,8 +10,8 @@ use super::filters::passed_by_filters;
 use crate::material::{MaterialGroups, MaterialTable};
 use crate::texture::lane_of;
 
-/// A ray with more hits than this is left to [`FilterProduct`](super::filters::FilterProduct).
-const MAX_HITS: usize = 14;
+/// A hit is compared with this many earlier ones. Surfaces that coincide have overlapping boxes, so they are found together.
+const RECENT_HITS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -28,7 +28,7 @@ pub struct RayProduct {
     pub outcome: Outcome,
     cutoff: f32,
     count: usize,
-    distances: [f32; MAX_HITS],
+    distances: [f32; RECENT_HITS],
 }
 
 impl RayProduct {
@@ -38,7 +38,7 @@ impl RayProduct {
             outcome: Outcome::Passes,
             cutoff,
             count: 0,
-            distances: [0.0; MAX_HITS],
+            distances: [f32::MAX; RECENT_HITS],
         }
     }
 
@@ -46,12 +46,12 @@ impl RayProduct {
     #[inline(always)]
     fn add(&mut self, passed: Color, distance: f32, error: f32) {
         let is_repeated =
-            self.distances[..self.count].iter().any(|earlier| (earlier - distance).abs() <= error);
-        if is_repeated || self.count == MAX_HITS {
+            self.distances.iter().fold(false, |any, earlier| any | ((earlier - distance).abs() <= error));
+        if is_repeated {
             self.outcome = Outcome::Unresolved;
             return;
         }
-        self.distances[self.count] = distance;
+        self.distances[self.count % RECENT_HITS] = distance;
         self.count += 1;
         self.transmittance =
             (self.transmittance * passed).clamp(Color::splat(-limits::WEIGHT), Color::splat(limits::WEIGHT));

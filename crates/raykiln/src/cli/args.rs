@@ -6,18 +6,14 @@ use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use raykiln::glam::DVec3;
 use raykiln::{
-    Camera, Engine, Format, Integrator, Metadata, MovieFormat, Outline, Overrides, Pass, PovJob, Shard,
-    SimdLevel, Size, ToneMap, limits,
+    Camera, Engine, Format, Integrator, Metadata, MovieFormat, Overrides, Pass, PovJob, Shard, SimdLevel,
+    Size, ToneMap, limits,
 };
 
-use crate::cli::stage::{HEADING, StageArgs};
+use crate::cli::stage::StageArgs;
 use crate::cli::values::{
-    named, parse_exposure, parse_frames, parse_noise, parse_outline, parse_pixel, parse_size,
-    parse_tolerance, within,
+    named, parse_exposure, parse_frames, parse_noise, parse_pixel, parse_size, parse_tolerance, within,
 };
-
-/// This alias keeps clap from reading `Option<Option<_>>` as an option whose value may be left out.
-type OptionalOutline = Option<Outline>;
 
 #[derive(Args, Clone, Default)]
 pub struct InputArgs {
@@ -161,10 +157,6 @@ pub struct ImageArgs {
     /// Make the background transparent, using an alpha channel
     #[arg(long)]
     pub transparent: bool,
-    /// Draw lines of this many pixels along silhouettes and creases [default: 1/500 of the shorter side]
-    #[arg(long, value_name = "WIDTH", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-    #[arg(help_heading = HEADING, value_parser = parse_outline)]
-    pub outline: Option<OptionalOutline>,
     /// Find visible surfaces by ray tracing or by rasterization (projecting shapes onto the image)
     /// [default: raster for Keller's format, otherwise trace]
     #[arg(long, value_parser = named(Engine::ALL.to_vec(), Engine::name))]
@@ -207,7 +199,6 @@ impl ImageArgs {
             depth: self.depth,
             shadows: self.shadows,
             transparent: self.transparent.then_some(true),
-            outline: self.outline,
             engine: self.engine,
             ..Overrides::default()
         }

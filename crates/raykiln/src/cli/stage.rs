@@ -5,7 +5,7 @@ use raykiln::{Diagnostic, Stage};
 use serde_json::{Map, Value, json};
 
 /// The heading of these options in `--help`.
-pub const HEADING: &str = "Figures";
+const HEADING: &str = "Figures";
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct StageArgs {
@@ -35,6 +35,10 @@ pub struct StageArgs {
     #[arg(long, help_heading = HEADING, value_name = "COLOR", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
     #[arg(value_parser = option("floor"))]
     floor: Option<Value>,
+    /// Draw lines of this many pixels along silhouettes and creases [default: 1/500 of the shorter side]
+    #[arg(long, help_heading = HEADING, value_name = "WIDTH", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "on", value_parser = option("outline"))]
+    outline: Option<Value>,
     /// Fade distant surfaces into the background, by up to this much, from 0 to 1 [default: 0.7]
     #[arg(long, help_heading = HEADING, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
     #[arg(value_parser = option("depth_cue"))]
@@ -44,7 +48,8 @@ pub struct StageArgs {
 impl StageArgs {
     /// Returns `None` if no option is given.
     pub fn stage(&self) -> Result<Option<Stage>, Diagnostic> {
-        let Self { view, up, zoom, projection, color, material, background, floor, depth_cue } = self;
+        let Self { view, up, zoom, projection, color, material, background, floor, outline, depth_cue } =
+            self;
         let options = [
             ("view", view),
             ("up", up),
@@ -54,6 +59,7 @@ impl StageArgs {
             ("material", material),
             ("background", background),
             ("floor", floor),
+            ("outline", outline),
             ("depth_cue", depth_cue),
         ];
         let given: Map<_, _> =

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use raykiln::{Outline, Size, limits};
+use raykiln::{Size, limits};
 
 pub fn parse_size(text: &str) -> Result<Size, String> {
     let sides = text
@@ -50,16 +50,6 @@ pub fn parse_exposure(text: &str) -> Result<f32, String> {
         .ok()
         .filter(|stops: &f32| stops.abs() <= limits::EXPOSURE)
         .ok_or_else(|| format!("expected a number of stops from -{0} to {0}", limits::EXPOSURE))
-}
-
-pub fn parse_outline(text: &str) -> Result<Option<Outline>, String> {
-    let width = text.parse().ok().filter(|width| (0.0..=limits::OUTLINE).contains(width));
-    match (text, width) {
-        ("on", _) => Ok(Some(Outline::default())),
-        ("off", _) | (_, Some(0.0)) => Ok(None),
-        (_, Some(_)) => Ok(Some(Outline { width, ..Outline::default() })),
-        _ => Err(format!("expected on, off or a width of up to {} pixels", limits::OUTLINE)),
-    }
 }
 
 pub fn parse_frames(text: &str) -> Result<[u32; 2], String> {

@@ -252,7 +252,9 @@ fn rows_with_colors_win_a_tie_only_against_later_materials() {
     let rows = "{ triangles = [[-2, -2, 0, 2, -2, 0, 0, 2, 0, 1, 0, 0]] }";
     let plane = "{ plane = { normal = [0, 0, 1] }, color = 'blue' }";
     for (first, second, color) in [(rows, plane, Color::X), (plane, rows, Color::Z)] {
-        let text = format!("light = []\nworld.ambient = 1\ncamera = {{ from = [0, 0, 9], at = [0, 0, 0] }}\nobject = [{first}, {second}]");
+        let text = format!(
+            "light = []\nworld.ambient = 1\ncamera = {{ from = [0, 0, 9], at = [0, 0, 0] }}\nobject = [{first}, {second}]"
+        );
         assert_near(middle(&small(&text)), color);
     }
 }

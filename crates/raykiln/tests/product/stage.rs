@@ -251,7 +251,7 @@ fn a_bad_option_is_refused_by_name() {
         ("--background whit", 2, "did you mean `white`"),
         ("--background absent.hdr", 1, "absent.hdr"),
         ("--material stel", 1, "did you mean `steel`"),
-        ("--outline=500", 2, "100 pixels"),
+        ("--outline=500", 1, "100 pixels"),
     ] {
         folder.run(&format!("render a.toml {option}")).assert_refused(code, words);
     }
@@ -273,7 +273,9 @@ fn the_product_shot_of_the_manual_is_gray_metal_with_a_shadow_on_white() {
 fn a_color_replaces_the_row_colors_of_a_shared_object() {
     let text = "light = []\nworld.ambient = 1\ndefine.ball.spheres = [[0, 0, 0, 1, 1, 0, 0]]
         object = [{ use = 'ball' }, { use = 'ball', translate = [3, 0, 0] }]";
-    assert!(color_at(&staged("a.toml", text, r#"{"color": "lime"}"#), DVec3::ZERO).abs_diff_eq(Color::Y, 1e-3));
+    assert!(
+        color_at(&staged("a.toml", text, r#"{"color": "lime"}"#), DVec3::ZERO).abs_diff_eq(Color::Y, 1e-3)
+    );
 }
 
 #[test]
@@ -281,4 +283,26 @@ fn an_environment_replaces_the_sun_of_the_one_before() {
     let text = "world.environment = 'daylight'\nobject = [{ sphere = {} }]";
     let suns = |name| staged("a.toml", text, &format!(r#"{{"background": "{name}"}}"#)).lights.len();
     assert_eq!([suns("daylight"), suns("studio")], [1, 0]);
+}
+
+#[test]
+fn a_floor_hides_no_face_that_rests_on_it() {
+    let text = "light = []\nworld.ambient = 1\n[[object]]\ncolor = 1
+        mesh = { vertices = [[0, 0, 0], [0, 0, 3], [3, 0, 0]], faces = [[0, 1, 2]], colors = [[1, 0, 0], [1, 0, 0], [1, 0, 0]] }";
+    let scene = staged("a.toml", text, r#"{"floor": "blue", "view": "top"}"#);
+    assert!(color_at(&scene, dvec3(1.0, 0.0, 1.0)).abs_diff_eq(Color::X, 1e-3));
+}
+
+#[test]
+fn a_cut_shows_a_core_within_its_shells() {
+    let rows = "spheres = [[0, 0, 0, 3, 0, 0, 1], [0, 0, 0, 2, 0, 1, 0], [0, 0, 0, 1, 1, 0, 0]]";
+    let group = "group = [{ sphere.radius = 3, color = 'blue' }, { sphere.radius = 2, color = 'lime' }, { sphere = {}, color = 'red' }]";
+    for shape in [rows, group] {
+        let text =
+            format!("light = []\nworld.ambient = 1\n[[object]]\n{shape}\ncut.plane.normal = [0, 0, 1]");
+        let scene = staged("a.toml", &text, r#"{"view": "front"}"#);
+        for (x, color) in [(0.5, Color::X), (1.5, Color::Y), (2.5, Color::Z)] {
+            assert!(color_at(&scene, DVec3::X * x).abs_diff_eq(color, 1e-3), "{shape} at {x}");
+        }
+    }
 }

@@ -31,7 +31,8 @@ pub fn tubes(given: &spec::Tubes, at: At, journal: &mut Journal) -> Result<Tubes
     )?;
     let centers = points(required(&given.points, "points", at)?, at.key("points"), journal)?;
     let bounds = centers.iter().fold(Bounds::EMPTY, |bounds, &min| bounds.union(Bounds { min, max: min }));
-    let radius = length(given.radius).unwrap_or(TUBE_RADIUS * bounds.min.distance(bounds.max));
+    let diagonal = bounds.min.distance(bounds.max);
+    let radius = length(given.radius).unwrap_or(if diagonal > 0.0 { TUBE_RADIUS * diagonal } else { 1.0 });
     let mut points =
         Vec::from_iter(centers.into_iter().map(|center| TubePoint { center, radius, color: Rgba::ONE }));
     update(&mut points, given.radii.as_ref(), &RADII, at.key("radii"), journal, |point, row| {

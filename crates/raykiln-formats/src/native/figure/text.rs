@@ -42,7 +42,7 @@ pub fn text(given: &spec::Text, fonts: &mut Fonts, at: At, journal: &mut Journal
     mesh.vertices.iter_mut().for_each(|vertex| *vertex += offset);
 
     let normal = direction(given.normal, DVec3::Z, at.key("normal"))?;
-    let up = direction(given.up, DVec3::Y, at.key("up"))?;
+    let up = direction(given.up, journal.up.unwrap_or(DVec3::Y), at.key("up"))?;
     let position = vector_or(given.position, DVec3::ZERO);
     Ok(Object::new(mesh).transformed(DAffine3::from_mat3_translation(orientation(-normal, up), position)))
 }

@@ -106,7 +106,12 @@ impl<'a> MaterialList<'a> {
         }
         let Some(given) = BUILT_IN.iter().find(|keys| keys.preset.as_deref() == Some(name)) else {
             let names = Preset::NAMED.map(|(name, _)| name).into_iter().chain(self.named.keys().copied());
-            return Err(at.error(format_args!("there is no material `{name}`{}", did_you_mean(name, names))));
+            let hint = Some(did_you_mean(name, names)).filter(|hint| !hint.is_empty());
+            let built_in =
+                || format!("; the built-in ones are {}", Preset::NAMED.map(|(name, _)| name).join(", "));
+            return Err(
+                at.error(format_args!("there is no material `{name}`{}", hint.unwrap_or_else(built_in)))
+            );
         };
         let chosen = self.add(given, at, journal)?;
         self.built_in.insert(name, chosen);

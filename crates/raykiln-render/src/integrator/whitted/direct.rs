@@ -21,6 +21,9 @@ const SCATTERING_SPREAD: f32 = 0.15;
 /// A path traces an incoherent shadow ray with a probability of this times its share of a camera ray's throughput.
 const SHADOW_RAYS_PER_THROUGHPUT: f32 = 2.0;
 
+/// The threshold of Russian roulette for such a ray.
+const FAINT_TRANSMITTANCE: f32 = 0.1;
+
 impl<S: Isa> WhittedIntegrator<'_, S> {
     /// Adds the light that each point reflects from every source, with one bundle of shadow rays for each source.
     #[simd]
@@ -151,7 +154,8 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         }
     }
 
-    /// Traces the shadow rays of faint paths only now and then, and scales up the light that they find to keep its mean.
+    /// Traces the shadow rays of faint paths only now and then, and scales up the light that they find to keep its mean. A ray
+    /// that has lost most of its light plays Russian roulette.
     #[simd]
     #[inline(never)]
     fn trace_some_shadows(
@@ -163,16 +167,21 @@ impl<S: Isa> WhittedIntegrator<'_, S> {
         context: &mut Context<S>,
     ) -> bool {
         let (white, scale) = (Vector::one(simd), SHADOW_RAYS_PER_THROUGHPUT / context.sample_weight);
-        let mut gains = [white.x; BUNDLE];
-        for ((rays, points), gain) in self.shadows.rays.iter_mut().zip(points).zip(&mut gains) {
-            let paths = &bundle.paths[points.packet];
+        let mut rounds =
+            [(white.x, Roulette { threshold: white.x * FAINT_TRANSMITTANCE, random: white.x }); BUNDLE];
+        for (index, points) in points.iter().enumerate() {
+            let (paths, (gain, round)) = (&bundle.paths[points.packet], &mut rounds[index]);
             let probability = (paths.throughput.max_abs() * scale).min(1.0);
-            rays.active &= paths.sampler.square(dimension).0.simd_lt(probability);
-            *gain = probability.recip();
+            let (first, second) = paths.sampler.square(dimension);
+            (*gain, round.random) = (probability.recip(), second);
+            self.shadows.rays[index].active &= first.simd_lt(probability);
+            self.shadows.cutoffs[index] = round.cutoff().max(MIN_TRANSMITTANCE);
         }
         let has_transmittance = self.trace_shadows(points.len(), context);
-        for (transmittance, &gain) in self.shadows.transmittance.iter_mut().zip(&gains[..points.len()]) {
-            *transmittance = if has_transmittance { *transmittance } else { white } * gain;
+        for (index, (gain, round)) in rounds[..points.len()].iter().enumerate() {
+            let transmittance = &mut self.shadows.transmittance[index];
+            *transmittance = if has_transmittance { round.play(*transmittance) } else { white } * *gain;
+            self.shadows.cutoffs[index] = white.x * MIN_TRANSMITTANCE;
         }
         true
     }
