@@ -272,7 +272,7 @@ def cut(
     side = "inside" if ("plane" in cutter) == invert else "outside"
     if isinstance(objects, str):
         raise TypeError('`objects` must be objects; to cut a model file, pass {"model": path}')
-    members = as_document([objects])["object"]
+    members = [objects] if isinstance(objects, Mapping) else as_document(objects)["object"]
     return {"group": members, "cut": {"remove": side} | cutter | _one_color(cap_colors, None, "cap_")} | dict(
         keys
     )
