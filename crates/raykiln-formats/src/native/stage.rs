@@ -30,8 +30,8 @@ pub struct Stage(Arc<File>);
 
 impl Stage {
     /// Reads a JSON object. Its keys are those of a native scene: `view`, `up`, `zoom` and `projection` from the camera,
-    /// `color` and `material` from an object, `outline` from the settings, and `background`, `floor` and `depth_cue` from the world. A `background` can also be
-    /// `"transparent"` or an environment.
+    /// `color` and `material` from an object, `outline` from the settings, and `background`, `floor` and `depth_cue`
+    /// from the world. A `background` can also be `"transparent"` or an environment.
     pub fn from_json(json: &str) -> Result<Self> {
         Self::from_json_in(json, Path::new(""))
     }
@@ -92,6 +92,7 @@ impl Stage {
         self.0.document.world.as_ref()
     }
 
+    /// Applies the options that replace the materials, the background and the outline.
     pub(super) fn replace_appearance(
         &self,
         scene: &mut Scene,
