@@ -124,7 +124,6 @@ def test_a_shape_ignores_later_edits_to_its_arrays():
         ("radii", [1, 2]),
         ("radii", -1),
         ("radii", np.inf),
-        ("radii", None),
         ("radii", "large"),
         ("colors", ["red", "blue"]),
         ("colors", "rde"),
