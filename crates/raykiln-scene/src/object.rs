@@ -60,6 +60,12 @@ impl Object {
         members.iter_mut().chain(self.clips.iter_mut().map(|clip| &mut clip.solid))
     }
 
+    /// The object at a `path`: its index in `objects`, and then its index in each parent's [parts](Object::parts_mut).
+    pub fn find_mut<'a>(objects: &'a mut [Self], path: &[usize]) -> Option<&'a mut Self> {
+        let (&first, rest) = path.split_first()?;
+        rest.iter().try_fold(objects.get_mut(first)?, |parent, &index| parent.parts_mut().nth(index))
+    }
+
     /// Applies `transform` after any that the object already has.
     #[must_use]
     pub fn transformed(self, transform: DAffine3) -> Self {

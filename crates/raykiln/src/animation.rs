@@ -258,9 +258,8 @@ impl AnimatedScene {
             return Ok((camera, state.scene.sky_up().abs_diff_eq(keys.up(), 1e-9).then_some(up)));
         }
         let has_moved = state.camera != self.still.camera;
-        let Orbit { camera, pivot, pole } =
-            if has_moved { Orbit::new(state.camera, None) } else { *self.orbit() };
-        Ok((PlacedCamera { camera: &camera, target: pivot, up: pole, objects }.overridden(json, size)?, None))
+        let orbit = if has_moved { &Orbit::new(state.camera, None) } else { self.orbit() };
+        Ok((placed(orbit, objects).overridden(json, size)?, None))
     }
 
     /// Frames the objects again for the image size of a frame, if the camera has a `view` and so no room to spare.
@@ -274,8 +273,7 @@ impl AnimatedScene {
 
     /// Parses a native `camera` table given as JSON. Missing keys take the values of the scene's camera.
     pub fn camera(&self, json: &str, size: Size) -> Result<Camera, Diagnostic> {
-        let state = SceneFrame { settings: Settings { size, ..self.still.settings }, ..self.still.clone() };
-        Ok(self.camera_around(&self.scene.objects, &state, json)?.0)
+        placed(self.orbit(), &self.scene.objects).overridden(json, size)
     }
 
     /// Rotates the scene by `turns` revolutions about the vertical axis through the camera's target. The
@@ -317,6 +315,10 @@ impl AnimatedScene {
             self.orbit.get_or_init(|| Orbit { pole, ..orbit })
         })
     }
+}
+
+fn placed<'a>(orbit: &'a Orbit, objects: &'a [Object]) -> PlacedCamera<'a> {
+    PlacedCamera { camera: &orbit.camera, target: orbit.pivot, up: orbit.pole, objects }
 }
 
 /// Aims a camera at the center of a sphere without turning it, and widens the view until the sphere fits.

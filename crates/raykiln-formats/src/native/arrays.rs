@@ -67,12 +67,12 @@ fn radius(row: &[f64], at: usize) -> std::result::Result<f64, String> {
     if row[at] >= 0.0 { Ok(row[at]) } else { Err(format!("the radius {} is negative", row[at])) }
 }
 
-fn color(row: &[f64]) -> std::result::Result<Color, String> {
+pub fn color(row: &[f64]) -> std::result::Result<Color, String> {
     let in_range = row.iter().all(|channel| (0.0..=1.0).contains(channel));
     if in_range { Ok(point(row, 0).as_vec3()) } else { Err("red, green and blue must be from 0 to 1".into()) }
 }
 
-fn alpha(value: f64) -> std::result::Result<f32, String> {
+pub fn alpha(value: f64) -> std::result::Result<f32, String> {
     if (0.0..=1.0).contains(&value) { Ok(value as f32) } else { Err("an alpha must be from 0 to 1".into()) }
 }
 

@@ -37,11 +37,7 @@ impl Rig {
     pub fn pose(&self, transforms: &[DAffine3]) -> Result<Prepared, Invalid> {
         let (mut scene, cache) = (self.scene.clone(), self.cache.clone());
         for (path, &transform) in self.movers.iter().zip(transforms) {
-            let Some((&first, rest)) = path.split_first() else { continue };
-            let outer = scene.objects.get_mut(first);
-            if let Some(object) =
-                rest.iter().try_fold(outer, |object, &index| Some(object?.parts_mut().nth(index))).flatten()
-            {
+            if let Some(object) = Object::find_mut(&mut scene.objects, path) {
                 object.transform = transform;
             }
         }

@@ -1,6 +1,6 @@
 //! Reads tubes, arrows and cells.
 
-use glam::{DVec3, DVec4};
+use glam::DVec3;
 use raykiln_modeling::{
     self as modeling, Arrow, ArrowStyle, Assembly, Cell, Rgba, TubePoint, TubeStyle, Tubes,
 };
@@ -9,6 +9,7 @@ use raykiln_spec::{self as spec, Positive, Rows, vector_or};
 
 use super::required;
 use crate::journal::Journal;
+use crate::native::arrays::{alpha, color};
 use crate::native::file::At;
 use crate::native::table::{Columns, Field, each_row};
 use crate::tokens::Result;
@@ -106,9 +107,7 @@ fn length(given: Option<Positive>) -> Option<f64> {
 }
 
 fn rgba(row: &[f64]) -> std::result::Result<Rgba, String> {
-    let color = DVec4::new(row[0], row[1], row[2], row.get(3).copied().unwrap_or(1.0));
-    let in_range = color == color.clamp(DVec4::ZERO, DVec4::ONE);
-    if in_range { Ok(color.as_vec4()) } else { Err("red, green, blue and alpha must be from 0 to 1".into()) }
+    Ok(color(&row[..3])?.extend(row.get(3).copied().map_or(Ok(1.0), alpha)?))
 }
 
 fn points(rows: &Rows, at: At, journal: &mut Journal) -> Result<Vec<DVec3>> {

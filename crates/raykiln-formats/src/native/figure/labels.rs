@@ -17,10 +17,8 @@ impl Labels {
     /// and replaces that of any earlier call.
     pub fn aim(&self, objects: &mut [Object], camera: &Camera) {
         for path in &self.paths {
-            let Some(transform) = aimed(objects, path, camera, &|_| None) else { continue };
-            let Some((&first, rest)) = path.split_first() else { continue };
-            if let Some(label) =
-                rest.iter().try_fold(&mut objects[first], |parent, &index| parent.parts_mut().nth(index))
+            if let Some(transform) = aimed(objects, path, camera, &|_| None)
+                && let Some(label) = Object::find_mut(objects, path)
             {
                 label.transform = transform;
             }
